@@ -1,0 +1,31 @@
+package dev.cistern.testkit;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Bounded waiting for a condition that another thread brings about. */
+public final class Await {
+    private static final Duration LIMIT = Duration.ofSeconds(20);
+
+    private Await() {}
+
+    /** Returns once the condition holds, or fails with an {@link AssertionError}. Keeps the interrupt flag. */
+    public static void until(String expectation, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + LIMIT.toNanos();
+        boolean interrupted = false;
+        try {
+            while (!condition.getAsBoolean()) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw new AssertionError("Waited " + LIMIT.toSeconds() + " s in vain until " + expectation);
+                }
+                try {
+                    Thread.sleep(1); // Parking would use up a permit meant for the code under test.
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) Thread.currentThread().interrupt();
+        }
+    }
+}
