@@ -11,12 +11,16 @@ public final class Await {
 
     /** Returns once the condition holds, or fails with an {@link AssertionError}. Keeps the interrupt flag. */
     public static void until(String expectation, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + LIMIT.toNanos();
+        until(expectation, LIMIT, condition);
+    }
+
+    public static void until(String expectation, Duration limit, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + limit.toNanos();
         boolean interrupted = false;
         try {
             while (!condition.getAsBoolean()) {
                 if (System.nanoTime() - deadline > 0) {
-                    throw new AssertionError("Waited " + LIMIT.toSeconds() + " s in vain until " + expectation);
+                    throw new AssertionError("Waited " + limit.toSeconds() + " s in vain until " + expectation);
                 }
                 try {
                     Thread.sleep(1); // Parking would use up a permit meant for the code under test.

@@ -1,0 +1,238 @@
+package dev.cistern.testkit.server;
+
+import dev.cistern.testkit.Await;
+import dev.cistern.testkit.net.Loopback;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The life cycle and administration that both servers share. Subclasses supply the commands and the SQL. */
+abstract class LocalServer implements DatabaseServer {
+    /** Names the default user and the default database, and starts the names of generated ones. */
+    static final String APP = "app";
+
+    private static final int PORT_ATTEMPTS = 5;
+
+    final ServerFolder folder;
+    private final Login admin = new Login("admin", newPassword());
+    private final Login application = new Login(APP, newPassword());
+    private final AtomicInteger names = new AtomicInteger();
+    private final Thread closeAtExit = new Thread(this::dispose, "close-database-server");
+    private volatile int port;
+    private @Nullable ChildProcess process;
+    private boolean closed;
+
+    LocalServer(String packageAccount) {
+        folder = new ServerFolder(packageAccount);
+    }
+
+    abstract void createDataFolder();
+
+    abstract ChildProcess spawnServer();
+
+    abstract String readyMessage();
+
+    abstract void signalStop(ChildProcess server);
+
+    abstract void signalCrash(ChildProcess server);
+
+    abstract void createDefaultDatabase() throws SQLException;
+
+    abstract List<String> createUserSql(String user, String password);
+
+    abstract String changePasswordSql(String user, String password);
+
+    /** Selects the ids of a user's sessions, other than the asking one. The user is its one parameter. */
+    abstract String sessionsSql();
+
+    abstract void killSession(Statement statement, long id) throws SQLException;
+
+    final synchronized void install() {
+        boolean ready = false;
+        try {
+            Runtime.getRuntime().addShutdownHook(closeAtExit);
+            createDataFolder();
+            startOnFreePort();
+            createDefaultDatabase();
+            createUser(user(), password());
+            ready = true;
+        } catch (SQLException e) {
+            throw new IllegalStateException("Cannot set up " + this, e);
+        } finally {
+            if (!ready) close();
+        }
+    }
+
+    @Override
+    public int port() {
+        return port;
+    }
+
+    @Override
+    public String database() {
+        return APP;
+    }
+
+    @Override
+    public String user() {
+        return application.user();
+    }
+
+    @Override
+    public String password() {
+        return application.password();
+    }
+
+    @Override
+    public Login adminLogin() {
+        return admin;
+    }
+
+    @Override
+    public void execute(String... statements) throws SQLException {
+        executeIn(database(), statements);
+    }
+
+    final void executeIn(String database, String... statements) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url(port, database), admin.user(), admin.password());
+                Statement statement = connection.createStatement()) {
+            for (String sql : statements) statement.execute(sql);
+        }
+    }
+
+    @Override
+    public String createDatabase() throws SQLException {
+        String name = newName();
+        execute("create database " + name);
+        return name;
+    }
+
+    @Override
+    public Login createUser() throws SQLException {
+        return createUser(newName(), newPassword());
+    }
+
+    @Override
+    public Login createUser(String user, String password) throws SQLException {
+        execute(createUserSql(user, password).toArray(String[]::new));
+        return new Login(user, password);
+    }
+
+    @Override
+    public void changePassword(String user, String password) throws SQLException {
+        execute(changePasswordSql(user, password));
+    }
+
+    @Override
+    public int sessionCount(String user) throws SQLException {
+        try (Connection connection = admin()) {
+            return sessions(connection, user).size();
+        }
+    }
+
+    @Override
+    public int killSessions(String user) throws SQLException {
+        try (Connection connection = admin();
+                Statement statement = connection.createStatement()) {
+            Set<Long> victims = sessions(connection, user);
+            for (long id : victims) killSession(statement, id);
+            Await.until("the sessions of " + user + " are gone", () -> {
+                try {
+                    return Collections.disjoint(victims, sessions(connection, user));
+                } catch (SQLException e) {
+                    throw new IllegalStateException(e);
+                }
+            });
+            return victims.size();
+        }
+    }
+
+    @Override
+    public synchronized void start() {
+        if (closed) throw new IllegalStateException(this + " is closed");
+        if (process != null && process.isAlive()) return;
+        process = spawnServer();
+        if (!process.awaitOutput(readyMessage())) throw process.failure();
+    }
+
+    @Override
+    public void stop() {
+        end(this::signalStop);
+    }
+
+    @Override
+    public void kill() {
+        end(this::signalCrash);
+    }
+
+    @Override
+    public void close() {
+        dispose();
+        try {
+            Runtime.getRuntime().removeShutdownHook(closeAtExit);
+        } catch (IllegalStateException ignored) {
+            // The JVM is exiting, and the hook will find nothing left to do.
+        }
+    }
+
+    @Override
+    public String toString() {
+        return getClass().getSimpleName();
+    }
+
+    private synchronized void dispose() {
+        if (closed) return;
+        closed = true;
+        try {
+            kill();
+        } finally {
+            folder.delete();
+        }
+    }
+
+    private synchronized void end(Consumer<ChildProcess> signal) {
+        if (process == null || !process.isAlive()) return;
+        signal.accept(process);
+        process.awaitExit();
+    }
+
+    /** Another program can take a free port before the server binds it. */
+    private void startOnFreePort() {
+        for (int attempt = 1; ; attempt++) {
+            port = Loopback.freePort();
+            process = spawnServer();
+            if (process.awaitOutput(readyMessage())) return;
+            if (attempt == PORT_ATTEMPTS || !process.output().contains("already in use")) throw process.failure();
+        }
+    }
+
+    private Set<Long> sessions(Connection connection, String user) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(sessionsSql())) {
+            query.setString(1, user);
+            Set<Long> ids = new HashSet<>();
+            try (ResultSet rows = query.executeQuery()) {
+                while (rows.next()) ids.add(rows.getLong(1));
+            }
+            return ids;
+        }
+    }
+
+    private String newName() {
+        return APP + "_" + names.incrementAndGet();
+    }
+
+    private static String newPassword() {
+        return UUID.randomUUID().toString();
+    }
+}

@@ -1,0 +1,3 @@
+package dev.cistern.testkit.server;
+
+public record Login(String user, String password) {}
