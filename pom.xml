@@ -11,6 +11,7 @@
 
   <modules>
     <module>testkit</module>
+    <module>cistern</module>
   </modules>
 
   <properties>
@@ -18,6 +19,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <!-- For code that NullAway does not check. The lint profile replaces this harmless stand-in. -->
+    <errorprone.unannotated>-g</errorprone.unannotated>
   </properties>
 
   <dependencyManagement>
@@ -166,6 +169,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <errorprone.unannotated>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.cistern</errorprone.unannotated>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -203,7 +209,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.cistern</arg>
+                    <arg>${errorprone.unannotated}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

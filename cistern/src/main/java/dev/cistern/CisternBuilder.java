@@ -1,0 +1,133 @@
+package dev.cistern;
+
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.SettingsReader;
+import dev.cistern.pool.PoolBuilder;
+import java.time.Duration;
+import java.util.Properties;
+import javax.sql.CommonDataSource;
+
+/** Builds a {@link CisternDataSource}. */
+public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
+    CisternBuilder() {}
+
+    /**
+     * Gives a pool that opens nothing until its first use or {@link CisternDataSource#start}.
+     *
+     * @throws IllegalArgumentException if settings contradict each other
+     */
+    public CisternDataSource build() {
+        JdbcSettings.checkTogether(settings);
+        CisternDataSource pool = new CisternDataSource(settings);
+        listeners.forEach(pool::addListener);
+        return pool;
+    }
+
+    /** Applies settings given as properties. */
+    public CisternBuilder properties(Properties properties) {
+        settings = SettingsReader.read(settings, properties);
+        return this;
+    }
+
+    /** Adds a property to pass to the driver. */
+    public CisternBuilder driverProperty(String name, String value) {
+        settings = settings.withDriverProperty(name, value);
+        return this;
+    }
+
+    /** The JDBC URL. */
+    public CisternBuilder url(String url) {
+        return set(JdbcSettings.URL, url);
+    }
+
+    /** The user for new connections. */
+    public CisternBuilder username(String username) {
+        return set(JdbcSettings.USERNAME, username);
+    }
+
+    /** The password for new connections. */
+    public CisternBuilder password(String password) {
+        return set(JdbcSettings.PASSWORD, password);
+    }
+
+    /** The driver. By default it is found from the URL. */
+    public CisternBuilder driverClassName(String driverClassName) {
+        return set(JdbcSettings.DRIVER_CLASS_NAME, driverClassName);
+    }
+
+    /** In place of a URL: a {@code DataSource}, {@code ConnectionPoolDataSource} or {@code XADataSource}. */
+    public CisternBuilder dataSource(CommonDataSource dataSource) {
+        return set(JdbcSettings.DATA_SOURCE, dataSource);
+    }
+
+    /** In place of a user and a password: a source of credentials that change. */
+    public CisternBuilder credentialsProvider(CredentialsProvider credentialsProvider) {
+        return set(JdbcSettings.CREDENTIALS_PROVIDER, credentialsProvider);
+    }
+
+    /** The auto-commit mode that each borrower starts with. By default the driver's, which is on. */
+    public CisternBuilder autoCommit(boolean autoCommit) {
+        return set(JdbcSettings.AUTO_COMMIT, autoCommit);
+    }
+
+    /** The read-only mode that each borrower starts with. By default the driver's. */
+    public CisternBuilder readOnly(boolean readOnly) {
+        return set(JdbcSettings.READ_ONLY, readOnly);
+    }
+
+    /** The isolation level that each borrower starts with. By default the driver's. */
+    public CisternBuilder transactionIsolation(Isolation transactionIsolation) {
+        return set(JdbcSettings.TRANSACTION_ISOLATION, transactionIsolation);
+    }
+
+    /** The catalog that each borrower starts with. By default the driver's. */
+    public CisternBuilder catalog(String catalog) {
+        return set(JdbcSettings.CATALOG, catalog);
+    }
+
+    /** The schema that each borrower starts with. By default the driver's. */
+    public CisternBuilder schema(String schema) {
+        return set(JdbcSettings.SCHEMA, schema);
+    }
+
+    /** SQL to run on each new connection, and again after each session reset. */
+    public CisternBuilder initSql(String initSql) {
+        return set(JdbcSettings.INIT_SQL, initSql);
+    }
+
+    /** When a returned connection has its server session reset. */
+    public CisternBuilder sessionReset(SessionReset sessionReset) {
+        return set(JdbcSettings.SESSION_RESET, sessionReset);
+    }
+
+    /** Whether to call {@code beginRequest} and {@code endRequest}. By default, where the driver uses them. */
+    public CisternBuilder requestBoundaries(boolean requestBoundaries) {
+        return set(JdbcSettings.REQUEST_BOUNDARIES, requestBoundaries);
+    }
+
+    /** Code to run when a connection is opened, borrowed and returned. */
+    public CisternBuilder connectionHook(ConnectionHook connectionHook) {
+        return set(JdbcSettings.CONNECTION_HOOK, connectionHook);
+    }
+
+    /** Overrides the pool's verdict on what an error means for its connection. */
+    public CisternBuilder errorClassifier(ErrorClassifier errorClassifier) {
+        return set(JdbcSettings.ERROR_CLASSIFIER, errorClassifier);
+    }
+
+    /** What {@code start()} does about the first connection. */
+    public CisternBuilder startCheck(StartCheck startCheck) {
+        return set(JdbcSettings.START_CHECK, startCheck);
+    }
+
+    /** Counts {@code suspectTimeout} and {@code abandonTimeout} from the last database call, not from the borrow. */
+    public CisternBuilder activityResetsHold(boolean activityResetsHold) {
+        return set(PoolSettings.ACTIVITY_RESETS_HOLD, activityResetsHold);
+    }
+
+    /** Takes back a connection that is left idle inside a transaction for this long. Zero: never. */
+    public CisternBuilder idleInTransactionTimeout(Duration idleInTransactionTimeout) {
+        return set(PoolSettings.IDLE_IN_TRANSACTION_TIMEOUT, idleInTransactionTimeout);
+    }
+}

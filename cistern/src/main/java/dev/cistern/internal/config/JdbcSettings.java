@@ -1,0 +1,109 @@
+package dev.cistern.internal.config;
+
+import dev.cistern.ConnectionHook;
+import dev.cistern.CredentialsProvider;
+import dev.cistern.ErrorClassifier;
+import dev.cistern.Isolation;
+import dev.cistern.SessionReset;
+import dev.cistern.StartCheck;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import javax.sql.CommonDataSource;
+
+/** The settings that only a pool of JDBC connections has. */
+public final class JdbcSettings {
+    public static final Setting<String> URL =
+            Setting.of("url", String.class, null).secret();
+    public static final Setting<String> USERNAME =
+            Setting.of("username", String.class, null).live();
+    public static final Setting<String> PASSWORD =
+            Setting.of("password", String.class, null).secret().live();
+    public static final Setting<String> DRIVER_CLASS_NAME = Setting.of("driverClassName", String.class, null);
+    public static final Setting<CommonDataSource> DATA_SOURCE =
+            Setting.of("dataSource", CommonDataSource.class, null).secret();
+    public static final Setting<CredentialsProvider> CREDENTIALS_PROVIDER =
+            Setting.of("credentialsProvider", CredentialsProvider.class, null);
+    public static final Setting<Boolean> AUTO_COMMIT = Setting.of("autoCommit", Boolean.class, null);
+    public static final Setting<Boolean> READ_ONLY = Setting.of("readOnly", Boolean.class, null);
+    public static final Setting<Isolation> TRANSACTION_ISOLATION =
+            Setting.of("transactionIsolation", Isolation.class, null);
+    public static final Setting<String> CATALOG = Setting.of("catalog", String.class, null);
+    public static final Setting<String> SCHEMA = Setting.of("schema", String.class, null);
+    public static final Setting<String> INIT_SQL =
+            Setting.of("initSql", String.class, null).secret();
+    public static final Setting<SessionReset> SESSION_RESET =
+            Setting.of("sessionReset", SessionReset.class, SessionReset.AUTO);
+    public static final Setting<Boolean> REQUEST_BOUNDARIES = Setting.of("requestBoundaries", Boolean.class, null);
+    public static final Setting<ConnectionHook> CONNECTION_HOOK =
+            Setting.of("connectionHook", ConnectionHook.class, null);
+    public static final Setting<ErrorClassifier> ERROR_CLASSIFIER =
+            Setting.of("errorClassifier", ErrorClassifier.class, null);
+    public static final Setting<StartCheck> START_CHECK = Setting.of("startCheck", StartCheck.class, StartCheck.FAIL);
+
+    /** Every setting of a data source, the engine's included. */
+    public static final List<Setting<?>> ALL = withPoolSettings(
+            URL,
+            USERNAME,
+            PASSWORD,
+            DRIVER_CLASS_NAME,
+            DATA_SOURCE,
+            CREDENTIALS_PROVIDER,
+            AUTO_COMMIT,
+            READ_ONLY,
+            TRANSACTION_ISOLATION,
+            CATALOG,
+            SCHEMA,
+            INIT_SQL,
+            SESSION_RESET,
+            REQUEST_BOUNDARIES,
+            CONNECTION_HOOK,
+            ERROR_CLASSIFIER,
+            START_CHECK);
+
+    private static final List<String> SECRET_WORDS = List.of("pass", "pwd", "secret", "token", "credential", "key");
+
+    private JdbcSettings() {}
+
+    /** Whether a property of this name is likely to hold a secret. */
+    public static boolean isSecretName(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        for (String word : SECRET_WORDS) {
+            if (lower.contains(word)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Refuses values that contradict each other. */
+    public static void checkTogether(Settings settings) {
+        PoolSettings.checkTogether(settings);
+        if (!settings.isSet(URL) && !settings.isSet(DATA_SOURCE)) {
+            throw new IllegalArgumentException("Missing setting url: give a JDBC URL, or set dataSource");
+        }
+        requireNotBoth(settings, URL, DATA_SOURCE);
+        requireNotBoth(settings, DRIVER_CLASS_NAME, DATA_SOURCE);
+        requireNotBoth(settings, USERNAME, CREDENTIALS_PROVIDER);
+        requireNotBoth(settings, PASSWORD, CREDENTIALS_PROVIDER);
+        if (settings.isSet(DATA_SOURCE) && !settings.driverProperties().isEmpty()) {
+            throw new IllegalArgumentException("Settings driver.* and dataSource exclude each other: set "
+                    + settings.driverProperties().keySet() + " on the data source itself");
+        }
+        if (settings.isSet(DATA_SOURCE) && settings.isSet(PASSWORD) && !settings.isSet(USERNAME)) {
+            throw new IllegalArgumentException("Missing setting username: a dataSource takes a password only with one");
+        }
+    }
+
+    private static void requireNotBoth(Settings settings, Setting<?> one, Setting<?> other) {
+        if (settings.isSet(one) && settings.isSet(other)) {
+            throw new IllegalArgumentException("Settings " + one + " and " + other + " exclude each other: keep one");
+        }
+    }
+
+    private static List<Setting<?>> withPoolSettings(Setting<?>... own) {
+        List<Setting<?>> all = new ArrayList<>(List.of(own));
+        all.addAll(PoolSettings.ALL);
+        return List.copyOf(all);
+    }
+}

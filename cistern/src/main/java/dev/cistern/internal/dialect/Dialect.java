@@ -1,0 +1,130 @@
+package dev.cistern.internal.dialect;
+
+import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.pool.FailureReason;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLRecoverableException;
+import java.sql.Statement;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the pool assumes of a database that it does not know. Subclasses say where theirs differs. Stateless. */
+public class Dialect {
+    /** Where a database's data lives. */
+    public enum Storage {
+        DURABLE,
+        /** In memory, until the last connection closes. */
+        SHARED_MEMORY,
+        /** In memory, and in one connection only. */
+        PRIVATE_MEMORY
+    }
+
+    Dialect() {}
+
+    public Syntax syntax() {
+        return Syntax.GENERIC;
+    }
+
+    public Storage storage(String url) {
+        return Storage.DURABLE;
+    }
+
+    /** Properties to connect with where the user has not set them, above all those that make a hung attempt end. */
+    public Map<String, String> connectDefaults(int timeoutMillis) {
+        return Map.of();
+    }
+
+    /** Judges one link in the chain of an error from a connection that the driver has not closed. */
+    public ErrorVerdict judge(SQLException error) {
+        String state = state(error);
+        if (state.startsWith("08") || state.startsWith("57P0") || error instanceof SQLRecoverableException) {
+            return ErrorVerdict.FATAL;
+        }
+        return state.equals("25006") ? ErrorVerdict.READ_ONLY : ErrorVerdict.ORDINARY;
+    }
+
+    /** Judges one link in the chain of a failure to open. Null means that a retry may help. */
+    public @Nullable FailureReason judgeOpenFailure(SQLException error) {
+        String state = state(error);
+        if (state.startsWith("28")) {
+            return FailureReason.REJECTED_LOGIN;
+        }
+        boolean wrong = state.matches("(42|22|0A|3D|3F).*") || error instanceof SQLFeatureNotSupportedException;
+        return wrong ? FailureReason.MISCONFIGURED : null;
+    }
+
+    /** A query whose one value says whether the server refuses all writes, or null if there is none. */
+    public @Nullable String readOnlyQuery() {
+        return null;
+    }
+
+    /** Whether the server has a transaction open, if the driver knows without asking it. */
+    public boolean isKnownInTransaction(Connection raw) {
+        return false;
+    }
+
+    /** Whether {@code rollback} with nothing open costs no round trip. */
+    public boolean rollsBackForFree(Connection raw) {
+        return false;
+    }
+
+    /** Rolls back a transaction however it was begun, and leaves auto-commit on. */
+    public void rollBackAnything(Connection raw) throws SQLException {
+        if (raw.getAutoCommit()) {
+            raw.setAutoCommit(false);
+        }
+        raw.rollback();
+        raw.setAutoCommit(true);
+    }
+
+    /** Whether setting or reading the schema may begin a transaction, whose rollback then undoes the change. */
+    public boolean namesJoinTransactions() {
+        return false;
+    }
+
+    /** Everything that {@code setSchema} overwrites, for {@link #restoreSchema}. */
+    public @Nullable String saveSchema(Connection raw) throws SQLException {
+        return raw.getSchema();
+    }
+
+    public void restoreSchema(Connection raw, @Nullable String saved) throws SQLException {
+        raw.setSchema(saved);
+    }
+
+    /** Notes what a connection that has just been set up looks like. Null if its session cannot be reset. */
+    public @Nullable Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
+        return null;
+    }
+
+    /** Runs a text of one or more statements. */
+    public void runScript(Connection raw, String sql) throws SQLException {
+        execute(raw, sql);
+    }
+
+    public boolean usesRequestBoundaries(Connection raw) {
+        try {
+            return raw.getClass().getMethod("beginRequest").getDeclaringClass() != Connection.class;
+        } catch (NoSuchMethodException e) {
+            return false;
+        }
+    }
+
+    /** Whether {@code endRequest} puts settings back to what they were at {@code beginRequest}. */
+    public boolean endRequestRestoresSettings() {
+        return false;
+    }
+
+    static String state(SQLException error) {
+        String state = error.getSQLState();
+        return state == null ? "" : state;
+    }
+
+    static void execute(Connection raw, String sql) throws SQLException {
+        try (Statement statement = raw.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}

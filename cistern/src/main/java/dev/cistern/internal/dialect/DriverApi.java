@@ -1,0 +1,41 @@
+package dev.cistern.internal.dialect;
+
+import java.lang.reflect.InvocationTargetException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches a driver's own methods by name, since the pool is not compiled against any driver. */
+final class DriverApi {
+    private DriverApi() {}
+
+    /** The connection as the named driver type, or null if it is not one. */
+    static @Nullable Object as(Connection raw, String typeName) {
+        try {
+            Class<?> type = Class.forName(typeName, false, loaderOf(raw));
+            return type.isInstance(raw) ? raw : raw.isWrapperFor(type) ? raw.unwrap(type) : null;
+        } catch (ClassNotFoundException | SQLException e) {
+            return null;
+        }
+    }
+
+    /** Follows a chain of methods without arguments. Null if the target is, or this driver version lacks one. */
+    static @Nullable Object call(@Nullable Object target, String... methods) throws SQLException {
+        Object value = target;
+        try {
+            for (int i = 0; i < methods.length && value != null; i++) {
+                value = value.getClass().getMethod(methods[i]).invoke(value);
+            }
+            return value;
+        } catch (InvocationTargetException e) {
+            throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
+    }
+
+    private static ClassLoader loaderOf(Connection raw) {
+        ClassLoader loader = raw.getClass().getClassLoader();
+        return loader != null ? loader : ClassLoader.getSystemClassLoader();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.cistern.internal.dialect;
+
+import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.SqlClassifier;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.pool.FailureReason;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB, through either one's driver. */
+final class MySqlDialect extends Dialect {
+    static final Dialect INSTANCE = new MySqlDialect();
+
+    static final String MARIADB_CONNECTION = "org.mariadb.jdbc.Connection";
+    static final String MYSQL_CONNECTION = "com.mysql.cj.jdbc.JdbcConnection";
+
+    private static final int IN_TRANSACTION = 1;
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.MYSQL;
+    }
+
+    @Override
+    public Map<String, String> connectDefaults(int timeoutMillis) {
+        String millis = String.valueOf(timeoutMillis);
+        return Map.of("connectTimeout", millis, "socketTimeout", millis, "useResetConnection", "true");
+    }
+
+    @Override
+    public ErrorVerdict judge(SQLException error) {
+        return switch (error.getErrorCode()) {
+            case 1047, 1053, 1927, 3169, 4031 -> ErrorVerdict.FATAL;
+            case 1290, 1836 -> ErrorVerdict.READ_ONLY;
+            // Both drivers close a connection whose link fails, and MySQL's also gives 08003 for harmless misuse.
+            default -> state(error).startsWith("08") ? ErrorVerdict.DOUBTFUL : ErrorVerdict.ORDINARY;
+        };
+    }
+
+    @Override
+    public @Nullable FailureReason judgeOpenFailure(SQLException error) {
+        return switch (error.getErrorCode()) {
+            // Too many connections for this user, which comes with the state of a syntax error.
+            case 1203, 1226 -> null;
+            case 1045, 1130, 1698, 1820, 1862, 3118, 4151 -> FailureReason.REJECTED_LOGIN;
+            case 1193, 1231 -> FailureReason.MISCONFIGURED;
+            default -> super.judgeOpenFailure(error);
+        };
+    }
+
+    @Override
+    public String readOnlyQuery() {
+        return "SELECT @@global.read_only NOT IN ('0', 'OFF')";
+    }
+
+    @Override
+    public boolean isKnownInTransaction(Connection raw) {
+        try {
+            if (DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getContext", "getServerStatus")
+                    instanceof Integer status) {
+                return (status & IN_TRANSACTION) != 0;
+            }
+            Object driver = DriverApi.as(raw, MYSQL_CONNECTION);
+            return DriverApi.call(driver, "getSession", "getServerSession", "inTransactionOnServer")
+                            instanceof Boolean open
+                    && open;
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public boolean rollsBackForFree(Connection raw) {
+        return DriverApi.as(raw, MARIADB_CONNECTION) != null;
+    }
+
+    /**
+     * In SQL, because a driver may skip the call with nothing open, and only a rollback cancels a {@code SET TRANSACTION}
+     * that is waiting for the next one. MySQL's driver does not see {@code SET autocommit}, so that is sent as SQL too.
+     */
+    @Override
+    public void rollBackAnything(Connection raw) throws SQLException {
+        execute(raw, "ROLLBACK AND NO CHAIN NO RELEASE");
+        if (!raw.getAutoCommit()) {
+            raw.setAutoCommit(true);
+        } else if (!rollsBackForFree(raw)) {
+            execute(raw, "SET autocommit=1");
+        }
+    }
+
+    @Override
+    public @Nullable Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
+        return MySqlReset.prepare(this, raw, initSql);
+    }
+
+    @Override
+    public void runScript(Connection raw, String sql) throws SQLException {
+        for (String statement : SqlClassifier.split(sql, Syntax.MYSQL)) {
+            execute(raw, statement);
+        }
+    }
+
+    @Override
+    public boolean usesRequestBoundaries(Connection raw) {
+        return false;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.cistern.internal.dialect;
+
+import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.pool.FailureReason;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL, through pgjdbc. */
+final class PostgresDialect extends Dialect {
+    static final Dialect INSTANCE = new PostgresDialect();
+
+    private static final String CONNECTION = "org.postgresql.core.BaseConnection";
+
+    /** {@code DISCARD ALL} in pieces, leaving out the driver's own prepared statements and their plans. */
+    private static final String DISCARD = """
+            RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;
+            SELECT pg_catalog.pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;
+            DO $$ DECLARE n text; BEGIN
+              FOR n IN SELECT name FROM pg_catalog.pg_prepared_statements WHERE from_sql LOOP
+                EXECUTE pg_catalog.format('DEALLOCATE %I', n);
+              END LOOP;
+            END $$;
+            """;
+
+    /** Gives SQL that repeats every setting made in this session so far, by the driver or by us. */
+    private static final String REPLAY = """
+            SELECT pg_catalog.string_agg(
+              pg_catalog.format('SELECT pg_catalog.set_config(%L, %L, false);', name, setting), ' ')
+            FROM pg_catalog.pg_settings WHERE source = 'session' AND name NOT IN
+              ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')
+            """;
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.POSTGRESQL;
+    }
+
+    @Override
+    public Map<String, String> connectDefaults(int timeoutMillis) {
+        String seconds = String.valueOf((timeoutMillis + 999L) / 1000);
+        return Map.of("connectTimeout", seconds, "socketTimeout", seconds);
+    }
+
+    @Override
+    public ErrorVerdict judge(SQLException error) {
+        String state = state(error);
+        if (state.startsWith("08")) {
+            // The driver closes a connection whose link fails, so this may be about a foreign server or a closed
+            // object.
+            return ErrorVerdict.DOUBTFUL;
+        }
+        return state.equals("25P03") || state.equals("25P04") ? ErrorVerdict.FATAL : super.judge(error);
+    }
+
+    @Override
+    public @Nullable FailureReason judgeOpenFailure(SQLException error) {
+        // A missing password, and PgBouncer's refusals, come with the states of a failed connection.
+        if (state(error).equals("08004") || state(error).equals("08P01")) {
+            String message = String.valueOf(error.getMessage());
+            if (message.contains("password") || message.contains("authentication failed")) {
+                return FailureReason.REJECTED_LOGIN;
+            }
+            return message.contains("no such database") ? FailureReason.MISCONFIGURED : null;
+        }
+        return super.judgeOpenFailure(error);
+    }
+
+    @Override
+    public String readOnlyQuery() {
+        return "SELECT pg_catalog.current_setting('transaction_read_only')::boolean";
+    }
+
+    @Override
+    public boolean isKnownInTransaction(Connection raw) {
+        try {
+            Object state = DriverApi.call(DriverApi.as(raw, CONNECTION), "getTransactionState");
+            return state != null && !state.toString().equals("IDLE");
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public boolean rollsBackForFree(Connection raw) {
+        return true;
+    }
+
+    @Override
+    public boolean namesJoinTransactions() {
+        return true;
+    }
+
+    /** {@code setSchema} replaces the whole search path, and {@code getSchema} gives only its first live entry. */
+    @Override
+    public @Nullable String saveSchema(Connection raw) throws SQLException {
+        return queryText(raw, "SHOW search_path");
+    }
+
+    @Override
+    public void restoreSchema(Connection raw, @Nullable String saved) throws SQLException {
+        try (PreparedStatement statement =
+                raw.prepareStatement("SELECT pg_catalog.set_config('search_path', ?, false)")) {
+            statement.setString(1, saved);
+            statement.execute();
+        }
+    }
+
+    @Override
+    public Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
+        String replay = queryText(raw, REPLAY);
+        String script = DISCARD + (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
+        return new Reset() {
+            @Override
+            public boolean run() throws SQLException {
+                execute(raw, script);
+                // Notifications that have already arrived wait in the driver.
+                DriverApi.call(DriverApi.as(raw, CONNECTION), "getNotifications");
+                return true;
+            }
+
+            @Override
+            public boolean coversServerSettings() {
+                return true;
+            }
+        };
+    }
+
+    @Override
+    public boolean usesRequestBoundaries(Connection raw) {
+        return false;
+    }
+
+    private static @Nullable String queryText(Connection raw, String sql) throws SQLException {
+        try (Statement statement = raw.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            return row.next() ? row.getString(1) : null;
+        }
+    }
+}

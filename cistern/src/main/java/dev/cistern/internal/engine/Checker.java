@@ -1,0 +1,163 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.MILLI;
+import static dev.cistern.internal.engine.PoolTime.NEVER;
+
+import dev.cistern.pool.CloseCause;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Checks resources that have no recent proof of life, in the background. Guarded by the engine's lock. */
+final class Checker<T> {
+    /** Checks under way at once in a group, not counting slow ones. */
+    private static final int MOST_IN_PARALLEL = 32;
+
+    /** After this a waiter no longer counts on a check, and other resources are tried beside it. */
+    private static final long SLOW = 250 * MILLI;
+
+    private final Engine<T> engine;
+    private final Set<Check> checks = new LinkedHashSet<>();
+
+    Checker(Engine<T> engine) {
+        this.engine = engine;
+    }
+
+    /** Starts checks for this many waiters, and says how many of them no check will serve. */
+    int checkFor(Group<T> group, int waiters, long now) {
+        if (waiters == 0 && !group.rechecking) {
+            return 0;
+        }
+        int prompt = countPrompt(group, now);
+        Slot<T> slot;
+        while (prompt < Math.min(waiters, MOST_IN_PARALLEL) && (slot = group.holdIdle(0)) != null) {
+            if (slot.provenAt >= engine.time.trustedSince(now)) {
+                // Returned since the dispatcher looked.
+                engine.dispatcher.offerProven(slot, now);
+                return checkFor(group, waiters - 1, now);
+            }
+            prompt += start(slot, now) ? 1 : 0;
+        }
+        if (group.rechecking) {
+            group.rechecking = false;
+            for (Slot<T> suspect : group.slots()) {
+                if (suspect.provenAt < engine.time.suspectBefore() && !checkIfIdle(suspect, now)) {
+                    group.rechecking = true;
+                }
+            }
+            prompt = countPrompt(group, now);
+        }
+        return prompt >= MOST_IN_PARALLEL ? 0 : Math.max(0, waiters - prompt);
+    }
+
+    /** Checks a slot unless it is in use. False means that too many checks are running: try again soon. */
+    boolean checkIfIdle(Slot<T> slot, long now) {
+        if (slot.isIdle() && countPrompt(slot.group, now) >= MOST_IN_PARALLEL) {
+            return false;
+        }
+        if (slot.tryHoldIdle(0)) {
+            start(slot, now);
+        }
+        return true;
+    }
+
+    /** Checks a held slot, unless it has outlived its lifetime: that does not wait for the keeper to notice. */
+    boolean start(Slot<T> slot, long now) {
+        if (now >= slot.expiresAt(engine.limits)) {
+            engine.closer.retire(slot, CloseCause.LIFETIME, now);
+            return false;
+        }
+        Check check = new Check(slot, now);
+        checks.add(check);
+        slot.group.checks.add(check);
+        engine.keeper.wakeBy(Math.min(now + SLOW, check.deadline));
+        check.start();
+        return true;
+    }
+
+    /** Aborts checks past their deadline, and says when to look again. */
+    long expire(long now) {
+        long next = NEVER;
+        for (Check check : new ArrayList<>(checks)) {
+            if (now >= check.deadline) {
+                forget(check);
+                doubtOthers(check.slot);
+                check.disposal = engine.closer.abortUnderCheck(check.slot, now);
+                continue;
+            }
+            long slowAt = check.startedAt + SLOW;
+            if (now >= slowAt && !check.reportedSlow) {
+                check.reportedSlow = true;
+                doubtOthers(check.slot);
+            }
+            next = Math.min(next, now < slowAt ? Math.min(slowAt, check.deadline) : check.deadline);
+        }
+        return next;
+    }
+
+    /** When the oldest check of the group started, or {@link PoolTime#NEVER}. */
+    long oldestStart(Group<T> group) {
+        return group.checks.isEmpty() ? NEVER : group.checks.get(0).startedAt;
+    }
+
+    private int countPrompt(Group<T> group, long now) {
+        int count = 0;
+        for (Check check : group.checks) {
+            count += now - check.startedAt < SLOW ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** A slot that was already suspect brings no news by failing, so one outage casts one doubt. */
+    private void doubtOthers(Slot<T> failing) {
+        if (failing.provenAt >= engine.time.suspectBefore()) {
+            engine.time.suspectAll();
+        }
+        failing.group.rechecking = true;
+    }
+
+    private void forget(Check check) {
+        checks.remove(check);
+        check.slot.group.checks.remove(check);
+    }
+
+    final class Check extends Job {
+        private final Slot<T> slot;
+        private final long startedAt;
+        private final long deadline;
+        private boolean reportedSlow;
+        private boolean passed;
+        private Closer<T>.@Nullable Disposal disposal;
+
+        Check(Slot<T> slot, long now) {
+            super(engine);
+            this.slot = slot;
+            this.startedAt = now;
+            this.deadline = now + engine.limits.validationTimeout();
+        }
+
+        @Override
+        void work() throws Exception {
+            passed = engine.source.check(slot.item());
+        }
+
+        @Override
+        void done(@Nullable Throwable failure, long now) {
+            if (disposal != null) {
+                disposal.threadReturned(now);
+                return;
+            }
+            forget(this);
+            if (passed) {
+                slot.provenAt = engine.time.exact();
+                engine.dispatcher.offerProven(slot, now);
+            } else {
+                engine.events.checkFailed(slot, failure);
+                doubtOthers(slot);
+                CloseCause doomedBy = slot.cause;
+                engine.closer.retire(slot, doomedBy != null ? doomedBy : CloseCause.FAILED_CHECK, now);
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.cistern.internal.engine;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** The engine's only access to time, so that tests can move it. */
+public interface Clock {
+    Clock SYSTEM = new Clock() {
+        @Override
+        public long nanoTime() {
+            return System.nanoTime();
+        }
+
+        @Override
+        public long wallMillis() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public void parkUntil(long nanoTime) {
+            LockSupport.parkNanos(this, nanoTime - System.nanoTime());
+        }
+    };
+
+    long nanoTime();
+
+    long wallMillis();
+
+    /** Parks as {@link LockSupport} does, so it may return early. */
+    void parkUntil(long nanoTime);
+}

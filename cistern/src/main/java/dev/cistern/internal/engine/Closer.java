@@ -1,0 +1,221 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.NEVER;
+import static dev.cistern.internal.engine.PoolTime.SECOND;
+
+import dev.cistern.pool.CloseCause;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Closes resources in the background (I6). A close that hangs is escalated to an abort, and an abort that hangs is
+ * written off. Guarded by the engine's lock.
+ */
+final class Closer<T> {
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    private static final long ABORT_PATIENCE = SECOND;
+
+    private final Engine<T> engine;
+    private final Inventory<T> inventory;
+
+    /** The disposals that count against the cap. */
+    private final Set<Disposal> disposals = new LinkedHashSet<>();
+
+    Closer(Engine<T> engine, Inventory<T> inventory) {
+        this.engine = engine;
+        this.inventory = inventory;
+    }
+
+    /** Closes a held slot. */
+    void retire(Slot<T> slot, CloseCause cause, long now) {
+        slot.retireFromHeld();
+        remove(slot, cause).close(now);
+    }
+
+    /** Closes a held slot, and gives its place to another group. */
+    void displace(Slot<T> slot, Group<T> heir, long now) {
+        slot.retireFromHeld();
+        Disposal disposal = remove(slot, CloseCause.SURPLUS);
+        disposal.heir = heir;
+        heir.promised++;
+        heir.needsRoom = false;
+        disposal.close(now);
+    }
+
+    /** Takes a slot from its borrower, if that loan is still on. */
+    boolean revoke(Slot<T> slot, long stamp, CloseCause cause, long now) {
+        if (!slot.tryRevoke(stamp)) {
+            return false;
+        }
+        Disposal disposal = remove(slot, cause);
+        slot.revokedStamp = stamp;
+        if (slot.isInCall() || cause == CloseCause.ABORTED) {
+            disposal.abort(now);
+        } else {
+            disposal.close(now);
+        }
+        return true;
+    }
+
+    /** Aborts a slot whose borrower is stuck cleaning it up. */
+    void revokeReturn(Slot<T> slot, long stamp, CloseCause cause, long now) {
+        if (slot.tryRevokeReturn(stamp)) {
+            remove(slot, cause).abort(now);
+        }
+    }
+
+    /** Aborts a held slot whose check is stuck. The check must report to the result when it returns. */
+    Disposal abortUnderCheck(Slot<T> slot, long now) {
+        slot.retireFromHeld();
+        Disposal disposal = remove(slot, CloseCause.FAILED_CHECK);
+        disposal.threads++;
+        disposal.abort(now);
+        return disposal;
+    }
+
+    /** Closes a resource that has just opened and has no place in the pool. */
+    void closeUnwanted(Slot<T> slot, CloseCause cause, boolean outsideCap, long now) {
+        slot.retireFromHeld();
+        Disposal disposal = count(slot, cause);
+        disposal.close(now);
+        if (outsideCap) {
+            disposal.tryWriteOff(now);
+        }
+    }
+
+    /** Escalates and writes off what is past its deadline, and says when to look again. */
+    long expire(long now) {
+        long next = NEVER;
+        for (Disposal disposal : new ArrayList<>(disposals)) {
+            if (now >= disposal.deadline && !disposal.escalated) {
+                disposal.escalate(now);
+            }
+            if (now >= disposal.deadline) {
+                disposal.tryWriteOff(now);
+            } else {
+                next = Math.min(next, disposal.deadline);
+            }
+        }
+        return next;
+    }
+
+    private Disposal remove(Slot<T> slot, CloseCause cause) {
+        inventory.remove(slot);
+        return count(slot, cause);
+    }
+
+    private Disposal count(Slot<T> slot, CloseCause cause) {
+        slot.cause = cause;
+        slot.watch.clear();
+        inventory.closing++;
+        Disposal disposal = new Disposal(slot, cause);
+        disposals.add(disposal);
+        return disposal;
+    }
+
+    /** Keeps a resource's place under the cap until every thread that works on it has returned, or is written off. */
+    final class Disposal {
+        private final Slot<T> slot;
+        private final CloseCause cause;
+        private @Nullable Group<T> heir;
+        private int threads;
+        private long deadline;
+        private boolean escalated;
+        private boolean writtenOff;
+
+        Disposal(Slot<T> slot, CloseCause cause) {
+            this.slot = slot;
+            this.cause = cause;
+        }
+
+        void threadReturned(long now) {
+            if (--threads > 0) {
+                return;
+            }
+            if (writtenOff) {
+                inventory.hung--;
+            } else {
+                freePlace(now);
+            }
+        }
+
+        private void close(long now) {
+            run(now + engine.limits.validationTimeout(), this::closeOrAbort);
+        }
+
+        /** For a resource that another thread may be inside. */
+        private void abort(long now) {
+            run(now + ABORT_PATIENCE, () -> {
+                try {
+                    try {
+                        engine.source.cancel(slot.item());
+                    } finally {
+                        engine.source.abort(slot.item());
+                    }
+                } finally {
+                    closeOrAbort();
+                }
+            });
+        }
+
+        private void escalate(long now) {
+            escalated = true;
+            run(now + ABORT_PATIENCE, () -> engine.source.abort(slot.item()));
+        }
+
+        private void closeOrAbort() throws Exception {
+            try {
+                engine.source.close(slot.item());
+            } catch (Exception | Error e) {
+                engine.source.abort(slot.item());
+                throw e;
+            }
+        }
+
+        private void run(long by, Step step) {
+            threads++;
+            deadline = by;
+            engine.keeper.wakeBy(by);
+            new Job(engine) {
+                @Override
+                void work() throws Exception {
+                    step.run();
+                }
+
+                @Override
+                void done(@Nullable Throwable failure, long now) {
+                    if (failure != null) {
+                        engine.events.closeFailed(slot, failure);
+                    }
+                    threadReturned(now);
+                }
+            }.start();
+        }
+
+        private void tryWriteOff(long now) {
+            if (inventory.hung < engine.limits.hungLimit()) {
+                writtenOff = true;
+                inventory.hung++;
+                freePlace(now);
+            }
+        }
+
+        private void freePlace(long now) {
+            disposals.remove(this);
+            inventory.closing--;
+            inventory.countClosed(cause);
+            engine.events.closed(slot, cause, now - slot.openedAt);
+            if (heir != null) {
+                heir.promised--;
+                if (!heir.waiters.isEmpty()) {
+                    engine.opener.openOne(heir, now);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.MILLI;
+import static dev.cistern.internal.engine.PoolTime.SECOND;
+
+import dev.cistern.internal.engine.Inventory.Mode;
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolHealth;
+import dev.cistern.pool.PoolStats;
+import java.lang.System.Logger.Level;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+
+/** What an operator can ask of a running pool. */
+public final class Control<T> {
+    private static final long THREAD_EXIT_WAIT = 500 * MILLI;
+
+    private final Engine<T> engine;
+    private final Inventory<T> inventory;
+
+    /** Raised by each purge, so that it also catches resources still being opened. Guarded by the engine's lock. */
+    long purges;
+
+    CloseCause purgeCause = CloseCause.SHUTDOWN;
+
+    Control(Engine<T> engine, Inventory<T> inventory) {
+        this.engine = engine;
+        this.inventory = inventory;
+    }
+
+    public PoolStats stats() {
+        engine.dispatcher.lock();
+        try {
+            return inventory.stats();
+        } finally {
+            engine.dispatcher.unlock();
+        }
+    }
+
+    public PoolHealth health() {
+        return new HealthProbe<>(engine, inventory).run();
+    }
+
+    /** Waits for the outcome of one attempt to open, unless one has succeeded already or the pool is paused. */
+    public void awaitFirst() throws Refusal {
+        Group<T> main = inventory.main;
+        change(now -> {
+            main.pacer.wanted(now);
+            if (inventory.opened + inventory.opening == 0) {
+                engine.opener.openOne(main, now);
+            }
+        });
+        await(
+                () -> inventory.opened > 0 || inventory.mode != Mode.OPEN || main.pacer.currentFailure() != null,
+                PoolTime.NEVER);
+        engine.dispatcher.lock();
+        try {
+            OpenPacer.Failure failure = main.pacer.currentFailure();
+            if (inventory.opened > 0 || inventory.mode == Mode.PAUSED) {
+                return;
+            }
+            FailureReason ended = inventory.mode == Mode.CLOSED ? FailureReason.CLOSED : FailureReason.INTERRUPTED;
+            FailureReason reason = failure != null ? failure.reason() : ended;
+            String message = "Pool '" + engine.name + "' cannot start (" + reason + ")";
+            throw failure == null
+                    ? new Refusal(reason, message, null)
+                    : new Refusal(reason, message + ": " + Text.error(failure.error()), failure.error());
+        } finally {
+            engine.dispatcher.unlock();
+        }
+    }
+
+    /** Applies new limits. Resources beyond a smaller cap go at once if idle, and otherwise when returned. */
+    public void reconfigure(Limits limits) {
+        change(now -> {
+            engine.setLimits(limits);
+            setMode(inventory.mode);
+            List<Slot<T>> slots = inventory.slots();
+            slots.removeIf(Slot::isDoomed);
+            List<Slot<T>> idle = slots.stream().filter(Slot::isIdle).toList();
+            slots.sort(Comparator.comparing(idle::contains));
+            for (Slot<T> surplus : slots.subList(Math.min(limits.maxSize(), slots.size()), slots.size())) {
+                engine.dispatcher.doom(surplus, CloseCause.SURPLUS, now);
+            }
+            engine.keeper.sweepBy(now);
+        });
+    }
+
+    /** Lets the next attempt to open start at once, because the credentials have changed. */
+    public void retryNow() {
+        change(now -> inventory.main.pacer.forgive());
+    }
+
+    /** Retires every resource: the idle ones now, and the others when they are returned. */
+    public void purge(CloseCause cause) {
+        change(now -> purge(cause, now));
+    }
+
+    /** Retires the resources that match, as {@link #purge} does. The test runs under the lock. */
+    public void evictIf(Predicate<T> test, CloseCause cause) {
+        change(now -> {
+            for (Slot<T> slot : inventory.slots()) {
+                if (test.test(slot.item())) {
+                    engine.dispatcher.doom(slot, cause, now);
+                }
+            }
+        });
+    }
+
+    /** Lends and opens nothing until {@link #resume}. */
+    public void pause() {
+        change(now -> {
+            if (inventory.mode == Mode.OPEN) {
+                setMode(Mode.PAUSED);
+                for (Waiter<T> waiter : inventory.waiters()) {
+                    if (waiter.impatient || engine.limits.failWhenPaused()) {
+                        engine.dispatcher.fail(waiter, FailureReason.PAUSED, null);
+                    }
+                }
+            }
+        });
+    }
+
+    /** Anything may have happened in a pause, such as a checkpoint restored on many machines. */
+    public void resume() {
+        change(now -> {
+            if (inventory.mode == Mode.PAUSED) {
+                inventory.random = new SplittableRandom(System.nanoTime() ^ System.currentTimeMillis());
+                inventory.groups().forEach(group -> group.pacer.forgive());
+                engine.time.suspectAll();
+                setMode(Mode.OPEN);
+            }
+        });
+    }
+
+    /** Pauses, retires everything, and waits for it all to close. Gives the counts of what remains. */
+    public PoolStats drain(long timeout) {
+        pause();
+        purge(CloseCause.SHUTDOWN);
+        await(() -> inventory.used() + inventory.hung == 0, timeout);
+        return stats();
+    }
+
+    /** Fails the waiters, gives loans their grace period, closes everything and ends the threads. */
+    public void close() {
+        change(now -> {
+            setMode(Mode.CLOSED);
+            inventory.waiters().forEach(waiter -> engine.dispatcher.fail(waiter, FailureReason.CLOSED, null));
+            purge(CloseCause.SHUTDOWN, now);
+        });
+        Limits limits = engine.limits;
+        await(() -> inventory.slots().stream().noneMatch(Control::isWorthWaitingFor), limits.closeTimeout());
+        change(now -> {
+            for (Slot<T> slot : inventory.slots()) {
+                if (!engine.closer.revoke(slot, slot.stamp(), CloseCause.SHUTDOWN, now)) {
+                    engine.keeper.sweepBy(slot.changedAt + limits.validationTimeout());
+                }
+            }
+        });
+        await(() -> inventory.live + inventory.closing == 0, limits.validationTimeout() + 2 * SECOND);
+        await(() -> inventory.used() == 0, THREAD_EXIT_WAIT);
+        engine.keeper.stop();
+        stopThreads();
+    }
+
+    /** The closing thread cannot return a loan of its own while it waits here. */
+    private static boolean isWorthWaitingFor(Slot<?> slot) {
+        return slot.isInUse() && (slot.holder != Thread.currentThread() || slot.isInCall());
+    }
+
+    private void stopThreads() {
+        try {
+            for (Thread stuck : engine.threads.stop(THREAD_EXIT_WAIT)) {
+                Throwable where = new Throwable("stuck here");
+                where.setStackTrace(stuck.getStackTrace());
+                engine.events.logNow(Level.WARNING, "closed, but " + Text.thread(stuck) + " is stuck in a call", where);
+                stuck.interrupt();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void purge(CloseCause cause, long now) {
+        purges++;
+        purgeCause = cause;
+        for (Slot<T> slot : inventory.slots()) {
+            engine.dispatcher.doom(slot, cause, now);
+        }
+    }
+
+    private void setMode(Mode mode) {
+        inventory.mode = mode;
+        engine.time.configure(engine.limits.validationInterval(), mode != Mode.OPEN);
+    }
+
+    private void change(LongConsumer change) {
+        long now = engine.dispatcher.lock();
+        try {
+            change.accept(now);
+        } finally {
+            engine.dispatcher.settle(now);
+        }
+    }
+
+    /** An interrupt ends the wait and keeps its flag. */
+    private void await(BooleanSupplier done, long timeout) {
+        engine.dispatcher.lock();
+        try {
+            for (long left = timeout; left > 0 && !done.getAsBoolean(); ) {
+                left = engine.dispatcher.awaitChange(left);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            engine.dispatcher.unlock();
+        }
+    }
+}

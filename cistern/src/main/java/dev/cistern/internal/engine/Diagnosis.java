@@ -1,0 +1,108 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.FailureReason;
+import java.util.List;
+
+/** Works out why a borrow failed, and puts it into words. */
+final class Diagnosis<T> {
+    private final Engine<T> engine;
+    private final Inventory<T> inventory;
+
+    Diagnosis(Engine<T> engine, Inventory<T> inventory) {
+        this.engine = engine;
+        this.inventory = inventory;
+    }
+
+    /** Needs the engine's lock. */
+    FailureReason reasonForTimeout(Waiter<T> waiter, long now) {
+        if (inventory.mode == Inventory.Mode.PAUSED) {
+            return FailureReason.PAUSED;
+        }
+        int inUse = inventory.inUse();
+        if (inUse >= engine.limits.maxSize()) {
+            return FailureReason.EXHAUSTED;
+        }
+        Group<T> group = waiter.group;
+        long oldestCall = Math.min(engine.opener.oldestStart(group), engine.checker.oldestStart(group));
+        // A call that has only just begun is not what kept this waiter.
+        boolean stuck = oldestCall <= waiter.since + (now - waiter.since) / 2;
+        OpenPacer.Failure failure = group.pacer.currentFailure();
+        if (failure != null && (!stuck || failure.at() >= waiter.since)) {
+            return failure.reason();
+        }
+        return stuck || inUse == 0 || inventory.hung > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
+    }
+
+    /** Takes the lock only to count, as reading the holders' stacks is slow. */
+    Refusal explain(Waiter<T> waiter, FailureReason reason) {
+        StringBuilder text = new StringBuilder(256);
+        long now = engine.dispatcher.lock();
+        try {
+            text.append("Pool '").append(engine.name).append("' lent no ").append(engine.source.noun());
+            text.append(" after ").append(Text.duration(now - waiter.since));
+            text.append(" (").append(reason).append("): ").append(headline(reason));
+            if (waiter.explanation != null) {
+                text.append(": ").append(waiter.explanation);
+            }
+            text.append(". ");
+            appendCounts(text, waiter.group, now);
+        } finally {
+            engine.dispatcher.unlock();
+        }
+        OpenPacer.Failure failure = waiter.group.pacer.lastFailure();
+        boolean isCause = failure != null
+                && failure.reason() == reason
+                && (reason != FailureReason.CONNECT_HUNG || failure.at() >= waiter.since);
+        if (failure != null) {
+            text.append(isCause ? " Last attempt, " : " An earlier attempt to open failed, ");
+            text.append(Text.duration(now - failure.at())).append(" ago: ").append(Text.error(failure.error()));
+        }
+        if (reason != FailureReason.CLOSED && reason != FailureReason.INTERRUPTED) {
+            List<Slot<T>> slots = inventory.slots();
+            Holders.append(text, slots, now);
+        }
+        return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);
+    }
+
+    private void appendCounts(StringBuilder text, Group<T> group, long now) {
+        text.append(inventory.inUse())
+                .append(" of ")
+                .append(engine.limits.maxSize())
+                .append(" in use, ");
+        text.append(inventory.waiting()).append(" more waiting");
+        appendPending(text, group.attempts.size(), " opening", engine.opener.oldestStart(group), now);
+        appendPending(text, group.checks.size(), " being checked", engine.checker.oldestStart(group), now);
+        if (inventory.closing > 0) {
+            text.append(", ").append(inventory.closing).append(" closing");
+        }
+        if (inventory.hung > 0) {
+            text.append(", ").append(inventory.hung).append(" hung and written off");
+        }
+        text.append('.');
+    }
+
+    private static void appendPending(StringBuilder text, int count, String what, long oldestStart, long now) {
+        if (count > 0) {
+            text.append(", ").append(count).append(what);
+            text.append(" (oldest for ")
+                    .append(Text.duration(now - oldestStart))
+                    .append(')');
+        }
+    }
+
+    private static String headline(FailureReason reason) {
+        return switch (reason) {
+            case EXHAUSTED -> "none came free";
+            case UNREACHABLE -> "attempts to open one fail";
+            case CONNECT_HUNG -> "the server does not answer";
+            case REJECTED_LOGIN -> "the server rejects the login";
+            case MISCONFIGURED -> "one cannot be opened with these settings";
+            case DEADLOCK -> "every holder is itself waiting for another";
+            case QUEUE_FULL -> "maxWaiters borrowers are already waiting";
+            case REFUSED_BY_HOOK -> "a hook refuses them";
+            case PAUSED -> "the pool is paused";
+            case INTERRUPTED -> "the thread was interrupted";
+            case CLOSED -> "the pool is closed";
+        };
+    }
+}

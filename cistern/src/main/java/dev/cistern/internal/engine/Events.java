@@ -1,0 +1,121 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.LoanReport;
+import dev.cistern.pool.PoolListener;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the log and the listeners, on a thread of their own because both are other people's code (I4). */
+public final class Events {
+    /** Finding the logger is slow, and a healthy pool never needs it. */
+    private static final class Log {
+        static final System.Logger LOGGER = System.getLogger("dev.cistern");
+    }
+
+    private final String prefix;
+    private final String noun;
+    private final Threads threads;
+    private final List<PoolListener> listeners;
+
+    /** The list is shared with its owner, who may change it at any time. */
+    Events(String poolName, String noun, Threads threads, List<PoolListener> listeners) {
+        this.prefix = "Pool '" + poolName + "': ";
+        this.noun = noun;
+        this.threads = threads;
+        this.listeners = listeners;
+    }
+
+    public void warn(String message, @Nullable Throwable error) {
+        log(Level.WARNING, message, error);
+    }
+
+    public void log(Level level, String message, @Nullable Throwable error) {
+        threads.deliver(() -> logNow(level, message, error));
+    }
+
+    void logNow(Level level, String message, @Nullable Throwable error) {
+        Log.LOGGER.log(level, prefix + message, error);
+    }
+
+    void opened(Slot<?> slot, long took) {
+        tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
+    }
+
+    void openFailed(Throwable error) {
+        tell(listener -> listener.openFailed(error));
+    }
+
+    void closed(Slot<?> slot, CloseCause cause, long age) {
+        tell(listener -> listener.closed(slot.id, cause, Duration.ofNanos(age)));
+    }
+
+    void borrowFailed(Refusal refusal) {
+        tell(listener -> listener.borrowFailed(refusal.reason(), String.valueOf(refusal.getMessage())));
+    }
+
+    void checkFailed(Slot<?> slot, @Nullable Throwable error) {
+        log(Level.DEBUG, name(slot) + " failed its check", error);
+    }
+
+    void closeFailed(Slot<?> slot, Throwable error) {
+        log(Level.DEBUG, name(slot) + " did not close cleanly", error);
+    }
+
+    void leaked(Slot<?> slot, long held, boolean reclaimed) {
+        String outcome = reclaimed
+                ? "Its work is rolled back and it is replaced"
+                : "It is not taken back, as the borrower may still reach the resource itself";
+        LoanReport report = report(slot, held, "was dropped without being closed", outcome);
+        tell(listener -> listener.leaked(report));
+    }
+
+    void suspected(Slot<?> slot, long held) {
+        LoanReport report = report(slot, held, "is still out", "It may have leaked");
+        tell(listener -> listener.suspected(report));
+    }
+
+    void suspectReturned(Slot<?> slot) {
+        log(Level.INFO, name(slot) + ", reported as held too long, has come back", null);
+        tell(listener -> listener.suspectReturned(slot.id));
+    }
+
+    void takenBack(Slot<?> slot, CloseCause cause, long after) {
+        LoanReport report = report(slot, after, "is taken back (" + cause + ")", "Its work is rolled back");
+        tell(listener -> listener.takenBack(report, cause));
+    }
+
+    private LoanReport report(Slot<?> slot, long held, String what, String outcome) {
+        String holder = Text.thread(slot.holder);
+        Throwable borrowedAt = slot.borrowedAt;
+        String hint = borrowedAt == null ? ". Set traceBorrows to see where it was borrowed." : ".";
+        warn(
+                name(slot) + ", held by " + holder + " for " + Text.duration(held) + ", " + what + ". " + outcome
+                        + hint,
+                borrowedAt);
+        List<StackTraceElement> stack = borrowedAt == null ? List.of() : List.of(borrowedAt.getStackTrace());
+        return new LoanReport(slot.id, holder, Duration.ofNanos(held), stack);
+    }
+
+    private String name(Slot<?> slot) {
+        return noun + " #" + slot.id;
+    }
+
+    private void tell(Consumer<PoolListener> event) {
+        if (listeners.isEmpty()) {
+            return;
+        }
+        threads.deliver(() -> {
+            for (PoolListener listener : listeners) {
+                try {
+                    event.accept(listener);
+                } catch (RuntimeException | Error e) {
+                    logNow(Level.WARNING, "a listener failed", e);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,124 @@
+package dev.cistern.internal.engine;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slots and the borrowers of one key. Taking a slot needs no lock; everything else is under the engine's.
+ *
+ * <p>A thread first tries the slot that it had last, so busy threads stay off each other's cache lines. Failing that it
+ * takes the first idle one. Hints are forgotten now and then, so the load gathers on the first slots and the rest can
+ * time out, however many threads come and go.
+ */
+final class Group<T> {
+    final @Nullable Object key;
+    final OpenPacer pacer = new OpenPacer();
+    final Set<Waiter<T>> waiters = new LinkedHashSet<>();
+    final List<Opener<T>.Attempt> attempts = new ArrayList<>();
+    final List<Checker<T>.Check> checks = new ArrayList<>();
+
+    /** Old slots that stay in service until a replacement has opened. */
+    final Set<Slot<T>> renewing = new LinkedHashSet<>();
+
+    /** Slots of other groups that are closing to make room for this one. */
+    int promised;
+
+    /** It would open a resource if the pool had room. */
+    boolean needsRoom;
+
+    /** A check has failed or stalled, so suspect slots are checked without waiting for a borrower. */
+    boolean rechecking;
+
+    private final @Nullable Slot<T>[] hints;
+    private volatile Slot<T>[] slots = newArray(0);
+
+    Group(@Nullable Object key) {
+        this.key = key;
+        this.hints = newArray(key == null ? 512 : 16);
+    }
+
+    @Nullable
+    Slot<T> tryTake(long trustedSince, long now) {
+        Thread thread = Thread.currentThread();
+        Slot<T> hinted = hints[stripe(thread)];
+        if (hinted != null && hinted.tryLend(trustedSince, now, thread)) {
+            return hinted;
+        }
+        return scan(trustedSince, now, thread);
+    }
+
+    void hint(Slot<T> slot) {
+        hints[stripe(Thread.currentThread())] = slot;
+    }
+
+    void forgetHints() {
+        Arrays.fill(hints, null);
+    }
+
+    @Nullable
+    Slot<T> holdIdle(long trustedSince) {
+        for (Slot<T> slot : slots) {
+            if (slot.tryHoldIdle(trustedSince)) {
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    /** A snapshot, which the caller must not change. */
+    Slot<T>[] slots() {
+        return slots;
+    }
+
+    void add(Slot<T> slot) {
+        Slot<T>[] grown = Arrays.copyOf(slots, slots.length + 1);
+        grown[slots.length] = slot;
+        slots = grown;
+    }
+
+    void remove(Slot<T> slot) {
+        Slot<T>[] before = slots;
+        int index = Arrays.asList(before).indexOf(slot);
+        Slot<T>[] shrunk = Arrays.copyOf(before, before.length - 1);
+        System.arraycopy(before, index + 1, shrunk, index, shrunk.length - index);
+        slots = shrunk;
+        renewing.remove(slot);
+        forgetHints();
+    }
+
+    @Nullable
+    Waiter<T> oldestWaiter() {
+        return waiters.isEmpty() ? null : waiters.iterator().next();
+    }
+
+    /** Its part of the cap, counting what is on its way. */
+    int share() {
+        return slots.length + attempts.size() + promised;
+    }
+
+    private @Nullable Slot<T> scan(long trustedSince, long now, Thread thread) {
+        if (trustedSince == PoolTime.NEVER) {
+            return null;
+        }
+        for (Slot<T> slot : slots) {
+            if (slot.tryLend(trustedSince, now, thread)) {
+                hint(slot);
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    private int stripe(Thread thread) {
+        return (int) thread.getId() & (hints.length - 1);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> Slot<T>[] newArray(int length) {
+        return (Slot<T>[]) new Slot<?>[length];
+    }
+}

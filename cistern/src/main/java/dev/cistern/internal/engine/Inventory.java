@@ -1,0 +1,148 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.PoolStats;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that an engine has, and everyone who wants something of it. Guarded by the engine's lock, but for the
+ * volatile fields, which may be read without it.
+ *
+ * <pre>
+ * I1  A slot has one owner at a time: a borrower or the pool. A stamp of an ended loan opens nothing.
+ * I2  live + opening + closing &lt;= maxSize, except while a smaller maxSize waits for loans to end.
+ *     Calls that were written off are outside that sum, and hung &lt;= hungLimit.
+ * I3  No slot that a waiter could use stays idle while it sleeps. A returner makes its slot idle and then looks for a
+ *     waiter; whoever changes the queue then looks for idle slots. So one of the two sees the other.
+ * I4  No driver, hook, listener or logger runs under the lock, or on the keeper.
+ * I5  A waiter leaves the queue exactly once, under the lock, with a slot or a reason.
+ * I6  Every resource that was opened is closed exactly once, by the closer.
+ * </pre>
+ */
+final class Inventory<T> {
+    enum Mode {
+        OPEN,
+        PAUSED,
+        CLOSED
+    }
+
+    final Group<T> main = new Group<>(null);
+    final Map<Object, Group<T>> keyed = new ConcurrentHashMap<>();
+
+    /** The groups that have waiters, the longest unserved first. */
+    final Set<Group<T>> needy = new LinkedHashSet<>();
+
+    private final Set<Waiter<T>> queue = new LinkedHashSet<>();
+    volatile @Nullable Waiter<T> oldest;
+    volatile Mode mode = Mode.OPEN;
+
+    SplittableRandom random = new SplittableRandom();
+
+    int live;
+    int opening;
+    int closing;
+    int hung;
+
+    long opened;
+    long timeouts;
+    long leaks;
+    private long loansOfRetired;
+    private final Map<CloseCause, Long> closed = new EnumMap<>(CloseCause.class);
+
+    Group<T> group(@Nullable Object key) {
+        return key == null ? main : keyed.computeIfAbsent(key, Group::new);
+    }
+
+    /** Needs no lock. */
+    List<Group<T>> groups() {
+        List<Group<T>> groups = new ArrayList<>();
+        groups.add(main);
+        groups.addAll(keyed.values());
+        return groups;
+    }
+
+    /** A snapshot. Needs no lock. */
+    List<Slot<T>> slots() {
+        List<Slot<T>> slots = new ArrayList<>();
+        for (Group<T> group : groups()) {
+            Collections.addAll(slots, group.slots());
+        }
+        return slots;
+    }
+
+    int used() {
+        return live + opening + closing;
+    }
+
+    int inUse() {
+        int count = 0;
+        for (Slot<T> slot : slots()) {
+            count += slot.isInUse() ? 1 : 0;
+        }
+        return count;
+    }
+
+    void add(Slot<T> slot) {
+        slot.group.add(slot);
+        live++;
+    }
+
+    void remove(Slot<T> slot) {
+        slot.group.remove(slot);
+        live--;
+        loansOfRetired += slot.loans();
+    }
+
+    void countClosed(CloseCause cause) {
+        closed.put(cause, closed.getOrDefault(cause, 0L) + 1);
+    }
+
+    int waiting() {
+        return queue.size();
+    }
+
+    List<Waiter<T>> waiters() {
+        return new ArrayList<>(queue);
+    }
+
+    void enqueue(Waiter<T> waiter) {
+        queue.add(waiter);
+        waiter.group.waiters.add(waiter);
+        needy.add(waiter.group);
+        if (oldest == null) {
+            oldest = waiter;
+        }
+    }
+
+    void dequeue(Waiter<T> waiter) {
+        Group<T> group = waiter.group;
+        queue.remove(waiter);
+        group.waiters.remove(waiter);
+        if (group.waiters.isEmpty()) {
+            needy.remove(group);
+            group.needsRoom = false;
+        }
+        if (oldest == waiter) {
+            oldest = queue.isEmpty() ? null : queue.iterator().next();
+        }
+    }
+
+    PoolStats stats() {
+        long borrows = loansOfRetired;
+        for (Slot<T> slot : slots()) {
+            borrows += slot.loans();
+        }
+        int inUse = inUse();
+        return new PoolStats(
+                live, live - inUse, inUse, opening, closing, hung, waiting(), borrows, timeouts, leaks, opened, closed);
+    }
+}

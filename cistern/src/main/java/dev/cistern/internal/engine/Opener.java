@@ -1,0 +1,264 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.NEVER;
+
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.FailureReason;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Opens resources in the background, within the cap (I2). Guarded by the engine's lock. */
+final class Opener<T> {
+    /** Attempts under way at once, not counting slow ones. */
+    private static final int MOST_IN_PARALLEL = 64;
+
+    /** The last few places for hung calls are spent ever more slowly, so that a long outage cannot use them up. */
+    private static final int RESERVE = 4;
+
+    private final Engine<T> engine;
+    private final Inventory<T> inventory;
+    private final OutageLog outageLog;
+
+    /** The attempts that count against the cap, oldest first. */
+    private final Set<Attempt> attempts = new LinkedHashSet<>();
+
+    /** Set until the first fill has been reached or given up. */
+    private int initialSize;
+
+    Opener(Engine<T> engine, Inventory<T> inventory) {
+        this.engine = engine;
+        this.inventory = inventory;
+        this.outageLog = new OutageLog(engine.events, engine.source.noun());
+        this.initialSize = engine.limits.initialSize();
+    }
+
+    /** Starts what is missing for this many waiters, and for the pool's minimum and its renewals. */
+    void openFor(Group<T> group, int waiters, long now) {
+        group.needsRoom = false;
+        int missing = Math.max(waiters, unaskedDemand(group)) - group.promised;
+        if (missing <= 0) {
+            return;
+        }
+        for (missing -= countPrompt(group.attempts, now); missing > 0 && mayStart(group, now); missing--) {
+            if (hasRoom() || writeOffOneSlow(now)) {
+                start(group, now);
+            } else if (!engine.sharing.makeRoom(group, now)) {
+                return;
+            }
+        }
+    }
+
+    /** Opens one resource for a group, if the pace and the cap allow it. */
+    void openOne(Group<T> group, long now) {
+        if (inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now)) {
+            start(group, now);
+        }
+    }
+
+    /** Writes off attempts past their deadline, and says when to look again. */
+    long expire(long now) {
+        long next = NEVER;
+        for (Attempt attempt : new ArrayList<>(attempts)) {
+            if (now < attempt.deadline) {
+                next = Math.min(next, now < attempt.slowAt ? attempt.slowAt : attempt.deadline);
+                continue;
+            }
+            if (!attempt.overdue) {
+                attempt.overdue = true;
+                String text = "no answer within connectTimeout (" + Text.duration(now - attempt.startedAt) + ")";
+                recordFailure(attempt, FailureReason.CONNECT_HUNG, new TimeoutException(text), now);
+            }
+            tryWriteOff(attempt);
+        }
+        return next;
+    }
+
+    /** When the oldest attempt of the group started, or {@link PoolTime#NEVER}. */
+    long oldestStart(Group<T> group) {
+        return group.attempts.isEmpty() ? NEVER : group.attempts.get(0).startedAt;
+    }
+
+    private int unaskedDemand(Group<T> group) {
+        if (!group.pacer.allowsUnasked()) {
+            return 0;
+        }
+        if (group != inventory.main) {
+            return group.renewing.size();
+        }
+        if (inventory.live >= initialSize) {
+            initialSize = 0;
+        }
+        int ofOthers = inventory.opening - group.attempts.size();
+        int fill = Math.max(engine.limits.minSize(), initialSize) - inventory.live - ofOthers;
+        int probe = group.pacer.currentFailure() != null ? 1 : 0;
+        return Math.max(Math.max(fill, 0) + group.renewing.size(), probe);
+    }
+
+    private boolean hasRoom() {
+        return inventory.used() < engine.limits.maxSize();
+    }
+
+    private boolean mayStart(Group<T> group, long now) {
+        if (group.promised > 0 && !group.pacer.allowsParallel(now)) {
+            return false;
+        }
+        Limits limits = engine.limits;
+        int caution = 2 * Math.max(0, inventory.hung - (limits.hungLimit() - RESERVE));
+        long readyAt = group.pacer.readyAt(now, limits, caution);
+        if (readyAt > now) {
+            engine.keeper.wakeBy(readyAt);
+            return false;
+        }
+        return attempts.size() < MOST_IN_PARALLEL || countPrompt(attempts, now) < MOST_IN_PARALLEL;
+    }
+
+    private int countPrompt(Iterable<Attempt> among, long now) {
+        int count = 0;
+        for (Attempt attempt : among) {
+            count += now < attempt.slowAt ? 1 : 0;
+        }
+        return count;
+    }
+
+    private void start(Group<T> group, long now) {
+        Attempt attempt = new Attempt(group, now);
+        attempts.add(attempt);
+        group.attempts.add(attempt);
+        inventory.opening++;
+        engine.keeper.wakeBy(attempt.slowAt);
+        attempt.start();
+    }
+
+    private boolean writeOffOneSlow(long now) {
+        for (Attempt attempt : attempts) {
+            if (now >= attempt.slowAt) {
+                return tryWriteOff(attempt) && hasRoom();
+            }
+        }
+        return false;
+    }
+
+    private boolean tryWriteOff(Attempt attempt) {
+        if (inventory.hung >= engine.limits.hungLimit()) {
+            return false;
+        }
+        uncount(attempt);
+        attempt.writtenOff = true;
+        inventory.hung++;
+        return true;
+    }
+
+    private void uncount(Attempt attempt) {
+        attempts.remove(attempt);
+        attempt.group.attempts.remove(attempt);
+        inventory.opening--;
+    }
+
+    private void recordFailure(Attempt attempt, FailureReason reason, Throwable error, long now) {
+        Group<T> group = attempt.group;
+        if (inventory.mode == Inventory.Mode.CLOSED
+                || !group.pacer.failed(
+                        attempt.round, new OpenPacer.Failure(reason, error, now), inventory.random.nextDouble())) {
+            return;
+        }
+        if (group == inventory.main) {
+            outageLog.failed(group.pacer, now);
+        }
+        engine.events.openFailed(error);
+        for (Waiter<T> waiter : List.copyOf(group.waiters)) {
+            if (waiter.impatient) {
+                engine.dispatcher.fail(waiter, reason, null);
+            }
+        }
+    }
+
+    private void adopt(Attempt attempt, T item, long now) {
+        // The group may have been dropped as unused while a written-off attempt was out.
+        Group<T> group = inventory.group(attempt.group.key);
+        if (group == inventory.main) {
+            outageLog.succeeded(group.pacer, now);
+        }
+        group.pacer.succeeded(attempt.startedAt, now);
+        inventory.opened++;
+        Slot<T> slot = new Slot<>(
+                item,
+                group,
+                inventory.opened,
+                now,
+                attempt.lifeLimit,
+                inventory.random.nextDouble(),
+                engine.loans.dropped);
+        engine.events.opened(slot, now - attempt.startedAt);
+        if (attempt.writtenOff && !hasRoom() && !group.attempts.isEmpty()) {
+            // A resource in the hand beats an attempt that may be as slow as this one was.
+            tryWriteOff(group.attempts.get(group.attempts.size() - 1));
+        }
+        if (!hasRoom()) {
+            engine.closer.closeUnwanted(slot, CloseCause.SURPLUS, attempt.writtenOff, now);
+        } else if (attempt.purges != engine.control.purges || inventory.mode == Inventory.Mode.CLOSED) {
+            engine.closer.closeUnwanted(slot, engine.control.purgeCause, false, now);
+        } else {
+            inventory.add(slot);
+            engine.dispatcher.offerProven(slot, now);
+            if (!group.renewing.isEmpty()) {
+                engine.dispatcher.doom(group.renewing.iterator().next(), CloseCause.LIFETIME, now);
+            }
+            engine.keeper.sweepBy(slot.renewAt(engine.limits));
+        }
+    }
+
+    final class Attempt extends Job {
+        private final Group<T> group;
+        private final long round;
+        private final long startedAt;
+        private final long slowAt;
+        private final long deadline;
+        private final long purges = engine.control.purges;
+        private boolean overdue;
+        private boolean writtenOff;
+        private @Nullable T item;
+        private long lifeLimit = NEVER;
+        private FailureReason reason = FailureReason.UNREACHABLE;
+
+        Attempt(Group<T> group, long now) {
+            super(engine);
+            this.group = group;
+            this.round = group.pacer.started(now);
+            this.startedAt = now;
+            this.slowAt = now + group.pacer.slowAfter(engine.limits);
+            this.deadline = now + engine.limits.connectTimeout();
+        }
+
+        @Override
+        void work() throws Exception {
+            try {
+                T opened = Objects.requireNonNull(engine.source.open(group.key), "open() returned null");
+                item = opened;
+                lifeLimit = engine.source.lifeLimit(opened);
+            } catch (Throwable e) {
+                reason = engine.source.classify(e);
+                throw e;
+            }
+        }
+
+        @Override
+        void done(@Nullable Throwable failure, long now) {
+            if (writtenOff) {
+                inventory.hung--;
+            } else {
+                uncount(this);
+            }
+            group.pacer.answered(startedAt);
+            if (item != null) {
+                adopt(this, item, now);
+            } else if (!overdue) {
+                recordFailure(this, reason, Objects.requireNonNull(failure), now);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.MILLI;
+
+import org.jspecify.annotations.Nullable;
+
+/** Moves capacity between keys when the pool is full, closing before opening. Guarded by the engine's lock. */
+final class Sharing<T> {
+    /** Reconnecting is dear, so a key that has resources of its own waits this long before it takes one in demand. */
+    private static final long PATIENCE = 50 * MILLI;
+
+    private final Engine<T> engine;
+    private final Inventory<T> inventory;
+
+    Sharing(Engine<T> engine, Inventory<T> inventory) {
+        this.engine = engine;
+        this.inventory = inventory;
+    }
+
+    /** Closes the longest idle slot of another group for this one. If there is none, notes that it needs room. */
+    boolean makeRoom(Group<T> group, long now) {
+        Waiter<T> waiter = group.oldestWaiter();
+        if (waiter == null || inventory.live == group.slots().length) {
+            return false;
+        }
+        boolean pressing = group.share() == 0 || now - waiter.since >= PATIENCE;
+        Slot<T> victim;
+        while ((victim = longestIdle(group)) != null && (pressing || now - victim.changedAt >= PATIENCE)) {
+            if (victim.tryHoldIdle(0)) {
+                engine.closer.displace(victim, group, now);
+                return true;
+            }
+        }
+        group.needsRoom = pressing;
+        if (!pressing) {
+            engine.keeper.wakeBy(waiter.since + PATIENCE);
+        }
+        return false;
+    }
+
+    /** The group, if any, that has a better claim to the place of a slot just returned to {@code owner}. */
+    @Nullable
+    Group<T> heirOf(Group<T> owner) {
+        if (inventory.keyed.isEmpty() || inventory.mode != Inventory.Mode.OPEN) {
+            return null;
+        }
+        Group<T> heir = null;
+        long heirSince = PoolTime.NEVER;
+        for (Group<T> group : inventory.needy) {
+            Waiter<T> waiter = group.oldestWaiter();
+            if (group != owner
+                    && group.needsRoom
+                    && waiter != null
+                    && waiter.since < heirSince
+                    && outranks(waiter, owner)) {
+                heir = group;
+                heirSince = waiter.since;
+            }
+        }
+        return heir;
+    }
+
+    private boolean outranks(Waiter<T> waiter, Group<T> owner) {
+        Waiter<T> rival = owner.oldestWaiter();
+        int share = waiter.group.share();
+        return rival == null || share + 1 < owner.share() || (share == 0 && waiter.since <= rival.since);
+    }
+
+    private @Nullable Slot<T> longestIdle(Group<T> except) {
+        Slot<T> found = null;
+        for (Slot<T> slot : inventory.slots()) {
+            if (slot.group != except && slot.isIdle() && (found == null || slot.changedAt < found.changedAt)) {
+                found = slot;
+            }
+        }
+        return found;
+    }
+}

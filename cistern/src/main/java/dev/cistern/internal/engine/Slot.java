@@ -1,0 +1,103 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.CloseCause;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import org.jspecify.annotations.Nullable;
+
+/** One open resource and its timetable. A slot is never reused for another resource. */
+public final class Slot<T> extends SlotState {
+    /** Enqueued by the garbage collector when a borrower has dropped the slot's token. */
+    static final class Watch<T> extends PhantomReference<Object> {
+        final Slot<T> slot;
+
+        Watch(Object token, Slot<T> slot, ReferenceQueue<Object> dropped) {
+            super(token, dropped);
+            this.slot = slot;
+        }
+    }
+
+    private final T item;
+    final Group<T> group;
+    final long id;
+    final long openedAt;
+    final long lifeLimit;
+    final Watch<T> watch;
+
+    /** In [0, 1): places this slot within each jittered range, so that slots opened together do not fall due so. */
+    private final double jitter;
+
+    /** When it last went to a waiter. */
+    long turnStartedAt;
+
+    /** The stamp of the last loan reported as held too long. */
+    volatile long reportedStamp;
+
+    /** The stamp of the loan that the pool took back, if any. */
+    volatile long revokedStamp;
+
+    volatile @Nullable CloseCause cause;
+    volatile Holders.@Nullable Sighting sighting;
+
+    /** Where the borrower was when it borrowed, if asked for. */
+    volatile @Nullable Throwable borrowedAt;
+
+    Slot(T item, Group<T> group, long id, long now, long lifeLimit, double jitter, ReferenceQueue<Object> dropped) {
+        this.item = item;
+        this.jitter = jitter;
+        this.group = group;
+        this.id = id;
+        this.openedAt = now;
+        this.lifeLimit = lifeLimit;
+        this.provenAt = now;
+        this.changedAt = now;
+        Object newToken = new Object();
+        this.token = newToken;
+        this.watch = new Watch<>(newToken, this, dropped);
+    }
+
+    public T item() {
+        return item;
+    }
+
+    /** A number for messages, unique in the pool. */
+    public long id() {
+        return id;
+    }
+
+    /** Why the slot is doomed or retired. */
+    public @Nullable CloseCause cause() {
+        return cause;
+    }
+
+    /** Why the pool took this loan back, or null if it did not. */
+    public @Nullable CloseCause revokedBecause(long stamp) {
+        return revokedStamp == stamp ? cause : null;
+    }
+
+    long expiresAt(Limits limits) {
+        return openedAt + lifetime(limits);
+    }
+
+    /** Ahead of expiry, which leaves time to pace renewals and to open the replacement first. */
+    long renewAt(Limits limits) {
+        return openedAt + (long) (lifetime(limits) * (0.65 + 0.25 * jitter));
+    }
+
+    long idleOutAt(Limits limits) {
+        return changedAt + (long) (limits.idleTimeout() * (0.9 + 0.1 * jitter));
+    }
+
+    long keepAliveAt(Limits limits) {
+        return Math.max(provenAt, openedAt) + (long) (limits.keepAlive() * (0.7 + 0.2 * jitter));
+    }
+
+    /** The last sign that the borrower is doing something with it. */
+    long lastUsedAt() {
+        return Math.max(changedAt, usedAt);
+    }
+
+    private long lifetime(Limits limits) {
+        return Math.min(limits.maxLifetime(), lifeLimit);
+    }
+}

@@ -1,0 +1,249 @@
+package dev.cistern.internal.engine;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who owns a slot, in one word, with every change of owner as one atomic step (I1).
+ *
+ * <pre>
+ *   IDLE ⇄ LENT → RETURNING → IDLE or HELD        HELD (the pool's, for a check or a hand-over) → IDLE or LENT
+ *   IDLE → HELD        any → RETIRED, for good
+ * </pre>
+ *
+ * <p>The word also holds a version that each loan raises, the number of calls running, and two flags. A borrower keeps
+ * the word of its loan as a <em>stamp</em>; once the loan ends, no word will match that stamp again.
+ */
+public abstract class SlotState extends SlotPadding {
+    private static final long IDLE = 0;
+    private static final long LENT = 1;
+    private static final long RETURNING = 2;
+    private static final long HELD = 3;
+    private static final long RETIRED = 4;
+    private static final long PHASE = 7;
+    /** Retire the slot instead of letting it go idle. */
+    private static final long DOOMED = 1 << 3;
+    /** The borrower left something to clean up. */
+    private static final long SOILED = 1 << 4;
+
+    private static final long CALL = 1 << 5;
+    private static final long VERSION = 1 << 17;
+    private static final long CALLS = VERSION - CALL;
+    private static final long VERSIONS = -VERSION;
+    private static final long STAMP = VERSIONS | PHASE;
+
+    private static final VarHandle WORD;
+
+    static {
+        try {
+            WORD = MethodHandles.lookup().findVarHandle(SlotState.class, "word", long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+
+    private volatile long word = HELD;
+
+    // The owner writes these, and the next change of the word publishes them. Others read them as hints.
+    long provenAt;
+    long changedAt;
+    long usedAt;
+
+    @Nullable
+    Thread holder;
+
+    /** Here while idle and with the borrower while lent, so that it becomes garbage when a borrower drops it. */
+    @Nullable
+    Object token;
+
+    SlotState() {}
+
+    /** The stamp of the loan that the caller was just given. */
+    public final long stamp() {
+        return (word & VERSIONS) | LENT;
+    }
+
+    public final Object takeToken() {
+        Object taken = token;
+        token = null;
+        return Objects.requireNonNull(taken);
+    }
+
+    public final boolean isLentAs(long stamp) {
+        return (word & STAMP) == stamp;
+    }
+
+    /**
+     * Starts a call on the resource, unless the loan has ended. Until {@link #exit} the slot cannot reach another
+     * borrower. With {@code soils}, the loan can no longer end without a clean-up.
+     */
+    public final boolean enter(long stamp, boolean soils) {
+        long flag = soils ? SOILED : 0;
+        for (long seen = word; (seen & STAMP) == stamp; seen = word) {
+            if (WORD.compareAndSet(this, seen, (seen + CALL) | flag)) {
+                heldBy(Thread.currentThread());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public final void exit(long now) {
+        usedAt = now;
+        long unused = (long) WORD.getAndAdd(this, -CALL);
+    }
+
+    /** Asks for a clean-up at the end of the loan, unless it has ended. */
+    public final boolean soil(long stamp) {
+        for (long seen = word; (seen & STAMP) == stamp; seen = word) {
+            if ((seen & SOILED) != 0 || WORD.compareAndSet(this, seen, seen | SOILED)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Records a round trip that succeeded. */
+    public final void provenAt(long time) {
+        provenAt = time;
+    }
+
+    final boolean beginReturn(long stamp, Object returned, long now) {
+        for (long seen = word; (seen & (STAMP | CALLS)) == stamp; seen = word) {
+            token = returned;
+            changedAt = now;
+            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | DOOMED)) | RETURNING)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public final boolean isDoomed() {
+        return (word & DOOMED) != 0;
+    }
+
+    public final boolean isInCall() {
+        return (word & CALLS) != 0;
+    }
+
+    public final long loans() {
+        return word / VERSION;
+    }
+
+    final boolean tryLend(long trustedSince, long now, Thread borrower) {
+        long seen = word;
+        if ((seen & PHASE) != IDLE || provenAt < trustedSince) {
+            return false;
+        }
+        // Written first so that the keeper never sees this loan with the last one's time. A loser writes the same.
+        changedAt = now;
+        if (!WORD.compareAndSet(this, seen, seen + VERSION + LENT)) {
+            return false;
+        }
+        heldBy(borrower);
+        return true;
+    }
+
+    /** Ends a loan that has no flag and no running call. */
+    final boolean tryReturn(long stamp, Object returned, long now) {
+        if (word != stamp) {
+            return false;
+        }
+        // If a second close races with this one, the next loan may get these writes: its leak would go unseen, no more.
+        token = returned;
+        changedAt = now;
+        return WORD.compareAndSet(this, stamp, stamp - LENT);
+    }
+
+    final boolean tryIdleAfterReturn() {
+        long seen = word;
+        return (seen & ~VERSIONS) == RETURNING && WORD.compareAndSet(this, seen, seen & VERSIONS);
+    }
+
+    // The rest run under the engine's lock, so they race only with the lock-free steps above.
+
+    final boolean tryHoldIdle(long trustedSince) {
+        long seen = word;
+        return (seen & PHASE) == IDLE && provenAt >= trustedSince && WORD.compareAndSet(this, seen, seen | HELD);
+    }
+
+    final boolean tryHoldAfterReturn() {
+        long seen = word;
+        return (seen & PHASE) == RETURNING && WORD.compareAndSet(this, seen, (seen & ~PHASE) | HELD);
+    }
+
+    final void idleFromHeld() {
+        word = word & VERSIONS;
+    }
+
+    final void lendFromHeld(long now, @Nullable Thread borrower) {
+        changedAt = now;
+        holder = borrower;
+        word = (word & VERSIONS) + VERSION + LENT;
+    }
+
+    final void retireFromHeld() {
+        word = (word & VERSIONS) | RETIRED;
+    }
+
+    /** Holds the slot if it is idle, and says so; otherwise marks it to be retired when its owner lets go. */
+    final boolean holdOrDoom() {
+        while (true) {
+            long seen = word;
+            boolean idle = (seen & PHASE) == IDLE;
+            if (WORD.compareAndSet(this, seen, idle ? seen | HELD : seen | DOOMED)) {
+                return idle;
+            }
+        }
+    }
+
+    /** Takes the slot from its borrower. */
+    final boolean tryRevoke(long stamp) {
+        return tryRetire(stamp);
+    }
+
+    /** Takes the slot from a borrower who is stuck cleaning up after this loan. */
+    final boolean tryRevokeReturn(long stamp) {
+        return tryRetire(stamp - LENT + RETURNING);
+    }
+
+    final boolean isIdle() {
+        return (word & PHASE) == IDLE;
+    }
+
+    final boolean isLent() {
+        return (word & PHASE) == LENT;
+    }
+
+    final boolean isReturning() {
+        return (word & PHASE) == RETURNING;
+    }
+
+    final boolean isInUse() {
+        long phase = word & PHASE;
+        return phase == LENT || phase == RETURNING;
+    }
+
+    final boolean isRetired() {
+        return (word & PHASE) == RETIRED;
+    }
+
+    private boolean tryRetire(long expected) {
+        for (long seen = word; (seen & STAMP) == expected; seen = word) {
+            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | CALLS)) | RETIRED)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Compares first: storing a reference costs a garbage collector's barrier, and the thread is usually the same. */
+    private void heldBy(Thread thread) {
+        if (holder != thread) {
+            holder = thread;
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.FailureReason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an engine's resources come from. The first five methods may hang: they run on worker threads and under no
+ * lock. The rest only look at what is already known.
+ */
+public interface Source<T> {
+    /** Opens a resource for a key, null being the default key. Leaves nothing open if it throws. */
+    T open(@Nullable Object key) throws Exception;
+
+    /** Whether an idle resource still works. */
+    boolean check(T item) throws Exception;
+
+    /** Closes a resource. Called once for each, last of all unless it hangs or throws. */
+    void close(T item) throws Exception;
+
+    /** Asks the far end to stop what a borrower is running. */
+    default void cancel(T item) throws Exception {}
+
+    /** Cuts off a resource that another thread may be stuck in. */
+    void abort(T item) throws Exception;
+
+    /** Tells a failure to open that a retry can cure from one that it cannot. */
+    FailureReason classify(Throwable openFailure);
+
+    /** What messages call one resource. */
+    String noun();
+
+    /** Nanoseconds that a resource just opened may live at most, whatever {@code maxLifetime} says. */
+    default long lifeLimit(T item) {
+        return PoolTime.NEVER;
+    }
+
+    /** Whether the borrower can reach the resource only through its handle, so that a dropped handle frees it. */
+    default boolean isConfined(T item) {
+        return false;
+    }
+
+    /** Whether the borrower has begun work on the resource and not finished it. */
+    default boolean inTransaction(T item) {
+        return false;
+    }
+}

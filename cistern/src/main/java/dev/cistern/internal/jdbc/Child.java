@@ -1,0 +1,89 @@
+package dev.cistern.internal.jdbc;
+
+import java.io.InputStream;
+import java.io.Reader;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.Ref;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLXML;
+import java.sql.Struct;
+import java.sql.Wrapper;
+import java.util.Date;
+import org.jspecify.annotations.Nullable;
+
+/** Something made from a connection handle. It dies with that handle, and keeps it reachable. */
+public abstract class Child implements Wrapper {
+    final ConnectionHandle loan;
+
+    /** Set once the driver's object is closed. Other threads may see it late, and then close that object again. */
+    boolean closed;
+
+    Child(ConnectionHandle loan) {
+        this.loan = loan;
+    }
+
+    abstract Wrapper target();
+
+    /** Closes the driver's object, if it is one that closes. */
+    void closeTarget() throws SQLException {}
+
+    /** Wraps a result of this object. */
+    @Nullable
+    ResultSet results(@Nullable ResultSet raw) {
+        return raw == null ? null : ResultSetHandle.ownedByConnection(loan, raw);
+    }
+
+    @Override
+    public final <T> T unwrap(Class<T> type) throws SQLException {
+        return loan.unwrap(this, target(), type);
+    }
+
+    @Override
+    public final boolean isWrapperFor(Class<?> type) throws SQLException {
+        return loan.isWrapperFor(this, target(), type);
+    }
+
+    /** The driver's text is left out once the loan has ended, and with it any call to the driver. */
+    @Override
+    public String toString() {
+        return getClass().getSimpleName() + (loan.isOn() ? "[" + target() + "]" : "[closed]");
+    }
+
+    /** After the loan has ended there is nothing left to close, and the connection is someone else's. */
+    final void closeOnce() throws SQLException {
+        if (closed || !loan.isOn()) {
+            return;
+        }
+        try {
+            closeTarget();
+        } catch (SQLException e) {
+            throw loan.failed(e);
+        }
+        closed = true;
+    }
+
+    /** Passes on a column's or a parameter's value of any type. */
+    final <T> @Nullable T value(@Nullable T value) {
+        // Checks against interfaces are slow when they fail, so the common kinds leave first.
+        if (value == null || value.getClass().getClassLoader() == null || value instanceof Date) {
+            return value instanceof InputStream || value instanceof Reader ? loan.escape(value) : value;
+        }
+        if (value instanceof ResultSet cursor) {
+            @SuppressWarnings("unchecked") // Callers ask for Object or ResultSet.
+            T wrapped = (T) ResultSetHandle.ownedByConnection(loan, cursor);
+            return wrapped;
+        }
+        boolean live = value instanceof Blob
+                || value instanceof Clob
+                || value instanceof Array
+                || value instanceof SQLXML
+                || value instanceof Ref
+                || value instanceof Struct
+                || value instanceof InputStream
+                || value instanceof Reader;
+        return live ? loan.escape(value) : value;
+    }
+}

@@ -1,0 +1,353 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.ConnectionHook;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.engine.Slot;
+import dev.cistern.pool.CloseCause;
+import java.lang.System.Logger.Level;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.sql.CallableStatement;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The connection that a borrower gets. Closing it ends the loan. It has to stay within 48 bytes. */
+public final class ConnectionHandle extends ForwardingConnection {
+    private static final VarHandle CHILD;
+    private static final VarHandle MORE_CHILDREN;
+
+    static {
+        try {
+            CHILD = MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "child", Child.class);
+            MORE_CHILDREN =
+                    MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "moreChildren", OpenChildren.class);
+        } catch (ReflectiveOperationException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+
+    /** Null once {@link #close} has been called. */
+    private @Nullable Object token;
+
+    /** Most loans have one child open at a time, which then costs no collection. */
+    private volatile @Nullable Child child;
+
+    private volatile @Nullable OpenChildren moreChildren;
+
+    /** Whether every return has work to do, so that the one-step release need not be tried. */
+    private boolean returnsSlowly;
+
+    private ConnectionHandle(Slot<Session> slot) {
+        super(slot);
+        token = slot.takeToken();
+    }
+
+    static ConnectionHandle lend(Slot<Session> slot) {
+        ConnectionHandle handle = new ConnectionHandle(slot);
+        if (handle.session.cleansEveryLoan) {
+            handle.beginRequest(handle.session);
+        }
+        return handle;
+    }
+
+    /** If the hook refuses the connection, or finds it dead, it is retired. If it throws, the loan just ends. */
+    boolean passes(ConnectionHook hook) throws SQLException {
+        try {
+            if (isOn() && hook.onBorrow(this) && isOn()) {
+                return true;
+            }
+            session.engine.revoke(slot, stamp, CloseCause.EVICTED);
+            return false;
+        } catch (SQLException | RuntimeException | Error e) {
+            if (slot.revokedBecause(stamp) == CloseCause.BROKEN) {
+                return false;
+            }
+            end(null);
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        Object held = token;
+        if (held == null) {
+            return;
+        }
+        if (!returnsSlowly && !hasOpenChildren() && session.engine.tryRelease(slot, stamp, held)) {
+            token = null;
+        } else {
+            end(session.pool.hook);
+        }
+    }
+
+    @Override
+    public boolean isClosed() throws SQLException {
+        if (!isOn()) {
+            return true;
+        }
+        try {
+            if (session.raw.isClosed()) {
+                brokenOrClosedByBorrower();
+            }
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+        return !isOn();
+    }
+
+    /** No limit, which health checks like to ask for, is taken as {@code validationTimeout}. */
+    @Override
+    public boolean isValid(int seconds) throws SQLException {
+        if (seconds < 0) {
+            throw new SQLException("The timeout cannot be negative: " + seconds, "22023");
+        }
+        if (!slot.enter(stamp, false)) {
+            return false;
+        }
+        Throwable failure = null;
+        boolean valid = false;
+        try {
+            int limit = seconds > 0
+                    ? seconds
+                    : PoolTime.ceilSeconds(session.engine.limits().validationTimeout());
+            valid = session.raw.isValid(limit);
+            if (!valid) {
+                brokenOrClosedByBorrower();
+            }
+            return valid;
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            exit(failure, valid);
+        }
+    }
+
+    /** The driver's abort runs on one of the pool's threads, which keeps the place under the cap until it is done. */
+    @Override
+    public void abort(@Nullable Executor executor) throws SQLException {
+        if (executor == null && isOn()) {
+            throw new SQLException("The executor cannot be null", "22023");
+        }
+        session.engine.revoke(slot, stamp, CloseCause.ABORTED);
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        endTransaction(true);
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        endTransaction(false);
+    }
+
+    @Override
+    public @Nullable SQLWarning getWarnings() throws SQLException {
+        requireOn();
+        try {
+            return used ? session.raw.getWarnings() : null;
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    @Override
+    public void clearWarnings() throws SQLException {
+        requireOn();
+        firstUse();
+    }
+
+    @Override
+    public DatabaseMetaData getMetaData() throws SQLException {
+        requireOn();
+        try {
+            return new MetaDataHandle(this, session.raw.getMetaData());
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return unwrap(this, session.raw, type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        return isWrapperFor(this, session.raw, type);
+    }
+
+    /** Nothing of the driver's, whose text may hold the URL. */
+    @Override
+    public String toString() {
+        return "Connection #" + slot.id() + " of pool '" + session.engine.name() + "'" + (isOn() ? "" : " (closed)");
+    }
+
+    @Override
+    boolean hasOpenChildren() {
+        Child first = child;
+        OpenChildren more = moreChildren;
+        return (first != null && !first.closed) || (more != null && more.anyOpen());
+    }
+
+    @Override
+    Statement statement(Statement raw) {
+        return track(new StatementHandle(this, raw));
+    }
+
+    @Override
+    PreparedStatement prepared(PreparedStatement raw) {
+        return track(new PreparedStatementHandle(this, raw));
+    }
+
+    @Override
+    CallableStatement callable(CallableStatement raw) {
+        return track(new CallableStatementHandle(this, raw));
+    }
+
+    /** Has a child closed at the end of the loan, if the borrower does not close it. */
+    <C extends Child> C track(C added) {
+        Child first = child;
+        if ((first != null && !first.closed) || !CHILD.compareAndSet(this, first, added)) {
+            trackAnother(added);
+        }
+        return added;
+    }
+
+    private void trackAnother(Child added) {
+        if (moreChildren == null) {
+            MORE_CHILDREN.compareAndSet(this, null, new OpenChildren());
+        }
+        Objects.requireNonNull(moreChildren).add(added);
+    }
+
+    private void endTransaction(boolean commit) throws SQLException {
+        ready();
+        enterAsIs(false);
+        Throwable failure = null;
+        // With nothing open, some drivers answer by themselves.
+        boolean proves = session.working;
+        try {
+            if (commit) {
+                session.raw.commit();
+            } else {
+                session.raw.rollback();
+            }
+            session.working = false;
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            exit(failure, proves);
+        }
+    }
+
+    /** A borrower who closes the unwrapped connection casts no doubt on the others. */
+    private void brokenOrClosedByBorrower() {
+        if (session.unwrapped) {
+            session.engine.revoke(slot, stamp, CloseCause.BROKEN);
+        } else {
+            broken();
+        }
+    }
+
+    private void beginRequest(Session lent) {
+        returnsSlowly = true;
+        if (lent.requestBoundaries) {
+            try {
+                lent.raw.beginRequest();
+            } catch (SQLException | RuntimeException | Error e) {
+                // The borrower hears of a dead connection at its first call, with the driver's own error.
+                lent.doubted = true;
+            }
+        }
+    }
+
+    /** Never throws: whatever goes wrong costs the connection, and nothing else. */
+    private void end(@Nullable ConnectionHook hook) {
+        Object held = token;
+        token = null;
+        if (held == null) {
+            return;
+        }
+        // A pending interrupt would make drivers close their sockets or files.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (hook != null && isOn() && !slot.isInCall()) {
+                runReturnHook(hook);
+            }
+            if (session.engine.beginReturn(slot, stamp, held)) {
+                cleanAndReturn();
+            } else if (isOn()) {
+                // Another thread is inside the driver. Nobody else may get this connection.
+                session.engine.revoke(slot, stamp, CloseCause.ABORTED);
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void runReturnHook(ConnectionHook hook) {
+        boolean kept = false;
+        try {
+            // Or a commit in the hook would take the borrower's unfinished work with it.
+            if (session.mayHaveWork()) {
+                call(() -> {
+                    session.rollBack();
+                    wanted = session.state.has;
+                    return true;
+                });
+            }
+            kept = hook.onReturn(this);
+        } catch (SQLException | RuntimeException | Error e) {
+            session.engine.events().warn("the return hook could not run", session.pool.scrub(e, session.credentials));
+        }
+        if (!kept) {
+            session.engine.revoke(slot, stamp, CloseCause.EVICTED);
+        }
+    }
+
+    private void cleanAndReturn() {
+        boolean clean = false;
+        try {
+            closeChildren();
+            clean = SessionCleaner.clean(session, used);
+        } catch (SQLException | RuntimeException | Error e) {
+            session.engine
+                    .events()
+                    .log(Level.DEBUG, "a returned connection is replaced", session.pool.scrub(e, session.credentials));
+            if (e instanceof SQLException error && !session.unwrapped && isFatal(error)) {
+                session.engine.suspectAll();
+            }
+        } finally {
+            boolean doubted = session.doubted;
+            session.doubted = false;
+            if (!clean) {
+                session.engine.doom(slot, CloseCause.NOT_RESET);
+            }
+            session.engine.finishReturn(slot, doubted);
+        }
+    }
+
+    private void closeChildren() throws SQLException {
+        OpenChildren more = moreChildren;
+        if (more != null) {
+            for (Child open : more.open()) {
+                open.closeTarget();
+            }
+        }
+        Child first = child;
+        if (first != null && !first.closed) {
+            first.closeTarget();
+        }
+    }
+}

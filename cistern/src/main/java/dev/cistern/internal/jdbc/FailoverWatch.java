@@ -1,0 +1,122 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.engine.Slot;
+import dev.cistern.pool.CloseCause;
+import java.lang.System.Logger.Level;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Notices that the server has turned read-only under the pool, and replaces connections until new ones can write. A pool
+ * whose server never accepted writes is a pool of replicas, and is left alone. No write is ever repeated.
+ */
+final class FailoverWatch {
+    enum Role {
+        UNKNOWN,
+        WRITABLE,
+        READ_ONLY
+    }
+
+    /** While the pool looks for the new primary, read-only connections serve reads for this long. */
+    private static final long READ_ONLY_LIFE = TimeUnit.SECONDS.toNanos(10);
+
+    /** The least time between reconnects on the word of an error alone. */
+    private static final long RETIRE_EVERY = TimeUnit.SECONDS.toNanos(1);
+
+    private final JdbcPool pool;
+    private final boolean enabled;
+    private final AtomicLong errors = new AtomicLong();
+    private final AtomicLong retiredAt = new AtomicLong(-RETIRE_EVERY);
+    private volatile boolean seenWritable;
+    private volatile boolean demoted;
+
+    FailoverWatch(JdbcPool pool, boolean enabled) {
+        this.pool = pool;
+        this.enabled = enabled;
+    }
+
+    boolean isDemoted() {
+        return demoted;
+    }
+
+    long lifeLimit(Session session) {
+        return session.role == Role.READ_ONLY && seenWritable ? READ_ONLY_LIFE : PoolTime.NEVER;
+    }
+
+    /** For a connection that has just been set up. */
+    void askRole(Session session) throws SQLException {
+        session.roleAskedAt = errors.get();
+        session.role = query(session);
+        if (session.role == Role.WRITABLE) {
+            seenWritable = true;
+            if (demoted) {
+                demoted = false;
+                pool.engine.events().log(Level.INFO, "new connections can write again", null);
+                pool.engine.control().evictIf(other -> other.role == Role.READ_ONLY, CloseCause.DEMOTED);
+            }
+        } else if (session.role == Role.READ_ONLY && seenWritable) {
+            demoted = true;
+        }
+    }
+
+    /** A borrower that did not ask for read-only was told that it may not write. */
+    void writeRefused(Session session, Slot<Session> slot) {
+        if (!enabled) {
+            return;
+        }
+        if (session.role == Role.WRITABLE) {
+            errors.incrementAndGet();
+            session.doubted = true;
+            pool.engine.suspectAll();
+        } else if (session.role == Role.UNKNOWN && mayRetire()) {
+            pool.control().purge(CloseCause.DEMOTED);
+        } else if (session.role == Role.READ_ONLY && seenWritable && mayRetire()) {
+            pool.engine.doom(slot, CloseCause.DEMOTED);
+        }
+    }
+
+    /** Part of a check: asks again if an error has raised the question since this connection last answered it. */
+    boolean isStillWritable(Session session) throws SQLException {
+        long seen = errors.get();
+        if (session.role != Role.WRITABLE || session.roleAskedAt == seen) {
+            return true;
+        }
+        session.state.changeTo(SessionSettings.baseline(true));
+        if (query(session) != Role.READ_ONLY) {
+            session.roleAskedAt = seen;
+            return true;
+        }
+        if (!demoted) {
+            demoted = true;
+            pool.engine.events().warn("the server has turned read-only, so its connections are being replaced", null);
+        }
+        pool.engine
+                .control()
+                .evictIf(other -> other.role == Role.WRITABLE && other.roleAskedAt < seen, CloseCause.DEMOTED);
+        return false;
+    }
+
+    private boolean mayRetire() {
+        long now = pool.engine.time().exact();
+        long last = retiredAt.get();
+        return now - last >= RETIRE_EVERY && retiredAt.compareAndSet(last, now);
+    }
+
+    private Role query(Session session) throws SQLException {
+        String query = session.dialect.readOnlyQuery();
+        if (!enabled || query == null) {
+            return Role.UNKNOWN;
+        }
+        try (Statement statement = session.raw.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            return row.next() && row.getBoolean(1) ? Role.READ_ONLY : Role.WRITABLE;
+        } catch (SQLException e) {
+            OptionalCalls.rethrowIfLinkFailed(session.raw, session.dialect, e);
+            return Role.UNKNOWN;
+        }
+    }
+}

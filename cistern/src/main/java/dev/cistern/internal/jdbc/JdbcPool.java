@@ -1,0 +1,205 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.ConnectionHook;
+import dev.cistern.Credentials;
+import dev.cistern.ErrorClassifier;
+import dev.cistern.SessionReset;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect.Storage;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Control;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.engine.Limits;
+import dev.cistern.internal.engine.Refusal;
+import dev.cistern.internal.engine.Slot;
+import dev.cistern.internal.sql.EffectCache;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolHealth;
+import dev.cistern.pool.PoolListener;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A running pool of JDBC connections: the engine, and what all of its sessions share. */
+public final class JdbcPool {
+    private static final String PRIVATE_DATABASE =
+            "each connection to this in-memory URL would see a database of its own";
+    private static final String HOW_TO_SHARE =
+            "to share one, name it, as in jdbc:h2:mem:app or jdbc:sqlite:file:app?mode=memory&cache=shared";
+
+    final Engine<Session> engine;
+    final FailoverWatch failover;
+    final SessionReset sessionReset;
+    final @Nullable ConnectionHook hook;
+    final @Nullable ErrorClassifier classifier;
+
+    /** Replaced when a live setting changes. */
+    volatile Settings settings;
+
+    private final SessionSource source;
+    private final Map<Syntax, EffectCache> effects = new EnumMap<>(Syntax.class);
+    private volatile boolean singleConnection;
+
+    /** Throws IllegalArgumentException if no pool can work with these settings */
+    JdbcPool(Settings settings, Clock clock, List<PoolListener> listeners) {
+        JdbcSettings.checkTogether(settings);
+        Connector connector = Connector.of(settings);
+        String url = settings.get(JdbcSettings.URL);
+        if (url != null && connector.dialect().storage(url) == Storage.PRIVATE_MEMORY) {
+            requireOneConnection(settings);
+        }
+        this.settings = settings;
+        this.sessionReset = settings.require(JdbcSettings.SESSION_RESET);
+        this.hook = settings.get(JdbcSettings.CONNECTION_HOOK);
+        this.classifier = settings.get(JdbcSettings.ERROR_CLASSIFIER);
+        this.failover = new FailoverWatch(this, !settings.getOr(JdbcSettings.READ_ONLY, false));
+        this.source = new SessionSource(this, settings, connector, clock);
+        this.engine = new Engine<>(settings.require(PoolSettings.NAME), source, Limits.of(settings), clock, listeners);
+    }
+
+    public Control<?> control() {
+        return engine.control();
+    }
+
+    public Connection borrow(long timeout) throws SQLException {
+        if (hook != null) {
+            return borrowPastHook(hook, null, timeout);
+        }
+        try {
+            return ConnectionHandle.lend(engine.acquire(timeout));
+        } catch (Refusal refusal) {
+            throw Errors.borrowFailed(refusal);
+        }
+    }
+
+    public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
+        Settings current = settings;
+        boolean own = !current.isSet(JdbcSettings.CREDENTIALS_PROVIDER)
+                && Objects.equals(username, current.get(JdbcSettings.USERNAME))
+                && Objects.equals(password, current.get(JdbcSettings.PASSWORD));
+        if (own) {
+            return borrow(Engine.DEFAULT_TIMEOUT);
+        }
+        if (username == null) {
+            throw Errors.borrowFailed(FailureReason.REJECTED_LOGIN, "getConnection(user, password) needs a user", null);
+        }
+        Credentials key = Credentials.of(username, password);
+        return hook != null ? borrowPastHook(hook, key, Engine.DEFAULT_TIMEOUT) : lend(key, Engine.DEFAULT_TIMEOUT);
+    }
+
+    PoolHealth health() {
+        PoolHealth health = engine.control().health();
+        boolean serving = health.status() == PoolHealth.Status.UP || health.status() == PoolHealth.Status.BUSY;
+        return serving && failover.isDemoted()
+                ? new PoolHealth(PoolHealth.Status.READ_ONLY, "the server refuses writes; " + health.detail())
+                : health;
+    }
+
+    /** Takes settings that differ only in live ones. */
+    void reconfigure(Settings changed) {
+        if (singleConnection) {
+            requireOneConnection(changed);
+        }
+        Credentials before = ownCredentials();
+        settings = changed;
+        applyLimits();
+        if (!ownCredentials().equals(before)) {
+            engine.control().retryNow();
+        }
+    }
+
+    void resume() {
+        source.forgetCredentials();
+        engine.control().resume();
+    }
+
+    void close() {
+        engine.control().close();
+        try {
+            source.releaseMemory();
+        } catch (SQLException e) {
+            engine.events().warn("the in-memory database did not close cleanly", e);
+        }
+    }
+
+    Credentials ownCredentials() {
+        Settings current = settings;
+        return Credentials.of(current.get(JdbcSettings.USERNAME), current.get(JdbcSettings.PASSWORD));
+    }
+
+    synchronized EffectCache effects(Syntax syntax) {
+        return effects.computeIfAbsent(syntax, EffectCache::new);
+    }
+
+    Throwable scrub(Throwable error, Credentials credentials) {
+        return new Secrets(settings, credentials).scrub(error);
+    }
+
+    /** Runs before a new connection joins the pool. The first one opens alone, so this is in time. */
+    void checkStorage(Storage storage) throws SQLException {
+        if (storage != Storage.PRIVATE_MEMORY || singleConnection) {
+            return;
+        }
+        try {
+            requireOneConnection(settings);
+        } catch (IllegalArgumentException e) {
+            throw new SQLException(e.getMessage(), "42000", e);
+        }
+        singleConnection = true;
+        if (!settings.isSet(PoolSettings.MAX_SIZE)) {
+            engine.events().warn(PRIVATE_DATABASE + ", so the pool keeps just one; " + HOW_TO_SHARE, null);
+            applyLimits();
+        }
+    }
+
+    private synchronized void applyLimits() {
+        engine.control().reconfigure(Limits.of(singleConnection ? settings.with(PoolSettings.MAX_SIZE, 1) : settings));
+    }
+
+    private static void requireOneConnection(Settings settings) {
+        for (var size : List.of(PoolSettings.MAX_SIZE, PoolSettings.MIN_SIZE, PoolSettings.INITIAL_SIZE)) {
+            if (settings.isSet(size) && settings.require(size) > 1) {
+                throw new IllegalArgumentException("Bad setting " + size + "='" + settings.require(size) + "': "
+                        + PRIVATE_DATABASE + ". Use 1, or, " + HOW_TO_SHARE);
+            }
+        }
+    }
+
+    private ConnectionHandle lend(@Nullable Credentials key, long timeout) throws SQLException {
+        try {
+            Slot<Session> slot = key == null ? engine.acquire(timeout) : engine.acquire(key, timeout);
+            return ConnectionHandle.lend(slot);
+        } catch (Refusal refusal) {
+            throw Errors.borrowFailed(refusal);
+        }
+    }
+
+    /** Tries every connection that the pool may have, and one that is sure to be new. */
+    private Connection borrowPastHook(ConnectionHook hook, @Nullable Credentials key, long timeout)
+            throws SQLException {
+        Limits limits = engine.limits();
+        long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
+        long deadline = engine.time().now() + allowed;
+        long left = allowed;
+        int tries = 0;
+        while (tries++ <= limits.maxSize() && (left > 0 || allowed == 0)) {
+            ConnectionHandle handle = lend(key, Math.max(left, 0));
+            if (handle.passes(hook)) {
+                return handle;
+            }
+            left = deadline - engine.time().exact();
+        }
+        throw Errors.borrowFailed(
+                FailureReason.REFUSED_BY_HOOK,
+                "Pool '" + engine.name() + "' lent no connection (REFUSED_BY_HOOK): the borrow hook refused "
+                        + (tries - 1) + " in a row",
+                null);
+    }
+}

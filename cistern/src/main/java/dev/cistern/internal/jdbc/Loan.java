@@ -1,0 +1,243 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.ErrorClassifier;
+import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.engine.Slot;
+import dev.cistern.internal.sql.Effect;
+import dev.cistern.pool.CloseCause;
+import java.lang.ref.Reference;
+import java.sql.SQLException;
+import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One borrower's right to a session, and the gate that every call of its handle and that handle's children goes through.
+ * It is the base of the connection handle, so that a borrow allocates one object.
+ */
+public abstract class Loan {
+    final Session session;
+    final Slot<Session> slot;
+    final long stamp;
+
+    /** The settings that the borrower has asked for. They are sent when a call needs them. */
+    SessionSettings wanted;
+
+    /** Whether the driver has been reached in this loan. */
+    boolean used;
+
+    Loan(Slot<Session> slot) {
+        this.session = slot.item();
+        this.slot = slot;
+        this.stamp = slot.stamp();
+        this.wanted = session.defaults;
+    }
+
+    final boolean isOn() {
+        return slot.isLentAs(stamp);
+    }
+
+    /** For a call that the driver answers by itself. */
+    final void requireOn() throws SQLException {
+        if (!slot.isLentAs(stamp)) {
+            throw ended();
+        }
+    }
+
+    /** For a call that makes something under the borrower's settings, such as a statement. */
+    final void ready() throws SQLException {
+        requireOn();
+        if (wanted != session.state.has) {
+            sendSettings();
+        } else if (!used) {
+            firstUse();
+        }
+    }
+
+    /** Starts a call that may do work in the session. It must be ended with {@link #exit}. */
+    final void enter() throws SQLException {
+        ready();
+        boolean manual = !wanted.autoCommit;
+        enterAsIs(manual);
+        if (manual && !session.working) {
+            session.working = true;
+        }
+    }
+
+    /** Starts a call that neither depends on the settings nor begins a transaction. */
+    final void enterAsIs(boolean soils) throws SQLException {
+        if (!slot.enter(stamp, soils)) {
+            throw ended();
+        }
+    }
+
+    final void exit(@Nullable Throwable failure) {
+        exit(failure, false);
+    }
+
+    /** @param proves whether success means that the server answered */
+    final void exit(@Nullable Throwable failure, boolean proves) {
+        long now = session.time.now();
+        try {
+            if (failure != null) {
+                failed(failure);
+            } else if (proves) {
+                slot.provenAt(now);
+            }
+            if (session.direct && isOn()) {
+                followTransaction();
+            }
+        } finally {
+            slot.exit(now);
+            // Until here the collector must not take the handle for dropped.
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Ends a call that may run beside another, and so must not ask the driver anything that waits for that one. */
+    final void exitAside(@Nullable Throwable failure) {
+        try {
+            if (failure != null) {
+                failed(failure);
+            }
+        } finally {
+            slot.exit(session.time.now());
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Acts on what a driver's error means for the connection, and gives the error back untouched. */
+    final <E extends Throwable> E failed(E failure) {
+        if (!isOn()) {
+            return failure;
+        }
+        ErrorVerdict verdict = failure instanceof SQLException error ? judge(error) : ErrorVerdict.DOUBTFUL;
+        if (verdict == ErrorVerdict.FATAL) {
+            broken();
+        } else if (verdict == ErrorVerdict.DOUBTFUL && slot.soil(stamp)) {
+            session.doubted = true;
+        } else if (verdict == ErrorVerdict.READ_ONLY
+                && !Boolean.TRUE.equals(wanted.get(SessionProperty.READ_ONLY))
+                && slot.soil(stamp)) {
+            session.pool.failover.writeRefused(session, slot);
+        }
+        return failure;
+    }
+
+    /** Ends the loan now, since code that finds a connection closed often does not close it. */
+    final void broken() {
+        // An interrupt closes a virtual thread's socket, which says nothing about the server.
+        if (!Thread.currentThread().isInterrupted()) {
+            session.engine.suspectAll();
+        }
+        session.engine.revoke(slot, stamp, CloseCause.BROKEN);
+    }
+
+    /** Notes what a text may do, before it can run. */
+    final void note(@Nullable String sql) {
+        Effect effect = sql == null ? Effect.ORDINARY : session.effects.of(sql);
+        if (effect != Effect.ORDINARY) {
+            loseTrack(effect == Effect.SESSION);
+        }
+    }
+
+    /** From here on the driver, not the handle, knows the settings. Any pending ones must have been sent. */
+    final void loseTrack(boolean sessionChanged) {
+        if (slot.soil(stamp)) {
+            session.direct = true;
+            session.changed |= sessionChanged;
+        }
+    }
+
+    /** Passes on a driver's object that can use the connection unseen. */
+    final <T> @Nullable T escape(@Nullable T value) {
+        if (value != null && !session.escaped && slot.soil(stamp)) {
+            session.escaped = true;
+        }
+        return value;
+    }
+
+    /** Gives out what a wrapper stands for, or what that in turn unwraps to. */
+    final <T> T unwrap(Wrapper wrapper, Wrapper target, Class<T> type) throws SQLException {
+        requireOn();
+        if (type.isInstance(wrapper)) {
+            return type.cast(wrapper);
+        }
+        ready();
+        try {
+            T raw = type.isInstance(target) ? type.cast(target) : target.unwrap(type);
+            loseTrack(false);
+            session.unwrapped = true;
+            return raw;
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    final boolean isWrapperFor(Wrapper wrapper, Wrapper target, Class<?> type) throws SQLException {
+        requireOn();
+        try {
+            return type.isInstance(wrapper) || type.isInstance(target) || target.isWrapperFor(type);
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    final SQLException ended() {
+        return Errors.closed(slot.revokedBecause(stamp));
+    }
+
+    /** The last borrower's warnings are not this one's. */
+    final void firstUse() throws SQLException {
+        used = true;
+        try {
+            session.raw.clearWarnings();
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    private void sendSettings() throws SQLException {
+        enterAsIs(true);
+        Throwable failure = null;
+        try {
+            session.state.changeTo(wanted);
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            session.engine.doom(slot, CloseCause.NOT_RESET);
+            throw e;
+        } finally {
+            exit(failure);
+        }
+        if (!used) {
+            firstUse();
+        }
+    }
+
+    /** Under auto-commit only the driver can tell whether SQL has left a transaction open. */
+    private void followTransaction() {
+        if (wanted.autoCommit) {
+            session.working = session.dialect.isKnownInTransaction(session.raw);
+        }
+    }
+
+    final boolean isFatal(SQLException error) {
+        return judge(error) == ErrorVerdict.FATAL;
+    }
+
+    private ErrorVerdict judge(SQLException error) {
+        ErrorVerdict verdict;
+        try {
+            verdict = session.raw.isClosed() ? ErrorVerdict.FATAL : Errors.judge(error, session.dialect);
+        } catch (SQLException | RuntimeException e) {
+            verdict = ErrorVerdict.FATAL;
+        }
+        ErrorClassifier classifier = session.pool.classifier;
+        try {
+            ErrorVerdict overruled = classifier == null ? null : classifier.classify(error, verdict);
+            return overruled != null ? overruled : verdict;
+        } catch (RuntimeException e) {
+            session.engine.events().warn("the error classifier failed", e);
+            return verdict;
+        }
+    }
+}

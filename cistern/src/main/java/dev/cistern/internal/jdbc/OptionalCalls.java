@@ -1,0 +1,29 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** For driver calls that the pool can do without. */
+final class OptionalCalls {
+    private OptionalCalls() {}
+
+    /** A call that the driver or the server does not offer is no failure. A lost connection is. */
+    static void rethrowIfLinkFailed(Connection raw, Dialect dialect, Throwable failure) throws SQLException {
+        if (failure instanceof SQLException error && (raw.isClosed() || dialect.judge(error) == ErrorVerdict.FATAL)) {
+            throw error;
+        }
+    }
+
+    /** Sets the network timeout, and says whether the driver has one. */
+    static boolean setNetworkTimeout(Connection raw, Dialect dialect, int millis) throws SQLException {
+        try {
+            SessionProperty.NETWORK_TIMEOUT.write(raw, millis);
+            return true;
+        } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
+            rethrowIfLinkFailed(raw, dialect, e);
+            return false;
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Setting;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Refusal;
+import dev.cistern.internal.engine.Text;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolHealth;
+import dev.cistern.pool.PoolListener;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a data source from collecting settings, through running, to closed. Nothing waits for a server under its lock. */
+public final class PoolStarter {
+    private final Clock clock;
+    private final List<PoolListener> listeners = new CopyOnWriteArrayList<>();
+
+    /** Not a monitor: the first borrowers may be virtual threads, and starting loads classes. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private volatile Settings settings;
+    private volatile @Nullable JdbcPool pool;
+    private volatile boolean closed;
+    private boolean paused;
+
+    public PoolStarter(Settings settings, Clock clock) {
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public List<PoolListener> listeners() {
+        return listeners;
+    }
+
+    public @Nullable JdbcPool started() {
+        return pool;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public JdbcPool running() throws SQLException {
+        JdbcPool current = pool;
+        return current != null ? current : launch();
+    }
+
+    public void start(boolean awaitFirst) throws SQLException {
+        boolean wasRunning = pool != null;
+        JdbcPool current = launch();
+        if (!awaitFirst) {
+            return;
+        }
+        try {
+            current.engine.control().awaitFirst();
+        } catch (Refusal refusal) {
+            if (!wasRunning && unstart(current)) {
+                current.close();
+            }
+            throw Errors.borrowFailed(refusal);
+        }
+    }
+
+    public PoolHealth health() {
+        try {
+            return running().health();
+        } catch (SQLException e) {
+            return new PoolHealth(
+                    closed ? PoolHealth.Status.CLOSED : PoolHealth.Status.REJECTED, String.valueOf(e.getMessage()));
+        }
+    }
+
+    public void update(UnaryOperator<Settings> change) {
+        lock.lock();
+        try {
+            Settings changed = change.apply(settings);
+            JdbcPool current = pool;
+            if (current != null) {
+                requireOnlyLiveChanges(changed);
+                JdbcSettings.checkTogether(changed);
+                current.reconfigure(changed);
+            }
+            settings = changed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public void pause() {
+        setPaused(true);
+    }
+
+    public void resume() {
+        setPaused(false);
+    }
+
+    public void close() {
+        lock.lock();
+        try {
+            closed = true;
+        } finally {
+            lock.unlock();
+        }
+        JdbcPool current = pool;
+        if (current != null) {
+            current.close();
+        }
+    }
+
+    private void setPaused(boolean pause) {
+        lock.lock();
+        try {
+            paused = pause;
+            JdbcPool current = pool;
+            if (current != null && pause) {
+                current.control().pause();
+            } else if (current != null) {
+                current.resume();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private JdbcPool launch() throws SQLException {
+        lock.lock();
+        try {
+            if (closed) {
+                throw Errors.borrowFailed(
+                        FailureReason.CLOSED, title() + " lent no connection (CLOSED): the pool is closed", null);
+            }
+            JdbcPool current = pool;
+            if (current == null) {
+                settings = PoolSettings.named(settings);
+                current = new JdbcPool(settings, clock, listeners);
+                if (paused) {
+                    current.control().pause();
+                }
+                current.engine.start();
+                pool = current;
+            }
+            return current;
+        } catch (IllegalArgumentException e) {
+            throw Errors.borrowFailed(
+                    FailureReason.MISCONFIGURED, title() + " cannot start (MISCONFIGURED): " + e.getMessage(), e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean unstart(JdbcPool failed) {
+        lock.lock();
+        try {
+            boolean unused = pool == failed
+                    && !closed
+                    && failed.control().stats().waiting() == 0
+                    && failed.control().stats().borrows() == 0;
+            if (unused) {
+                pool = null;
+            }
+            return unused;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void requireOnlyLiveChanges(Settings changed) {
+        for (Setting<?> setting : JdbcSettings.ALL) {
+            if (!setting.isLive() && !Objects.equals(settings.get(setting), changed.get(setting))) {
+                throw new IllegalStateException(title() + " has started, so " + setting + " can no longer change");
+            }
+        }
+        if (!settings.driverProperties().equals(changed.driverProperties())) {
+            throw new IllegalStateException(title() + " has started, so driver properties can no longer change");
+        }
+    }
+
+    private String title() {
+        return "Pool '" + Text.oneLine(settings.getOr(PoolSettings.NAME, "unnamed"), 200) + "'";
+    }
+}

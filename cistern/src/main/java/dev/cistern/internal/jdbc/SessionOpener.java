@@ -1,0 +1,127 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.ConnectionHook;
+import dev.cistern.Credentials;
+import dev.cistern.Isolation;
+import dev.cistern.SessionReset;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.Dialects;
+import dev.cistern.internal.engine.PoolTime;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in, and sets the connection up under auto-commit, so that no borrower's rollback can undo the set-up. */
+final class SessionOpener {
+    private final JdbcPool pool;
+    private final Connector connector;
+
+    SessionOpener(JdbcPool pool, Connector connector) {
+        this.pool = pool;
+        this.connector = connector;
+    }
+
+    Session open(Credentials credentials) throws SQLException {
+        int timeout = PoolTime.ceilMillis(pool.engine.limits().connectTimeout());
+        Link link = connector.connect(credentials, timeout);
+        try {
+            return setUp(link, credentials, timeout);
+        } catch (SQLException | RuntimeException | Error e) {
+            try {
+                link.discard(() -> connector.dialect().rollBackAnything(link.connection()));
+            } catch (SQLException | RuntimeException | Error alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+    }
+
+    /** Also follows each session reset. */
+    static void runOpenHook(@Nullable ConnectionHook hook, Connection raw) throws SQLException {
+        if (hook != null && !hook.onOpen(raw)) {
+            throw new SQLException("The connection hook refused a new connection", "08004");
+        }
+        if (!raw.getAutoCommit()) {
+            raw.setAutoCommit(true);
+        }
+    }
+
+    private Session setUp(Link link, Credentials credentials, int timeout) throws SQLException {
+        Settings settings = pool.settings;
+        Connection raw = link.connection();
+        DatabaseMetaData about = raw.getMetaData();
+        Dialect dialect = about == null ? Dialects.GENERIC : Dialects.named(about.getDatabaseProductName());
+        String url = about == null ? null : about.getURL();
+
+        Integer ownTimeout = link.timeoutIsOurs() ? Integer.valueOf(0) : networkTimeout(raw, dialect);
+        boolean bounded = ownTimeout != null && OptionalCalls.setNetworkTimeout(raw, dialect, timeout);
+        boolean driverAutoCommit = raw.getAutoCommit();
+        if (!driverAutoCommit) {
+            raw.setAutoCommit(true);
+        }
+        configure(raw, dialect, settings);
+
+        SessionState state = new SessionState(raw, dialect);
+        boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, driverAutoCommit);
+        Dialect.Storage storage = url == null ? Dialect.Storage.DURABLE : dialect.storage(url);
+        Session session = new Session(pool, link, dialect, state, autoCommit, credentials, storage);
+        session.rollsBackForFree = dialect.rollsBackForFree(raw);
+        Boolean boundaries = settings.get(JdbcSettings.REQUEST_BOUNDARIES);
+        session.requestBoundaries = boundaries != null ? boundaries : dialect.usesRequestBoundaries(raw);
+        session.cleansEveryLoan =
+                session.requestBoundaries || pool.hook != null || pool.sessionReset == SessionReset.ALWAYS;
+        if (pool.sessionReset != SessionReset.NEVER) {
+            try {
+                session.reset = dialect.prepareReset(raw, settings.get(JdbcSettings.INIT_SQL));
+            } catch (SQLException e) {
+                // A server that only speaks this dialect's protocol: its connections are replaced instead.
+                OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+            }
+        }
+        pool.failover.askRole(session);
+
+        // A hook may have chosen a network timeout of its own, which stays.
+        if (bounded && ownTimeout != null && isStillOurs(state, timeout)) {
+            SessionProperty.NETWORK_TIMEOUT.write(raw, ownTimeout);
+            state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
+        }
+        return session;
+    }
+
+    private static boolean isStillOurs(SessionState state, int timeout) {
+        return !(state.baseline(SessionProperty.NETWORK_TIMEOUT) instanceof Integer now) || now == timeout;
+    }
+
+    private static @Nullable Integer networkTimeout(Connection raw, Dialect dialect) throws SQLException {
+        try {
+            return raw.getNetworkTimeout();
+        } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
+            OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+            return null;
+        }
+    }
+
+    private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {
+        Isolation isolation = settings.get(JdbcSettings.TRANSACTION_ISOLATION);
+        writeIfSet(raw, SessionProperty.CATALOG, settings.get(JdbcSettings.CATALOG));
+        writeIfSet(raw, SessionProperty.SCHEMA, settings.get(JdbcSettings.SCHEMA));
+        writeIfSet(raw, SessionProperty.ISOLATION, isolation == null ? null : isolation.level());
+        String initSql = settings.get(JdbcSettings.INIT_SQL);
+        if (initSql != null) {
+            dialect.runScript(raw, initSql);
+        }
+        runOpenHook(settings.get(JdbcSettings.CONNECTION_HOOK), raw);
+        // Last, so that the set-up itself may write.
+        writeIfSet(raw, SessionProperty.READ_ONLY, settings.get(JdbcSettings.READ_ONLY));
+    }
+
+    private static void writeIfSet(Connection raw, SessionProperty property, @Nullable Object value)
+            throws SQLException {
+        if (value != null) {
+            property.write(raw, value);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.Credentials;
+import dev.cistern.CredentialsProvider;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.engine.Source;
+import dev.cistern.pool.FailureReason;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** JDBC connections as the engine's resources. No error leaves it with a secret in its text. */
+final class SessionSource implements Source<Session> {
+    private final JdbcPool pool;
+    private final Clock clock;
+    private final Dialect expectedDialect;
+    private final SessionOpener opener;
+    private final @Nullable CredentialsCache provided;
+    private final MemoryDatabase memory = new MemoryDatabase();
+
+    SessionSource(JdbcPool pool, Settings settings, Connector connector, Clock clock) {
+        CredentialsProvider provider = settings.get(JdbcSettings.CREDENTIALS_PROVIDER);
+        this.pool = pool;
+        this.clock = clock;
+        this.expectedDialect = connector.dialect();
+        this.opener = new SessionOpener(pool, connector);
+        this.provided = provider == null ? null : new CredentialsCache(provider, clock);
+    }
+
+    @Override
+    public Session open(@Nullable Object key) throws Exception {
+        Session kept = key == null ? memory.takeBack() : null;
+        if (kept != null) {
+            return kept;
+        }
+        Session session;
+        if (key != null) {
+            session = open((Credentials) key);
+        } else if (provided != null) {
+            session = openWithProvided(provided);
+        } else {
+            session = open(pool.ownCredentials());
+        }
+        try {
+            pool.checkStorage(session.storage);
+            memory.opened(session);
+        } catch (SQLException | RuntimeException e) {
+            session.link.close();
+            throw e;
+        }
+        return session;
+    }
+
+    @Override
+    public boolean check(Session session) throws Exception {
+        int seconds = PoolTime.ceilSeconds(pool.engine.limits().validationTimeout());
+        return scrubbing(
+                session,
+                () -> session.bounded(() -> session.raw.isValid(seconds) && pool.failover.isStillWritable(session)));
+    }
+
+    @Override
+    public void cancel(Session session) throws Exception {
+        Statement running = session.running;
+        if (running != null) {
+            scrubbing(session, () -> {
+                running.cancel();
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public void abort(Session session) throws Exception {
+        scrubbing(session, () -> {
+            session.link.abort();
+            return true;
+        });
+    }
+
+    @Override
+    public void close(Session session) throws Exception {
+        scrubbing(session, () -> {
+            if (!keepsDatabaseAlive(session)) {
+                session.link.discard(session::rollBack);
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public FailureReason classify(Throwable openFailure) {
+        return Errors.judgeOpenFailure(openFailure, expectedDialect);
+    }
+
+    @Override
+    public String noun() {
+        return "connection";
+    }
+
+    @Override
+    public long lifeLimit(Session session) {
+        long limit = pool.failover.lifeLimit(session);
+        Instant end = session.credentials.expiresAt();
+        if (end == null || !session.credentials.endsSessions()) {
+            return limit;
+        }
+        // A tenth is kept in hand for loans to end. The floor stops a provider that is behind from causing a storm.
+        long leftMillis = Math.max(1000, CredentialsCache.millis(end) - clock.wallMillis());
+        return Math.min(limit, TimeUnit.MILLISECONDS.toNanos(leftMillis - leftMillis / 10));
+    }
+
+    @Override
+    public boolean isConfined(Session session) {
+        return !session.unwrapped && !session.escaped;
+    }
+
+    @Override
+    public boolean inTransaction(Session session) {
+        return session.working;
+    }
+
+    void forgetCredentials() {
+        if (provided != null) {
+            provided.clear();
+        }
+    }
+
+    void releaseMemory() throws SQLException {
+        memory.release();
+    }
+
+    private boolean keepsDatabaseAlive(Session session) {
+        try {
+            return memory.keep(session);
+        } catch (SQLException cannotRollBack) {
+            return false;
+        }
+    }
+
+    private Session openWithProvided(CredentialsCache cache) throws Exception {
+        Credentials credentials = cache.get();
+        try {
+            return open(credentials);
+        } catch (SQLException e) {
+            if (classify(e) != FailureReason.REJECTED_LOGIN) {
+                throw e;
+            }
+            cache.rejected(credentials);
+            Credentials fresh = cache.get();
+            if (fresh.equals(credentials)) {
+                throw e;
+            }
+            return open(fresh);
+        }
+    }
+
+    private Session open(Credentials credentials) throws SQLException {
+        return scrubbing(credentials, () -> opener.open(credentials));
+    }
+
+    private <R> R scrubbing(Session session, SqlCall<R> call) throws SQLException {
+        return scrubbing(session.credentials, call);
+    }
+
+    private <R> R scrubbing(Credentials credentials, SqlCall<R> call) throws SQLException {
+        try {
+            return call.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            if (pool.scrub(e, credentials) instanceof SQLException scrubbed) {
+                throw scrubbed;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that one physical connection has, and the way to others. Used only by the connection's owner.
+ *
+ * <p>A value is sent late only once this connection has accepted it, so a bad one still fails in the setter.
+ */
+final class SessionState {
+    private record Value(SessionProperty property, Object value) {}
+
+    private static final int MOST_REMEMBERED = 256;
+    private static final Object NOT_READ = new Object();
+
+    private final Connection raw;
+    private final Dialect dialect;
+
+    /** What each getter gave after set-up. A getter that the driver lacks has no entry. */
+    private final Map<SessionProperty, @Nullable Object> baseline = new EnumMap<>(SessionProperty.class);
+
+    /** Each accepted value, with what the getter then gives: drivers ignore some values and round others. */
+    private final Map<Value, @Nullable Object> accepted = new HashMap<>();
+
+    private @Nullable String savedSchema;
+
+    SessionSettings has = SessionSettings.baseline(true);
+
+    /** Reads the baseline from a connection that is under auto-commit. */
+    SessionState(Connection raw, Dialect dialect) throws SQLException {
+        this.raw = raw;
+        this.dialect = dialect;
+        for (SessionProperty property : SessionProperty.ALL) {
+            try {
+                Object value = property.read(raw);
+                if (property == SessionProperty.SCHEMA) {
+                    savedSchema = dialect.namesJoinTransactions() ? dialect.saveSchema(raw) : (String) value;
+                }
+                baseline.put(property, value);
+            } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
+                OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+            }
+        }
+    }
+
+    boolean hasBaseline(SessionProperty property) {
+        return baseline.containsKey(property);
+    }
+
+    @Nullable
+    Object baseline(SessionProperty property) {
+        return baseline.get(property);
+    }
+
+    /** Corrects the baseline for a setting that the set-up itself had borrowed. */
+    void setBaseline(SessionProperty property, Object value) {
+        baseline.put(property, value);
+    }
+
+    /** The form in which {@link SessionSettings} holds a value: null if setting it leaves the baseline as it is. */
+    @Nullable
+    Object asChange(SessionProperty property, Object value) {
+        Object same = property == SessionProperty.SCHEMA ? savedSchema : baseline.get(property);
+        return value.equals(same) && value.equals(baseline.get(property)) ? null : value;
+    }
+
+    boolean hasAccepted(SessionProperty property, Object value) {
+        return accepted.containsKey(new Value(property, value));
+    }
+
+    void accepted(SessionProperty property, Object value) {
+        if (accepted.size() >= MOST_REMEMBERED) {
+            accepted.clear();
+        }
+        accepted.putIfAbsent(new Value(property, value), NOT_READ);
+    }
+
+    /** What the getter gave when this value was last in force, or null if it has not been asked. */
+    @Nullable
+    Object readBack(SessionProperty property, Object value) {
+        Object read = accepted.get(new Value(property, value));
+        return read == NOT_READ ? null : read;
+    }
+
+    void readBack(SessionProperty property, Object value, @Nullable Object read) {
+        accepted.replace(new Value(property, value), read);
+    }
+
+    /** Sends the differences. No transaction is open, so that switching auto-commit on commits nothing. */
+    void changeTo(SessionSettings wanted) throws SQLException {
+        for (SessionProperty property : SessionProperty.ALL) {
+            change(property, wanted.get(property));
+        }
+        changeAutoCommit(wanted.autoCommit);
+        has = wanted;
+    }
+
+    void change(SessionProperty property, @Nullable Object change) throws SQLException {
+        if (Objects.equals(change, has.get(property))) {
+            return;
+        }
+        if (property.isName() && dialect.namesJoinTransactions()) {
+            // Otherwise the borrower's first rollback would undo it.
+            changeAutoCommit(true);
+        }
+        if (change == null && property == SessionProperty.SCHEMA) {
+            dialect.restoreSchema(raw, savedSchema);
+        } else {
+            property.write(raw, change != null ? change : baseline.get(property));
+        }
+        has = has.with(property, change);
+    }
+
+    void changeAutoCommit(boolean on) throws SQLException {
+        if (has.autoCommit != on) {
+            raw.setAutoCommit(on);
+            has = has.withAutoCommit(on);
+        }
+    }
+
+    /** Asks the driver whether a setting is at its baseline. Needs auto-commit to be on. */
+    void verify(SessionProperty property) throws SQLException {
+        if (hasBaseline(property)) {
+            boolean same = property == SessionProperty.SCHEMA
+                    ? Objects.equals(dialect.saveSchema(raw), savedSchema)
+                    : Objects.equals(property.read(raw), baseline.get(property));
+            has = has.with(property, same ? null : SessionSettings.UNKNOWN);
+        }
+    }
+
+    /** Whether every change can be undone. JDBC has no way back to "no catalog", or to a value that it would not tell. */
+    boolean canRestore() throws SQLException {
+        if (has == SessionSettings.baseline(has.autoCommit)) {
+            return true;
+        }
+        for (SessionProperty property : SessionProperty.ALL) {
+            if (has.get(property) == null) {
+                continue;
+            }
+            Object original = property == SessionProperty.SCHEMA ? savedSchema : baseline.get(property);
+            if (!hasBaseline(property) || (property.isName() && original == null && property.read(raw) != null)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

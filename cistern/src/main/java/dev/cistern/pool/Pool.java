@@ -1,0 +1,134 @@
+package dev.cistern.pool;
+
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.engine.Limits;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.engine.Refusal;
+import dev.cistern.internal.engine.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool of any resource that is dear to open, on the engine that pools JDBC connections. Safe for use by many threads.
+ *
+ * @param <T> the resource
+ */
+public final class Pool<T> implements AutoCloseable {
+    private final Engine<T> engine;
+
+    private Pool(Engine<T> engine) {
+        this.engine = engine;
+    }
+
+    public static <T> Builder<T> builder(Lifecycle<T> lifecycle) {
+        return new Builder<>(Objects.requireNonNull(lifecycle, "lifecycle"));
+    }
+
+    /**
+     * Borrows a resource, within {@code acquireTimeout}.
+     *
+     * @throws AcquireException if none can be had
+     */
+    public Lease<T> acquire() {
+        return acquire(Engine.DEFAULT_TIMEOUT);
+    }
+
+    /**
+     * Borrows a resource, within this time. Zero means not to queue behind other borrowers.
+     *
+     * @throws AcquireException if none can be had
+     */
+    public Lease<T> acquire(Duration timeout) {
+        return acquire(PoolTime.timeout(timeout));
+    }
+
+    public PoolStats stats() {
+        return engine.control().stats();
+    }
+
+    /** Judges the pool without queueing behind its borrowers, in a second at most. */
+    public PoolHealth health() {
+        return engine.control().health();
+    }
+
+    /** Fails the waiters, waits up to {@code closeTimeout} for leases to end, and closes every resource. */
+    @Override
+    public void close() {
+        engine.control().close();
+    }
+
+    private Lease<T> acquire(long timeout) {
+        try {
+            return new Lease<>(engine, engine.acquire(timeout));
+        } catch (Refusal refusal) {
+            throw new AcquireException(refusal.reason(), refusal.getMessage(), refusal.getCause());
+        }
+    }
+
+    /**
+     * Builds a {@link Pool}.
+     *
+     * @param <T> the resource
+     */
+    public static final class Builder<T> extends PoolBuilder<Builder<T>> {
+        private final Lifecycle<T> lifecycle;
+
+        private Builder(Lifecycle<T> lifecycle) {
+            this.lifecycle = lifecycle;
+        }
+
+        /**
+         * Starts the pool, which opens {@code minSize} resources in the background.
+         *
+         * @throws IllegalArgumentException if settings contradict each other
+         */
+        public Pool<T> build() {
+            PoolSettings.checkTogether(settings);
+            Settings named = PoolSettings.named(settings);
+            return new Pool<>(new Engine<>(
+                            named.require(PoolSettings.NAME),
+                            new LifecycleSource<>(lifecycle),
+                            Limits.of(named),
+                            Clock.SYSTEM,
+                            List.copyOf(listeners))
+                    .start());
+        }
+    }
+
+    private record LifecycleSource<T>(Lifecycle<T> lifecycle) implements Source<T> {
+        @Override
+        public T open(@Nullable Object key) throws Exception {
+            return lifecycle.open();
+        }
+
+        @Override
+        public boolean check(T item) throws Exception {
+            return lifecycle.check(item);
+        }
+
+        @Override
+        public void close(T item) throws Exception {
+            lifecycle.close(item);
+        }
+
+        @Override
+        public void abort(T item) throws Exception {
+            lifecycle.abort(item);
+        }
+
+        @Override
+        public FailureReason classify(Throwable openFailure) {
+            return FailureReason.UNREACHABLE;
+        }
+
+        @Override
+        public String noun() {
+            return "resource";
+        }
+    }
+}
