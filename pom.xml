@@ -12,6 +12,7 @@
   <modules>
     <module>testkit</module>
     <module>cistern</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
