@@ -13,6 +13,7 @@
     <module>testkit</module>
     <module>cistern</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,30 @@
+package dev.cistern.bench.report;
+
+import java.io.Serializable;
+import java.util.Locale;
+
+/** One column of a table. */
+public record Metric(String heading, int decimals, Better better) implements Serializable {
+    /** The direction in which a figure improves. */
+    public enum Better {
+        HIGHER,
+        LOWER
+    }
+
+    public static Metric higherIsBetter(String heading, int decimals) {
+        return new Metric(heading, decimals, Better.HIGHER);
+    }
+
+    public static Metric lowerIsBetter(String heading, int decimals) {
+        return new Metric(heading, decimals, Better.LOWER);
+    }
+
+    public String format(double value) {
+        return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, "%,." + decimals + "f", value);
+    }
+
+    /** How many times better {@code ours} is than {@code theirs}; not finite when the divisor is zero. */
+    double advantage(double ours, double theirs) {
+        return better == Better.HIGHER ? ours / theirs : theirs / ours;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.cistern.bench.report;
+
+import java.io.Serializable;
+import java.util.Map;
+
+/** What one pool's run came to. */
+public sealed interface Outcome extends Serializable {
+    /** A run that finished. */
+    record Measured(Map<Metric, Double> figures) implements Outcome {
+        public double get(Metric metric) {
+            return figures.getOrDefault(metric, Double.NaN);
+        }
+    }
+
+    /** A run that threw, died or ran out of time. */
+    record Failed(String reason) implements Outcome {}
+}

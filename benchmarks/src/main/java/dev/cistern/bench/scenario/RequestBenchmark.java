@@ -1,0 +1,33 @@
+package dev.cistern.bench.scenario;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** The cost of the pool and its wrappers in a request that runs one query. */
+public class RequestBenchmark {
+    static void compare(Arena arena) throws IOException, InterruptedException {
+        JmhTrial.compare(arena, RequestBenchmark.class, "Borrow, prepare, query, close", List.of(1));
+    }
+
+    @Benchmark
+    public void request(NoOpPool pool, Blackhole blackhole) throws SQLException {
+        try (Connection connection = pool.dataSource.getConnection();
+                PreparedStatement statement = connection.prepareStatement("select balance from account where id = ?")) {
+            // Without these, escape analysis could drop wrappers that any real caller pays for.
+            blackhole.consume(connection);
+            blackhole.consume(statement);
+            statement.setInt(1, 42);
+            try (ResultSet result = statement.executeQuery()) {
+                blackhole.consume(result);
+                blackhole.consume(result.next());
+                blackhole.consume(result.getInt(1));
+            }
+        }
+    }
+}

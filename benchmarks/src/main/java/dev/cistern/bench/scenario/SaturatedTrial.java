@@ -1,0 +1,108 @@
+package dev.cistern.bench.scenario;
+
+import dev.cistern.bench.fork.Jdk;
+import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.pools.Database;
+import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.report.Metric;
+import dev.cistern.bench.report.Table;
+import dev.cistern.testkit.VirtualThreads;
+import dev.cistern.testkit.server.PostgresServer;
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
+import org.opentest4j.TestAbortedException;
+
+/** Far more clients than connections, on a real server: throughput, and who pays for it by waiting. */
+record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean quick) implements Trial {
+    private static final Metric RATE = Metric.higherIsBetter("queries/s", 0);
+    private static final Metric WORST_WAIT = Metric.lowerIsBetter("ms worst wait", 1);
+    private static final Metric MEDIAN_WAIT = Metric.lowerIsBetter("ms p50 wait", 3);
+    private static final Metric P99_WAIT = Metric.lowerIsBetter("ms p99 wait", 3);
+    private static final Metric ERRORS = Metric.lowerIsBetter("errors", 0);
+    private static final Metric UNSERVED = Metric.lowerIsBetter("never served", 0);
+
+    record Crowd(int clients, boolean virtual) implements Serializable {
+        String title() {
+            return String.format(Locale.ROOT, "Saturated, %,d %s threads", clients, virtual ? "virtual" : "platform");
+        }
+
+        ThreadFactory threads() {
+            return virtual ? VirtualThreads.factory() : Thread::new;
+        }
+    }
+
+    static void compare(Arena arena) throws IOException, InterruptedException {
+        try (var server = PostgresServer.launch()) {
+            var database = new Database("org.postgresql.Driver", server.url(), server.user(), server.password());
+            compare(arena, arena.options().jdk, database, new Crowd(200, false));
+            var virtual = new Crowd(2_000, true);
+            Optional<Jdk> jdk = arena.virtualThreadJdk(virtual.title());
+            if (jdk.isPresent()) {
+                compare(arena, jdk.get(), database, virtual);
+            }
+        } catch (TestAbortedException notInstalled) {
+            arena.skip("Saturated", String.valueOf(notInstalled.getMessage()));
+        }
+    }
+
+    private static void compare(Arena arena, Jdk jdk, Database database, Crowd crowd)
+            throws IOException, InterruptedException {
+        boolean quick = arena.options().quick;
+        String method = """
+                Each loops a prepared `select 1` through %d PostgreSQL connections, for %d s after %d s of warm-up.
+                Waits count in full, including those that began in the warm-up or had not ended.""".formatted(
+                Contender.USUAL_SIZE, window(quick).toSeconds(), warmUp(quick).toSeconds());
+        var table = new Table(
+                crowd.title(), method, List.of(RATE, WORST_WAIT), List.of(MEDIAN_WAIT, P99_WAIT, ERRORS, UNSERVED));
+        arena.compare(table, jdk, pool -> new SaturatedTrial(pool, database, crowd, quick));
+    }
+
+    @Override
+    public Map<Metric, Double> measure() throws Exception {
+        OpenPool open = pool.open(database, Contender.USUAL_SIZE);
+        // Growth is the burst's subject. Agroal's borrowers spin while it connects, and would starve the connects.
+        open.fill(Contender.USUAL_SIZE);
+        ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
+                .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
+        return Map.of(
+                RATE, totals.perSecond(),
+                WORST_WAIT, totals.waitMillis(100),
+                MEDIAN_WAIT, totals.waitMillis(50),
+                P99_WAIT, totals.waitMillis(99),
+                ERRORS, (double) totals.errors(),
+                UNSERVED, (double) totals.neverServed());
+    }
+
+    @Override
+    public Duration expectedTime() {
+        return warmUp(quick).plus(window(quick)).plusSeconds(2);
+    }
+
+    private static void selectOne(Connection connection) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement("select 1");
+                ResultSet result = statement.executeQuery()) {
+            if (!result.next() || result.getInt(1) != 1) {
+                throw new SQLException("select 1 gave another answer");
+            }
+        }
+    }
+
+    private static Duration warmUp(boolean quick) {
+        return Duration.ofSeconds(quick ? 1 : 4);
+    }
+
+    private static Duration window(boolean quick) {
+        return Duration.ofSeconds(quick ? 2 : 3);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.cistern.bench.scenario;
+
+import java.util.Locale;
+
+/** The scenarios by their names on the command line. */
+public enum Scenario {
+    BORROW,
+    REQUEST,
+    SATURATED,
+    BURST,
+    IDLE;
+
+    public void run(Arena arena) throws Exception {
+        switch (this) {
+            case BORROW -> BorrowBenchmark.compare(arena);
+            case REQUEST -> RequestBenchmark.compare(arena);
+            case SATURATED -> SaturatedTrial.compare(arena);
+            case BURST -> BurstTrial.compare(arena);
+            case IDLE -> {
+                WakeUpTrial.compare(arena);
+                ParkedTrial.compare(arena);
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
