@@ -14,6 +14,7 @@
     <module>cistern</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>examples</module>
   </modules>
 
   <properties>
