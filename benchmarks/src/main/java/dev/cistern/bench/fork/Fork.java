@@ -4,6 +4,7 @@ import dev.cistern.bench.report.Outcome;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.ObjectStreamException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public record Fork(Jdk jdk, List<String> jvmOptions, boolean showOutput) {
             }
             return process.exitValue() == 0
                     ? read(outcomeFile)
-                    : new Outcome.Failed("the JVM exited with status " + process.exitValue());
+                    : new Outcome.Failed("the JVM exited with status " + process.exitValue() + "; see --verbose");
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly().waitFor();
@@ -48,9 +49,15 @@ public record Fork(Jdk jdk, List<String> jvmOptions, boolean showOutput) {
 
     // The stream stays open: its end tells the child that we are gone.
     private static void send(Trial trial, Process process) throws IOException {
-        var out = new ObjectOutputStream(process.getOutputStream());
-        out.writeObject(trial);
-        out.flush();
+        try {
+            var out = new ObjectOutputStream(process.getOutputStream());
+            out.writeObject(trial);
+            out.flush();
+        } catch (ObjectStreamException notSerializable) {
+            throw notSerializable;
+        } catch (IOException brokenPipe) {
+            // The JVM refused to start, which its exit status will show.
+        }
     }
 
     private static Outcome read(Path outcomeFile) throws IOException {
