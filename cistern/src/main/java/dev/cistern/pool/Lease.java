@@ -32,6 +32,7 @@ public final class Lease<T> implements AutoCloseable {
             CloseCause cause = slot.revokedBecause(stamp);
             throw new IllegalStateException("The lease has ended" + (cause == null ? "" : " (" + cause + ")"));
         }
+        slot.heldBy(Thread.currentThread());
         return slot.item();
     }
 

@@ -117,8 +117,9 @@ public final class Pool<T> implements AutoCloseable {
         }
 
         @Override
-        public void abort(T item) throws Exception {
+        public boolean abort(T item) throws Exception {
             lifecycle.abort(item);
+            return true;
         }
 
         @Override

@@ -44,6 +44,7 @@ final class Checker<T> {
             for (Slot<T> suspect : group.slots()) {
                 if (suspect.provenAt < engine.time.suspectBefore() && !checkIfIdle(suspect, now)) {
                     group.rechecking = true;
+                    break;
                 }
             }
             prompt = countPrompt(group, now);

@@ -27,4 +27,9 @@ public interface Clock {
 
     /** Parks as {@link LockSupport} does, so it may return early. */
     void parkUntil(long nanoTime);
+
+    /** Sees each job on its way to a worker, so that a test does not move time past one that has yet to begin. */
+    default Runnable handingOver(Runnable job) {
+        return job;
+    }
 }

@@ -7,6 +7,7 @@ import dev.cistern.pool.CloseCause;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,16 +152,28 @@ final class Closer<T> {
         /** For a resource that another thread may be inside. */
         private void abort(long now) {
             run(now + ABORT_PATIENCE, () -> {
+                boolean cutOff = false;
                 try {
                     try {
                         engine.source.cancel(slot.item());
                     } finally {
-                        engine.source.abort(slot.item());
+                        cutOff = engine.source.abort(slot.item());
                     }
                 } finally {
+                    if (!cutOff) {
+                        awaitLastCall();
+                    }
                     closeOrAbort();
                 }
             });
+        }
+
+        /** Work that lands after the close's rollback might be committed. Polled, so that ending a call stays cheap. */
+        private void awaitLastCall() {
+            for (long pause = PoolTime.MILLI; slot.isInCall(); pause = Math.min(2 * pause, SECOND / 4)) {
+                Thread.interrupted();
+                LockSupport.parkNanos(pause);
+            }
         }
 
         private void escalate(long now) {

@@ -9,12 +9,15 @@ import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolStats;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** What an operator can ask of a running pool. */
 public final class Control<T> {
@@ -80,9 +83,9 @@ public final class Control<T> {
         change(now -> {
             engine.setLimits(limits);
             setMode(inventory.mode);
-            List<Slot<T>> slots = inventory.slots();
+            List<Slot<T>> slots = new ArrayList<>(inventory.slots());
             slots.removeIf(Slot::isDoomed);
-            List<Slot<T>> idle = slots.stream().filter(Slot::isIdle).toList();
+            Set<Slot<T>> idle = slots.stream().filter(Slot::isIdle).collect(Collectors.toSet());
             slots.sort(Comparator.comparing(idle::contains));
             for (Slot<T> surplus : slots.subList(Math.min(limits.maxSize(), slots.size()), slots.size())) {
                 engine.dispatcher.doom(surplus, CloseCause.SURPLUS, now);

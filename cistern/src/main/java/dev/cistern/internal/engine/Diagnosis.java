@@ -36,6 +36,7 @@ final class Diagnosis<T> {
     /** Takes the lock only to count, as reading the holders' stacks is slow. */
     Refusal explain(Waiter<T> waiter, FailureReason reason) {
         StringBuilder text = new StringBuilder(256);
+        List<Slot<T>> slots;
         long now = engine.dispatcher.lock();
         try {
             text.append("Pool '").append(engine.name).append("' lent no ").append(engine.source.noun());
@@ -46,6 +47,7 @@ final class Diagnosis<T> {
             }
             text.append(". ");
             appendCounts(text, waiter.group, now);
+            slots = inventory.slots();
         } finally {
             engine.dispatcher.unlock();
         }
@@ -58,7 +60,6 @@ final class Diagnosis<T> {
             text.append(Text.duration(now - failure.at())).append(" ago: ").append(Text.error(failure.error()));
         }
         if (reason != FailureReason.CLOSED && reason != FailureReason.INTERRUPTED) {
-            List<Slot<T>> slots = inventory.slots();
             Holders.append(text, slots, now);
         }
         return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);

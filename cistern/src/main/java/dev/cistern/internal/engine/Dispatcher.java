@@ -139,6 +139,7 @@ final class Dispatcher<T> {
             provide(inventory.main, now);
             return;
         }
+        engine.sharing.beginRound();
         List<Group<T>> groups = new ArrayList<>(inventory.needy);
         if (!inventory.needy.contains(inventory.main)) {
             groups.add(inventory.main);

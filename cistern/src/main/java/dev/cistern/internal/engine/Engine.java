@@ -52,7 +52,7 @@ public final class Engine<T> {
         this.source = source;
         this.limits = limits;
         this.watched = limits.watchesLoans();
-        this.threads = new Threads(this.name);
+        this.threads = new Threads(this.name, clock);
         this.events = new Events(this.name, source.noun(), threads, listeners);
         this.keeper = new Keeper<>(this, inventory);
         this.time = new PoolTime(clock, limits.validationInterval(), keeper::wakeBy);
@@ -201,6 +201,8 @@ public final class Engine<T> {
         long now = dispatcher.lock();
         try {
             if (!slot.tryHoldAfterReturn()) {
+                // The clean-up took so long that the slot was taken away.
+                slot.exit(now);
                 return;
             }
             Limits current = limits;

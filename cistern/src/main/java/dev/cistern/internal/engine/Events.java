@@ -89,7 +89,7 @@ public final class Events {
     }
 
     private LoanReport report(Slot<?> slot, long held, String what, String outcome) {
-        String holder = Text.thread(slot.holder);
+        String holder = slot.describeHolder();
         Throwable borrowedAt = slot.borrowedAt;
         String hint = borrowedAt == null ? ". Set traceBorrows to see where it was borrowed." : ".";
         warn(

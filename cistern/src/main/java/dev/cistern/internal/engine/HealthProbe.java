@@ -1,6 +1,5 @@
 package dev.cistern.internal.engine;
 
-import static dev.cistern.internal.engine.PoolTime.NEVER;
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
 import dev.cistern.pool.PoolHealth;
@@ -25,44 +24,46 @@ final class HealthProbe<T> {
     }
 
     PoolHealth run() {
-        long left = PATIENCE;
+        long deadline = System.nanoTime() + PATIENCE;
         while (true) {
-            seekEvidence();
             long now = engine.dispatcher.lock();
+            boolean started = false;
             try {
+                started = seekEvidence(now);
+                long left = deadline - System.nanoTime();
                 PoolHealth health = judge(left <= 0, now);
                 if (health != null) {
                     return health;
                 }
-                if (isCallOut()) {
-                    left = engine.dispatcher.awaitChange(left);
-                } else {
-                    // The call failed between the two looks; a few more tries are enough.
-                    left -= PATIENCE / 10;
+                if (!started) {
+                    engine.dispatcher.awaitChange(left);
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                left = 0;
+                deadline = System.nanoTime();
             } finally {
-                engine.dispatcher.unlock();
+                // Settling wakes every other probe, so doing it for nothing would have two of them spin.
+                if (started) {
+                    engine.dispatcher.settle(now);
+                } else {
+                    engine.dispatcher.unlock();
+                }
             }
         }
     }
 
-    private void seekEvidence() {
-        long now = engine.dispatcher.lock();
-        try {
-            if (inventory.mode != Inventory.Mode.OPEN || hasEvidence() || isCallOut()) {
-                return;
-            }
-            Slot<T> idle = inventory.main.holdIdle(0);
-            if (idle == null || !engine.checker.start(idle, now)) {
-                inventory.main.pacer.wanted(now);
-                engine.opener.openOne(inventory.main, now);
-            }
-        } finally {
-            engine.dispatcher.settle(now);
+    private boolean seekEvidence(long now) {
+        Group<T> main = inventory.main;
+        if (inventory.mode != Inventory.Mode.OPEN || hasEvidence() || !main.checks.isEmpty()) {
+            return false;
         }
+        Slot<T> idle = main.holdIdle(0);
+        if (idle != null) {
+            engine.checker.start(idle, now);
+            return true;
+        }
+        main.pacer.wanted(now);
+        return !engine.opener.isTrying(main) && engine.opener.openOne(main, now);
     }
 
     private @Nullable PoolHealth judge(boolean outOfTime, long now) {
@@ -79,7 +80,7 @@ final class HealthProbe<T> {
         int maxSize = engine.limits.maxSize();
         int inUse = inventory.inUse();
         if (!hasEvidence() && inUse < maxSize) {
-            if (!outOfTime && (isCallOut() || (failure == null && inventory.used() < maxSize))) {
+            if (!outOfTime && (isCallOut() || (failure == null && inventory.live < maxSize))) {
                 return null;
             }
             if (failure != null) {
@@ -100,6 +101,6 @@ final class HealthProbe<T> {
     }
 
     private boolean isCallOut() {
-        return Math.min(engine.opener.oldestStart(inventory.main), engine.checker.oldestStart(inventory.main)) != NEVER;
+        return engine.opener.isTrying(inventory.main) || !inventory.main.checks.isEmpty();
     }
 }

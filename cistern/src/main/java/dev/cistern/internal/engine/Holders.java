@@ -1,19 +1,18 @@
 package dev.cistern.internal.engine;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /** Says who holds slots, for how long, and where those threads are now. */
 final class Holders {
     /** Where a holder was last seen. Reading a stack stops the thread, so one reading serves for a second. */
     record Sighting(long stamp, long at, String where) {}
 
-    private record Loan(Slot<?> slot, @Nullable Thread holder, long since) {}
+    private record Loan(Slot<?> slot, long since) {}
 
+    private static final String ENDED = ", which has ended without closing it";
     private static final int MOST_NAMED = 3;
     private static final int MOST_IN_CYCLE = 8;
 
@@ -43,26 +42,35 @@ final class Holders {
 
     /** Appends the longest holders, a line each. */
     static void append(StringBuilder text, List<? extends Slot<?>> slots, long now) {
-        List<Loan> loans = new ArrayList<>();
+        List<Loan> longest = new ArrayList<>();
+        int loans = 0;
         int own = 0;
         for (Slot<?> slot : slots) {
-            if (slot.isInUse()) {
-                Loan loan = new Loan(slot, slot.holder, slot.changedAt);
-                loans.add(loan);
-                own += loan.holder() == Thread.currentThread() ? 1 : 0;
+            if (!slot.isInUse()) {
+                continue;
+            }
+            loans++;
+            own += slot.holder == Thread.currentThread() ? 1 : 0;
+            long since = slot.changedAt;
+            int place = longest.size();
+            while (place > 0 && longest.get(place - 1).since() > since) {
+                place--;
+            }
+            if (place < MOST_NAMED) {
+                longest.add(place, new Loan(slot, since));
+                longest.subList(Math.min(MOST_NAMED, longest.size()), longest.size())
+                        .clear();
             }
         }
         if (own > 0) {
             text.append(" This thread itself holds ").append(own).append('.');
         }
-        loans.sort(Comparator.comparingLong(Loan::since));
-        for (Loan loan : loans.subList(0, Math.min(MOST_NAMED, loans.size()))) {
-            text.append("\n  #").append(loan.slot().id).append(" held for ");
-            text.append(Text.duration(now - loan.since())).append(" by ").append(Text.thread(loan.holder()));
-            text.append(where(loan, now));
+        for (Loan loan : longest) {
+            text.append("\n  #").append(loan.slot().id).append(" held for ").append(Text.duration(now - loan.since()));
+            text.append(" by ").append(loan.slot().describeHolder()).append(where(loan.slot(), now));
         }
-        if (loans.size() > MOST_NAMED) {
-            text.append("\n  and ").append(loans.size() - MOST_NAMED).append(" held for less time");
+        if (loans > MOST_NAMED) {
+            text.append("\n  and ").append(loans - MOST_NAMED).append(" held for less time");
         }
     }
 
@@ -79,23 +87,26 @@ final class Holders {
         return cycle.toString();
     }
 
-    private static String where(Loan loan, long now) {
-        Slot<?> slot = loan.slot();
-        Thread holder = loan.holder();
+    private static String where(Slot<?> slot, long now) {
+        Thread holder = slot.holder;
         if (holder == null) {
-            return "";
+            return ENDED;
         }
         Sighting seen = slot.sighting;
-        if (seen == null || seen.stamp() != slot.stamp() || now - seen.at() >= PoolTime.SECOND) {
-            seen = new Sighting(slot.stamp(), now, describe(holder.getStackTrace()));
-            slot.sighting = seen;
+        long stamp = slot.stamp();
+        if (seen != null && seen.stamp() == stamp && now - seen.at() < PoolTime.SECOND) {
+            return seen.where();
         }
-        return seen.where();
+        // Claimed first, or every waiter that times out during the reading would make its own.
+        slot.sighting = new Sighting(stamp, now, seen != null && seen.stamp() == stamp ? seen.where() : "");
+        String where = describe(holder.getStackTrace());
+        slot.sighting = new Sighting(stamp, now, where);
+        return where;
     }
 
     private static String describe(StackTraceElement[] stack) {
         if (stack.length == 0) {
-            return ", which has ended without closing it";
+            return ENDED;
         }
         for (int i = 0; i < stack.length; i++) {
             String frame = method(stack[i]);

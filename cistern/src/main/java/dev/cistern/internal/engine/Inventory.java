@@ -3,7 +3,6 @@ package dev.cistern.internal.engine;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolStats;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +40,7 @@ final class Inventory<T> {
     /** The groups that have waiters, the longest unserved first. */
     final Set<Group<T>> needy = new LinkedHashSet<>();
 
+    private List<Slot<T>> slots = List.of();
     private final Set<Waiter<T>> queue = new LinkedHashSet<>();
     volatile @Nullable Waiter<T> oldest;
     volatile Mode mode = Mode.OPEN;
@@ -62,7 +62,6 @@ final class Inventory<T> {
         return key == null ? main : keyed.computeIfAbsent(key, Group::new);
     }
 
-    /** Needs no lock. */
     List<Group<T>> groups() {
         List<Group<T>> groups = new ArrayList<>();
         groups.add(main);
@@ -70,12 +69,8 @@ final class Inventory<T> {
         return groups;
     }
 
-    /** A snapshot. Needs no lock. */
+    /** The slots of all groups, oldest first, as a snapshot that the caller must not change. */
     List<Slot<T>> slots() {
-        List<Slot<T>> slots = new ArrayList<>();
-        for (Group<T> group : groups()) {
-            Collections.addAll(slots, group.slots());
-        }
         return slots;
     }
 
@@ -93,11 +88,15 @@ final class Inventory<T> {
 
     void add(Slot<T> slot) {
         slot.group.add(slot);
+        slots = new ArrayList<>(slots);
+        slots.add(slot);
         live++;
     }
 
     void remove(Slot<T> slot) {
         slot.group.remove(slot);
+        slots = new ArrayList<>(slots);
+        slots.remove(slot);
         live--;
         loansOfRetired += slot.loans();
     }

@@ -19,10 +19,8 @@ abstract class Job implements Runnable {
     /** Called under the lock; the worker starts once that is released. */
     final void start() {
         engine.dispatcher.afterUnlock(() -> {
-            try {
-                engine.threads.work(this);
-            } catch (RuntimeException | Error noThread) {
-                finish(noThread);
+            if (!engine.threads.work(this)) {
+                engine.keeper.wakeBy(0);
             }
         });
     }
@@ -35,10 +33,6 @@ abstract class Job implements Runnable {
         } catch (Throwable e) {
             failure = e;
         }
-        finish(failure);
-    }
-
-    private void finish(@Nullable Throwable failure) {
         long now = engine.dispatcher.lock();
         try {
             done(failure, now);

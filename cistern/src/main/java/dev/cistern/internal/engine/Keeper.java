@@ -75,6 +75,7 @@ final class Keeper<T> implements Runnable {
         long before = engine.time.exact();
         wakeBy(engine.time.tick(before));
         engine.time.noticeSleep(before);
+        wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);
         long now = engine.dispatcher.lock();
         try {
             wakeBy(engine.opener.expire(now));

@@ -65,9 +65,9 @@ public record Limits(
                 settings.require(PoolSettings.FAIL_WHEN_PAUSED));
     }
 
-    /** Enough to write off a whole pool that hangs at once, and to go on probing. */
+    /** Enough to write off a whole pool that hangs at once, and to go on probing at full pace for a minute. */
     int hungLimit() {
-        return maxSize + 10;
+        return maxSize + 24;
     }
 
     /** A tenth of the shortest period that a sweep enforces. */

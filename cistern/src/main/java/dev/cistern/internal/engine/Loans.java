@@ -78,6 +78,10 @@ final class Loans<T> {
             if (!slot.isLent() || holder == null || slot.isInCall() || now - slot.lastUsedAt() < STILLNESS) {
                 return;
             }
+            if (!engine.source.isConfined(slot.item())) {
+                // Another thread may be working with it where we cannot see.
+                return;
+            }
             holdings.computeIfAbsent(holder, unused -> new ArrayList<>()).add(slot);
         }
         Waiter<T> youngest = null;

@@ -33,6 +33,7 @@ final class OpenPacer {
     private long usualDuration;
     private long wantedAt = -NEVER;
     private long unansweredSince = NEVER;
+    private boolean isHedge;
     private int failures;
     private int rejections;
     private long failingSince;
@@ -46,6 +47,7 @@ final class OpenPacer {
 
     /** Records the start of an attempt and gives its round. */
     long started(long now) {
+        isHedge = unansweredSince != NEVER && !allowsParallel(now);
         unansweredSince = now;
         return round;
     }
@@ -113,7 +115,7 @@ final class OpenPacer {
         if (unansweredSince == NEVER) {
             return retryAt;
         }
-        long patience = isWanted(now) ? slowAfter(limits) : limits.connectTimeout();
+        long patience = isWanted(now) ? slowAfter(limits) + (isHedge ? SECOND : 0) : limits.connectTimeout();
         return Math.max(retryAt, unansweredSince + doubled(patience, caution, NEVER));
     }
 

@@ -18,7 +18,7 @@ final class Opener<T> {
     private static final int MOST_IN_PARALLEL = 64;
 
     /** The last few places for hung calls are spent ever more slowly, so that a long outage cannot use them up. */
-    private static final int RESERVE = 4;
+    private static final int RESERVE = 8;
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
@@ -41,7 +41,7 @@ final class Opener<T> {
     void openFor(Group<T> group, int waiters, long now) {
         group.needsRoom = false;
         int missing = Math.max(waiters, unaskedDemand(group)) - group.promised;
-        if (missing <= 0) {
+        if (missing <= 0 || inventory.mode != Inventory.Mode.OPEN) {
             return;
         }
         for (missing -= countPrompt(group.attempts, now); missing > 0 && mayStart(group, now); missing--) {
@@ -54,10 +54,12 @@ final class Opener<T> {
     }
 
     /** Opens one resource for a group, if the pace and the cap allow it. */
-    void openOne(Group<T> group, long now) {
-        if (inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now)) {
+    boolean openOne(Group<T> group, long now) {
+        boolean allowed = inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now);
+        if (allowed) {
             start(group, now);
         }
+        return allowed;
     }
 
     /** Writes off attempts past their deadline, and says when to look again. */
@@ -81,6 +83,11 @@ final class Opener<T> {
     /** When the oldest attempt of the group started, or {@link PoolTime#NEVER}. */
     long oldestStart(Group<T> group) {
         return group.attempts.isEmpty() ? NEVER : group.attempts.get(0).startedAt;
+    }
+
+    /** Whether an attempt of the group is still within its deadline. */
+    boolean isTrying(Group<T> group) {
+        return !group.attempts.isEmpty() && !group.attempts.get(group.attempts.size() - 1).overdue;
     }
 
     private int unaskedDemand(Group<T> group) {
@@ -108,13 +115,14 @@ final class Opener<T> {
             return false;
         }
         Limits limits = engine.limits;
-        int caution = 2 * Math.max(0, inventory.hung - (limits.hungLimit() - RESERVE));
-        long readyAt = group.pacer.readyAt(now, limits, caution);
+        int slow = attempts.size() - countPrompt(attempts, now);
+        int caution = Math.max(0, inventory.hung + slow - (limits.hungLimit() - RESERVE));
+        long readyAt = group.pacer.readyAt(now, limits, Math.min(caution, RESERVE + 2));
         if (readyAt > now) {
             engine.keeper.wakeBy(readyAt);
             return false;
         }
-        return attempts.size() < MOST_IN_PARALLEL || countPrompt(attempts, now) < MOST_IN_PARALLEL;
+        return attempts.size() - slow < MOST_IN_PARALLEL;
     }
 
     private int countPrompt(Iterable<Attempt> among, long now) {

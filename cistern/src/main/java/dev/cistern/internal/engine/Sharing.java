@@ -9,12 +9,21 @@ final class Sharing<T> {
     /** Reconnecting is dear, so a key that has resources of its own waits this long before it takes one in demand. */
     private static final long PATIENCE = 50 * MILLI;
 
+    /** A waiter gets its way, whatever the shares, once those being served arrived this much later than it did. */
+    private static final long OVERTAKEN = 500 * MILLI;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private boolean noneIdle;
 
     Sharing(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+    }
+
+    /** Starts a round of {@link #makeRoom} calls, so that a busy pool is searched once and not once per group. */
+    void beginRound() {
+        noneIdle = false;
     }
 
     /** Closes the longest idle slot of another group for this one. If there is none, notes that it needs room. */
@@ -25,7 +34,7 @@ final class Sharing<T> {
         }
         boolean pressing = group.share() == 0 || now - waiter.since >= PATIENCE;
         Slot<T> victim;
-        while ((victim = longestIdle(group)) != null && (pressing || now - victim.changedAt >= PATIENCE)) {
+        while (!noneIdle && (victim = longestIdle(group)) != null && (pressing || now - victim.changedAt >= PATIENCE)) {
             if (victim.tryHoldIdle(0)) {
                 engine.closer.displace(victim, group, now);
                 return true;
@@ -63,14 +72,16 @@ final class Sharing<T> {
     private boolean outranks(Waiter<T> waiter, Group<T> owner) {
         Waiter<T> rival = owner.oldestWaiter();
         int share = waiter.group.share();
-        return rival == null || share + 1 < owner.share() || (share == 0 && waiter.since <= rival.since);
+        return rival == null || share + 1 < owner.share() || rival.since - waiter.since >= (share == 0 ? 0 : OVERTAKEN);
     }
 
     private @Nullable Slot<T> longestIdle(Group<T> except) {
         Slot<T> found = null;
+        noneIdle = true;
         for (Slot<T> slot : inventory.slots()) {
-            if (slot.group != except && slot.isIdle() && (found == null || slot.changedAt < found.changedAt)) {
-                found = slot;
+            if (slot.isIdle()) {
+                noneIdle = false;
+                found = slot.group != except && (found == null || slot.changedAt < found.changedAt) ? slot : found;
             }
         }
         return found;

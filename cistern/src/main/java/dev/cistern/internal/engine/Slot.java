@@ -36,6 +36,8 @@ public final class Slot<T> extends SlotState {
     /** The stamp of the loan that the pool took back, if any. */
     volatile long revokedStamp;
 
+    private volatile String endedHolder = "no thread";
+
     volatile @Nullable CloseCause cause;
     volatile Holders.@Nullable Sighting sighting;
 
@@ -73,6 +75,20 @@ public final class Slot<T> extends SlotState {
     /** Why the pool took this loan back, or null if it did not. */
     public @Nullable CloseCause revokedBecause(long stamp) {
         return revokedStamp == stamp ? cause : null;
+    }
+
+    /** An ended thread may still refer to its task, and through that to a dropped handle or an old class loader. */
+    void releaseEndedHolder() {
+        Thread thread = holder;
+        if (thread != null && !thread.isAlive()) {
+            endedHolder = Text.thread(thread);
+            forgetHolder(thread);
+        }
+    }
+
+    String describeHolder() {
+        Thread thread = holder;
+        return thread != null ? Text.thread(thread) : endedHolder;
     }
 
     long expiresAt(Limits limits) {

@@ -35,10 +35,12 @@ public abstract class SlotState extends SlotPadding {
     private static final long STAMP = VERSIONS | PHASE;
 
     private static final VarHandle WORD;
+    private static final VarHandle HOLDER;
 
     static {
         try {
             WORD = MethodHandles.lookup().findVarHandle(SlotState.class, "word", long.class);
+            HOLDER = MethodHandles.lookup().findVarHandle(SlotState.class, "holder", Thread.class);
         } catch (ReflectiveOperationException e) {
             throw new ExceptionInInitializerError(e);
         }
@@ -202,12 +204,16 @@ public abstract class SlotState extends SlotPadding {
 
     /** Takes the slot from its borrower. */
     final boolean tryRevoke(long stamp) {
-        return tryRetire(stamp);
+        return tryRetire(stamp, 0);
     }
 
-    /** Takes the slot from a borrower who is stuck cleaning up after this loan. */
+    /** Takes the slot from a borrower who is stuck cleaning up after this loan. That then counts as a call. */
     final boolean tryRevokeReturn(long stamp) {
-        return tryRetire(stamp - LENT + RETURNING);
+        return tryRetire(stamp - LENT + RETURNING, CALL);
+    }
+
+    final void forgetHolder(Thread ended) {
+        HOLDER.compareAndSet(this, ended, null);
     }
 
     final boolean isIdle() {
@@ -231,9 +237,9 @@ public abstract class SlotState extends SlotPadding {
         return (word & PHASE) == RETIRED;
     }
 
-    private boolean tryRetire(long expected) {
+    private boolean tryRetire(long expected, long calls) {
         for (long seen = word; (seen & STAMP) == expected; seen = word) {
-            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | CALLS)) | RETIRED)) {
+            if (WORD.compareAndSet(this, seen, ((seen & (VERSIONS | CALLS)) + calls) | RETIRED)) {
                 return true;
             }
         }
@@ -241,7 +247,7 @@ public abstract class SlotState extends SlotPadding {
     }
 
     /** Compares first: storing a reference costs a garbage collector's barrier, and the thread is usually the same. */
-    private void heldBy(Thread thread) {
+    public final void heldBy(Thread thread) {
         if (holder != thread) {
             holder = thread;
         }

@@ -20,8 +20,8 @@ public interface Source<T> {
     /** Asks the far end to stop what a borrower is running. */
     default void cancel(T item) throws Exception {}
 
-    /** Cuts off a resource that another thread may be stuck in. */
-    void abort(T item) throws Exception;
+    /** Cuts off a resource that another thread may be stuck in. False means that that thread can still do work on it. */
+    boolean abort(T item) throws Exception;
 
     /** Tells a failure to open that a retry can cure from one that it cannot. */
     FailureReason classify(Throwable openFailure);
@@ -34,7 +34,7 @@ public interface Source<T> {
         return PoolTime.NEVER;
     }
 
-    /** Whether the borrower can reach the resource only through its handle, so that a dropped handle frees it. */
+    /** Whether the borrower can reach the resource only through its handle, so that the pool sees all use of it. */
     default boolean isConfined(T item) {
         return false;
     }

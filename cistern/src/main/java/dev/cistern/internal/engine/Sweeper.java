@@ -22,6 +22,7 @@ final class Sweeper<T> {
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);
         for (Slot<T> slot : slots) {
+            slot.releaseEndedHolder();
             if (slot.isInUse()) {
                 engine.loans.inspect(slot, now);
             } else if (inventory.mode == Inventory.Mode.OPEN && now >= slot.keepAliveAt(limits)) {

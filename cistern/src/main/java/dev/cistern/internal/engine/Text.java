@@ -1,7 +1,6 @@
 package dev.cistern.internal.engine;
 
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** The wording that messages share. Whatever users or drivers wrote is kept to one line of bounded length. */
 public final class Text {
@@ -21,10 +20,7 @@ public final class Text {
         return millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
     }
 
-    public static String thread(@Nullable Thread thread) {
-        if (thread == null) {
-            return "an asynchronous borrower";
-        }
+    public static String thread(Thread thread) {
         String name = thread.getName();
         return name.isEmpty() ? "thread #" + thread.getId() : "thread '" + oneLine(name, LONGEST_NAME) + "'";
     }

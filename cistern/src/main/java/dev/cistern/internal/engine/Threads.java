@@ -1,9 +1,11 @@
 package dev.cistern.internal.engine;
 
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -15,6 +17,8 @@ final class Threads {
     private static final long IDLE_SECONDS = 30;
     private static final int MOST_UNDELIVERED_EVENTS = 4096;
 
+    private final Clock clock;
+    private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
     private final String prefix;
     private final ThreadGroup group = Thread.currentThread().getThreadGroup();
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -23,7 +27,8 @@ final class Threads {
     private final ThreadPoolExecutor workers;
     private final ThreadPoolExecutor messenger;
 
-    Threads(String poolName) {
+    Threads(String poolName, Clock clock) {
+        this.clock = clock;
         prefix = "cistern-" + poolName + "-";
         workers = new ThreadPoolExecutor(
                 0,
@@ -51,8 +56,24 @@ final class Threads {
         return thread;
     }
 
-    void work(Runnable job) {
-        workers.execute(job);
+    /** False means that the system has no thread to give. The job then waits for {@link #startBacklog}. */
+    boolean work(Runnable job) {
+        try {
+            workers.execute(clock.handingOver(job));
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            backlog.add(job);
+            return false;
+        }
+    }
+
+    /** Whether every job now has a thread. */
+    boolean startBacklog() {
+        Runnable job;
+        do {
+            job = backlog.poll();
+        } while (job != null && work(job));
+        return job == null;
     }
 
     /** Runs tasks one at a time, in order. If they back up or no thread can be had, the newest are dropped. */

@@ -5,22 +5,23 @@ import dev.cistern.CredentialsProvider;
 import dev.cistern.internal.engine.Clock;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Shares one fetch from the user's provider among all attempts to connect, holding no lock while it runs. */
 final class CredentialsCache {
-    private record Fetched(Credentials credentials, long refreshAtMillis) {}
-
     /** After this an attempt stops waiting for another's fetch, which may hang for ever, and makes its own. */
-    private static final long PATIENCE_MILLIS = 1000;
+    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
     private final CredentialsProvider provider;
     private final Clock clock;
-    private final AtomicReference<CompletableFuture<Fetched>> latest = new AtomicReference<>(stale());
+
+    private @Nullable Credentials current;
+    private long refreshAtMillis;
+    private int fetching;
+
+    /** Raised when credentials are dropped, so that a fetch from before then cannot bring them back. */
+    private long epoch;
 
     CredentialsCache(CredentialsProvider provider, Clock clock) {
         this.provider = provider;
@@ -28,49 +29,39 @@ final class CredentialsCache {
     }
 
     Credentials get() throws Exception {
-        while (true) {
-            CompletableFuture<Fetched> seen = Objects.requireNonNull(latest.get());
-            boolean underWay = !seen.isDone();
-            try {
-                Fetched fetched = seen.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-                if (underWay || clock.wallMillis() < fetched.refreshAtMillis()) {
-                    return fetched.credentials();
-                }
-            } catch (ExecutionException | TimeoutException e) {
-                // Whoever made that fetch reports it. This attempt makes its own.
+        long fetchedIn;
+        synchronized (this) {
+            long deadline = System.nanoTime() + PATIENCE;
+            while (fetching > 0 && fresh() == null && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
-            CompletableFuture<Fetched> own = new CompletableFuture<>();
-            if (latest.compareAndSet(seen, own)) {
-                return fetchInto(own);
+            Credentials shared = fresh();
+            if (shared != null) {
+                return shared;
             }
+            fetching++;
+            fetchedIn = epoch;
+        }
+        Credentials fetched = null;
+        try {
+            fetched = Objects.requireNonNull(provider.fetch(), "The credentials provider returned null");
+            return fetched;
+        } finally {
+            finishFetch(fetched, fetchedIn);
         }
     }
 
     /** Drops these credentials, unless another attempt has already replaced them. */
     @SuppressWarnings("ReferenceEquality") // An equal value that was fetched later is not stale.
-    void rejected(Credentials credentials) {
-        CompletableFuture<Fetched> seen = Objects.requireNonNull(latest.get());
-        if (seen.isDone() && !seen.isCompletedExceptionally() && seen.join().credentials() == credentials) {
-            latest.compareAndSet(seen, stale());
+    synchronized void rejected(Credentials credentials) {
+        if (current == credentials) {
+            clear();
         }
     }
 
-    void clear() {
-        latest.set(stale());
-    }
-
-    private Credentials fetchInto(CompletableFuture<Fetched> future) throws Exception {
-        try {
-            Credentials credentials =
-                    Objects.requireNonNull(provider.fetch(), "The credentials provider returned null");
-            Instant end = credentials.expiresAt();
-            long now = clock.wallMillis();
-            future.complete(new Fetched(credentials, end == null ? Long.MAX_VALUE : now + (millis(end) - now) / 2));
-            return credentials;
-        } catch (Exception | Error e) {
-            future.completeExceptionally(e);
-            throw e;
-        }
+    synchronized void clear() {
+        current = null;
+        epoch++;
     }
 
     /** Epoch milliseconds, for an instant as late as {@link Instant#MAX} too. */
@@ -78,7 +69,18 @@ final class CredentialsCache {
         return instant.getEpochSecond() > Integer.MAX_VALUE * 4L ? Long.MAX_VALUE / 4 : instant.toEpochMilli();
     }
 
-    private static CompletableFuture<Fetched> stale() {
-        return CompletableFuture.failedFuture(new IllegalStateException("not fetched"));
+    private synchronized @Nullable Credentials fresh() {
+        return clock.wallMillis() < refreshAtMillis ? current : null;
+    }
+
+    private synchronized void finishFetch(@Nullable Credentials fetched, long fetchedIn) {
+        fetching--;
+        if (fetched != null && fetchedIn == epoch) {
+            Instant end = fetched.expiresAt();
+            long now = clock.wallMillis();
+            current = fetched;
+            refreshAtMillis = end == null ? Long.MAX_VALUE : now + (millis(end) - now) / 2;
+        }
+        notifyAll();
     }
 }

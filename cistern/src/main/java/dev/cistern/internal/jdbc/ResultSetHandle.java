@@ -22,7 +22,12 @@ public final class ResultSetHandle extends ForwardingResultSet {
     /** Reading a long result is activity, which only the limits on idle loans need to know. */
     @Override
     public boolean next() throws SQLException {
-        return loan.session.engine.limits().watchesActivity() ? nextAsCall() : super.next();
+        if (loan.session.engine.limits().watchesActivity()) {
+            return nextAsCall();
+        }
+        boolean more = super.next();
+        loan.slot.heldBy(Thread.currentThread());
+        return more;
     }
 
     @Override

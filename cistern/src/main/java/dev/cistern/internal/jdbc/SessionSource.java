@@ -77,10 +77,10 @@ final class SessionSource implements Source<Session> {
     }
 
     @Override
-    public void abort(Session session) throws Exception {
-        scrubbing(session, () -> {
+    public boolean abort(Session session) throws Exception {
+        return scrubbing(session, () -> {
             session.link.abort();
-            return true;
+            return session.raw.isClosed();
         });
     }
 
