@@ -2,6 +2,8 @@ package dev.cistern;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.locks.LockSupport;
 
 /** Looks at this JVM's threads by name. */
 public final class Activity {
@@ -16,8 +18,14 @@ public final class Activity {
     }
 
     static boolean isQuiet(String prefix) {
-        return threads(prefix).stream()
-                .map(Thread::getState)
-                .noneMatch(state -> state == Thread.State.RUNNABLE || state == Thread.State.BLOCKED);
+        return threads(prefix).stream().allMatch(Activity::isWaiting);
+    }
+
+    /** A thread at a lock, or at a gate that has opened, is about to run although its state says otherwise. */
+    private static boolean isWaiting(Thread thread) {
+        Object blocker = LockSupport.getBlocker(thread);
+        boolean aboutToRun = (blocker != null && blocker.getClass().getName().contains("ReentrantLock"))
+                || (blocker instanceof ForkJoinPool.ManagedBlocker gate && gate.isReleasable());
+        return !aboutToRun && thread.getState() != Thread.State.RUNNABLE && thread.getState() != Thread.State.BLOCKED;
     }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
@@ -38,6 +39,8 @@ public abstract class PoolFixture {
     protected PoolFixture() {
         pool.setUrl(db.url());
         pool.setCloseTimeout(Duration.ZERO);
+        // The stub overrides every method, which would keep every return off the one-step path.
+        pool.setRequestBoundaries(false);
     }
 
     @AfterEach
@@ -81,7 +84,10 @@ public abstract class PoolFixture {
         int[] quietLooks = {0};
         Await.until("the pool's threads are all waiting", () -> {
             PoolStats before = pool.stats();
-            boolean quiet = Activity.isQuiet("cistern-" + pool.getName() + "-") && Activity.isQuiet("borrower");
+            boolean quiet = keeperClock.jobsNotBegun.get() == 0
+                    && clock.sleepers() <= before.waiting() + 1
+                    && Activity.isQuiet("cistern-" + pool.getName() + "-")
+                    && Activity.isQuiet("borrower");
             quietLooks[0] = quiet && before.equals(pool.stats()) ? quietLooks[0] + 1 : 0;
             return quietLooks[0] >= 2;
         });
@@ -182,6 +188,7 @@ public abstract class PoolFixture {
 
     /** The fake clock, which also sees the keeper go to sleep. */
     private final class KeeperClock implements Clock {
+        final AtomicInteger jobsNotBegun = new AtomicInteger();
         private volatile Thread keeper;
         private volatile long keeperParks;
         private volatile long keeperDeadline;
@@ -205,6 +212,15 @@ public abstract class PoolFixture {
                 keeperParks++;
             }
             clock.parkUntil(nanoTime);
+        }
+
+        @Override
+        public Runnable handingOver(Runnable job) {
+            jobsNotBegun.incrementAndGet();
+            return () -> {
+                jobsNotBegun.decrementAndGet();
+                job.run();
+            };
         }
 
         /** Twice, since the first park may have been planned before time moved. */

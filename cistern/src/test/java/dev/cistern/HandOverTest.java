@@ -1,0 +1,287 @@
+package dev.cistern;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.cistern.pool.CloseCause;
+import dev.cistern.testkit.Await;
+import dev.cistern.testkit.stub.Gate;
+import dev.cistern.testkit.stub.StubConnection;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Nothing of one borrower reaches the next, and nothing is committed unasked. The stub commits on close. */
+class HandOverTest extends PoolFixture {
+    interface Use {
+        void accept(Connection connection) throws SQLException;
+    }
+
+    static Stream<Use> unfinishedWork() {
+        return Stream.of(
+                connection -> {},
+                connection -> connection.rollback(connection.setSavepoint()),
+                connection -> connection.setReadOnly(true),
+                connection -> connection.setAutoCommit(false),
+                connection -> connection.unwrap(StubConnection.class),
+                connection -> execute(connection, "set role admin"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unfinishedWork")
+    void unfinishedWorkIsRolledBack(Use lastCall) throws Exception {
+        startSingle();
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            execute(connection, "insert unfinished");
+            lastCall.accept(connection);
+        }
+        assertOnlyTheNextBorrowersWorkIsCommitted();
+    }
+
+    @Test
+    void aRawBeginIsRolledBack() throws Exception {
+        startSingle();
+        try (Connection connection = pool.getConnection()) {
+            execute(connection, "begin");
+            execute(connection, "insert unfinished");
+        }
+        assertOnlyTheNextBorrowersWorkIsCommitted();
+        assertThat(db.opened()).isEqualTo(1);
+    }
+
+    @Test
+    void aFailedRollbackAbortsTheConnection() throws Exception {
+        StubConnection physical = startSingle();
+        physical.fail("Connection.rollback", () -> new SQLException("no"));
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            execute(connection, "insert unfinished");
+        }
+        assertOnlyTheNextBorrowersWorkIsCommitted();
+        assertThat(pool.stats().closed()).containsExactly(entry(CloseCause.NOT_RESET, 1L));
+    }
+
+    @Test
+    void aDriverThatRefusesToCloseIsAborted() throws Exception {
+        StubConnection physical = startSingle();
+        physical.fail("Connection.close", () -> new SQLException("a transaction is active", "25001"));
+        Connection connection = pool.getConnection();
+        connection.setAutoCommit(false);
+        execute(connection, "insert unfinished");
+        pool.close();
+        assertThat(physical.isClosed()).isTrue();
+        assertThat(db.committed()).isEmpty();
+    }
+
+    @Test
+    void switchingAutoCommitOnCommitsAtOnceAsJdbcSays() throws Exception {
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            execute(connection, "insert asked");
+            connection.setAutoCommit(true);
+            assertThat(db.committed()).containsExactly("insert asked");
+        }
+    }
+
+    @Test
+    void everySettingIsBackAtItsDefaultForTheNextBorrower() throws Exception {
+        StubConnection physical = startSingle();
+        Connection raw = physical.connection();
+        raw.setCatalog(raw.getCatalog());
+        List<Object> defaults = settingsOf(raw);
+        for (int round = 0; round < 3; round++) {
+            try (Connection connection = pool.getConnection()) {
+                assertThat(settingsOf(connection)).isEqualTo(defaults);
+                assertThat(settingsOf(db.behind(connection).connection())).isEqualTo(defaults);
+                connection.setCatalog("other");
+                connection.setSchema("other");
+                connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+                connection.setReadOnly(true);
+                connection.setHoldability(3 - connection.getHoldability());
+                connection.setNetworkTimeout(Runnable::run, 77);
+                connection.setTypeMap(Map.of("point", String.class));
+                connection.setClientInfo("ApplicationName", "report");
+                connection.setAutoCommit(false);
+                List<Object> changed = settingsOf(db.behind(connection).connection());
+                assertThat(settingsOf(connection)).isEqualTo(changed);
+                assertThat(IntStream.range(0, changed.size()))
+                        .noneMatch(i -> Objects.equals(changed.get(i), defaults.get(i)));
+            }
+        }
+    }
+
+    @Test
+    void setAndRestoreCancelOut() throws Exception {
+        StubConnection physical = startSingle();
+        for (int i = 0; i < 3; i++) {
+            physical.clearCalls();
+            try (Connection connection = pool.getConnection()) {
+                int isolation = connection.getTransactionIsolation();
+                connection.setReadOnly(true);
+                connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+                connection.setAutoCommit(false);
+                execute(connection, "select 1");
+                connection.commit();
+                connection.setAutoCommit(true);
+                connection.setTransactionIsolation(isolation);
+                connection.setReadOnly(false);
+            }
+        }
+        assertThat(physical.calls())
+                .containsExactly(
+                        "Connection.clearWarnings",
+                        "Connection.createStatement",
+                        "Statement.execute",
+                        "Statement.close",
+                        "Connection.commit");
+    }
+
+    @Test
+    void childrenLeadBackToTheHandleAndForgottenOnesAreClosed() throws Exception {
+        StubConnection physical = startSingle();
+        try (Connection connection = pool.getConnection()) {
+            for (Statement statement : List.of(
+                    connection.createStatement(),
+                    connection.prepareStatement("select 1"),
+                    connection.prepareCall("select 1"))) {
+                assertThat(statement.getConnection()).isSameAs(connection);
+                assertThat(statement.executeQuery("select 1").getStatement()).isSameAs(statement);
+                assertThat(statement.unwrap(Statement.class)).isSameAs(statement);
+            }
+            assertThat(connection.getMetaData().getConnection()).isSameAs(connection);
+            assertThat(connection.unwrap(Connection.class)).isSameAs(connection);
+            connection.getMetaData().getCatalogs();
+            assertThat(physical.openStatements()).isEqualTo(3);
+        }
+        assertThat(physical.openStatements()).isZero();
+        assertThat(physical.calls()).contains("ResultSet.close");
+    }
+
+    @Test
+    void aStaleHandleCannotTouchTheNextLoan() throws Exception {
+        StubConnection physical = startSingle();
+        Connection stale = pool.getConnection();
+        Statement staleStatement = stale.createStatement();
+        stale.close();
+        try (Connection next = pool.getConnection()) {
+            next.setAutoCommit(false);
+            execute(next, "insert");
+            physical.clearCalls();
+            stale.close();
+            stale.abort(Runnable::run);
+            staleStatement.close();
+            assertThatThrownBy(stale::commit).isInstanceOf(SQLException.class);
+            assertThat(physical.calls()).isEmpty();
+            assertThat(next.isClosed()).isFalse();
+        }
+    }
+
+    @Test
+    void aConnectionClosedUnderARunningCallIsNeverLentAgain() throws Exception {
+        StubConnection physical = startSingle();
+        Connection connection = pool.getConnection();
+        Gate committing = physical.hang("Connection.commit");
+        Borrower<Boolean> straggler = inBackground(() -> {
+            connection.commit();
+            return true;
+        });
+        committing.awaitArrivals(1);
+        connection.close();
+        try (Connection next = pool.getConnection()) {
+            next.setAutoCommit(false);
+            execute(next, "insert");
+            committing.release();
+            assertThat(straggler.failure()).isInstanceOf(SQLException.class);
+        }
+        assertThat(db.committed()).isEmpty();
+    }
+
+    @Test
+    void whereAbortDoesNothingTheRollbackWaitsForTheRunningCall() throws Exception {
+        StubConnection physical = startSingle();
+        physical.answer("Connection.abort", null);
+        Connection connection = pool.getConnection();
+        connection.setAutoCommit(false);
+        Gate running = physical.hang("Statement.execute");
+        Borrower<Boolean> straggler =
+                inBackground(() -> connection.createStatement().execute("insert late"));
+        running.awaitArrivals(1);
+        connection.close();
+        Await.until("the pool tries to abort", () -> physical.calls().contains("Connection.abort"));
+
+        running.release();
+        straggler.get();
+
+        Await.until("it is closed", physical::isClosed);
+        assertThat(physical.calls())
+                .containsSubsequence("Statement.execute", "Connection.rollback", "Connection.close");
+        assertThat(db.committed()).isEmpty();
+    }
+
+    @Test
+    void aRawConnectionClosedByItsBorrowerIsReplaced() throws Exception {
+        startSingle();
+        try (Connection connection = pool.getConnection()) {
+            connection.unwrap(StubConnection.class).connection().close();
+        }
+        assertOnlyTheNextBorrowersWorkIsCommitted();
+    }
+
+    @Test
+    void trackingHoldsOnlyOpenStatements() throws Exception {
+        db.recordCalls(false);
+        try (Connection connection = pool.getConnection();
+                Statement longLived = connection.createStatement()) {
+            WeakReference<Statement> early = new WeakReference<>(connection.createStatement());
+            early.get().close();
+            Statement selfClosing = connection.createStatement();
+            selfClosing.closeOnCompletion();
+            selfClosing.executeQuery("select 1").close();
+            WeakReference<Statement> completed = new WeakReference<>(selfClosing);
+            selfClosing = null;
+            for (int i = 0; i < 100_000; i++) {
+                connection.createStatement().close();
+            }
+            Await.until("closed statements are let go", () -> {
+                System.gc();
+                return early.get() == null && completed.get() == null;
+            });
+            assertThat(longLived.isClosed()).isFalse();
+        }
+    }
+
+    private void assertOnlyTheNextBorrowersWorkIsCommitted() throws Exception {
+        try (Connection next = pool.getConnection()) {
+            next.setAutoCommit(false);
+            execute(next, "insert next");
+            next.commit();
+        }
+        awaitWorkers();
+        assertThat(db.committed()).containsExactly("insert next");
+    }
+
+    private static List<Object> settingsOf(Connection c) throws SQLException {
+        return Arrays.asList(
+                c.getAutoCommit(),
+                c.getCatalog(),
+                c.getSchema(),
+                c.getTransactionIsolation(),
+                c.isReadOnly(),
+                c.getHoldability(),
+                c.getNetworkTimeout(),
+                c.getTypeMap(),
+                c.getClientInfo());
+    }
+}

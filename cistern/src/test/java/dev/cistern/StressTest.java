@@ -1,0 +1,166 @@
+package dev.cistern;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofNanos;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolStats;
+import dev.cistern.testkit.Await;
+import dev.cistern.testkit.stub.StubConnection;
+import dev.cistern.testkit.stub.StubDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Everything at once on the real clock, audited against the invariants in {@code Inventory}. */
+class StressTest {
+    private static final int CAP = 4;
+    private static final int THREADS = 12;
+    private static final int ROUNDS = Integer.getInteger("stress.rounds", 1500);
+
+    private final StubDatabase db = new StubDatabase();
+    private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
+    private final AtomicLong served = new AtomicLong();
+    private final AtomicLong rounds = new AtomicLong();
+    private CisternDataSource pool;
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3, 4})
+    void theInvariantsHold(long seed) throws Exception {
+        db.recordCalls(false);
+        pool = CisternDataSource.builder()
+                .url(db.url())
+                .requestBoundaries(false)
+                .maxSize(CAP)
+                .maxLifetime(ofMillis(30))
+                .idleTimeout(ofMillis(10))
+                .keepAlive(ofMillis(5))
+                .validationInterval(ofMillis(2))
+                .turnLength(ofMillis(seed % 2))
+                .closeTimeout(ofMinutes(1))
+                .build();
+        SplittableRandom random = new SplittableRandom(seed);
+        List<PoolFixture.Borrower<Boolean>> borrowers = new ArrayList<>();
+        for (int i = 0; i < THREADS; i++) {
+            SplittableRandom own = random.split();
+            borrowers.add(PoolFixture.inBackground(() -> borrowRepeatedly(own)));
+        }
+        boolean closeMidway = seed > 2;
+        long until = (long) THREADS * ROUNDS * (closeMidway ? 1 : 2) / 2;
+        Await.until("the borrowers have had their rounds", ofSeconds(100), () -> {
+            disturb(random, borrowers);
+            return rounds.get() >= until || borrowers.stream().anyMatch(PoolFixture.Borrower::isDone);
+        });
+        pool.resume();
+        if (closeMidway) {
+            pool.close();
+        }
+        for (PoolFixture.Borrower<Boolean> borrower : borrowers) {
+            borrower.get();
+        }
+        assertThat(pool.stats().borrows())
+                .as("I5: every loan reached a borrower")
+                .isEqualTo(served.get())
+                .isGreaterThan(ROUNDS);
+        if (!closeMidway) {
+            assertFullCapacity();
+            pool.close();
+        }
+
+        assertThat(db.violations()).as("I1").isEmpty();
+        assertThat(db.mostOpenAtOnce()).as("I2").isLessThanOrEqualTo(CAP);
+        assertThat(db.closed()).as("I6").isEqualTo(db.opened());
+        assertThat(pool.stats().isDrained()).isTrue();
+        assertThat(pool.stats().closedTotal()).isEqualTo(db.opened());
+        assertThat(Set.copyOf(db.committed())).as("committed work").isEqualTo(acknowledged);
+    }
+
+    private void assertFullCapacity() throws SQLException {
+        pool.resize(0, CAP);
+        List<Connection> all = new ArrayList<>();
+        for (int i = 0; i < CAP; i++) {
+            all.add(pool.getConnection());
+        }
+        PoolFixture.closeAll(all);
+    }
+
+    private void disturb(SplittableRandom random, List<PoolFixture.Borrower<Boolean>> borrowers) {
+        PoolStats stats = pool.stats();
+        assertThat(stats.total() + stats.opening() + stats.closing()).as("I2").isLessThanOrEqualTo(CAP);
+        switch (random.nextInt(12)) {
+            case 0 -> pool.resize(random.nextInt(2), 1 + random.nextInt(CAP));
+            case 1 -> pool.pause();
+            case 2, 3, 4 -> borrowers.get(random.nextInt(THREADS)).thread.interrupt();
+            default -> pool.resume();
+        }
+    }
+
+    private boolean borrowRepeatedly(SplittableRandom random) throws Exception {
+        Connection stale = null;
+        for (int i = 0; i < ROUNDS; i++, rounds.incrementAndGet()) {
+            boolean hurried = random.nextInt(5) == 0;
+            Connection connection;
+            try {
+                connection = hurried ? pool.getConnection(ofNanos(random.nextInt(300_000))) : pool.getConnection();
+            } catch (SQLException e) {
+                if (!hurried) {
+                    assertThat(PoolFixture.reasonOf(e))
+                            .as("I3: %s", e)
+                            .isIn(FailureReason.INTERRUPTED, FailureReason.CLOSED);
+                }
+                Thread.interrupted();
+                continue;
+            }
+            served.incrementAndGet();
+            use(connection, stale, random);
+            stale = connection;
+        }
+        return true;
+    }
+
+    private void use(Connection connection, Connection stale, SplittableRandom random) throws Exception {
+        StubConnection physical = db.behind(connection);
+        physical.claim();
+        if (stale != null) {
+            stale.close();
+            assertThat(stale.isClosed()).isTrue();
+        }
+        int choice = random.nextInt(100);
+        if (choice < 40) {
+            String write = "insert " + random.nextLong();
+            connection.setAutoCommit(false);
+            PoolFixture.execute(connection, write);
+            if (choice < 20) {
+                connection.commit();
+                acknowledged.add(write);
+            }
+        }
+        physical.unclaim();
+        if (choice % 50 == 0) {
+            physical.kill();
+            assertThat(connection.isValid(1)).isFalse();
+        } else if (choice % 50 == 1) {
+            connection.abort(Runnable::run);
+        }
+        CompletableFuture<Void> rival = choice % 10 == 2
+                ? CompletableFuture.runAsync(
+                        () -> assertThatCode(connection::close).doesNotThrowAnyException())
+                : null;
+        connection.close();
+        if (rival != null) {
+            rival.join();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cistern;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.cistern.testkit.Await;
+import dev.cistern.testkit.VirtualThreads;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class VirtualThreadTest extends PoolFixture {
+    @BeforeEach
+    void needsVirtualThreads() {
+        assumeTrue(VirtualThreads.available(), "virtual threads need JDK 21 or later");
+    }
+
+    @Test
+    void thousandsOfWaitersParkWhileAConnectHangsInsideAMonitor() throws Exception {
+        Object monitor = new Object();
+        CompletableFuture<Void> connected = new CompletableFuture<>();
+        AtomicReference<String> connector = new AtomicReference<>();
+        db.run("connect", () -> {
+            connector.set(Thread.currentThread().toString());
+            synchronized (monitor) {
+                connected.join();
+            }
+        });
+        CountDownLatch served = new CountDownLatch(2000);
+        for (int i = 0; i < 2000; i++) {
+            VirtualThreads.start(() -> {
+                assertThatCode(() -> pool.getConnection().close()).doesNotThrowAnyException();
+                served.countDown();
+            });
+        }
+        awaitStats("all are queued", stats -> stats.waiting() == 2000);
+        clock.awaitSleepers(2001);
+
+        CountDownLatch bystander = new CountDownLatch(1);
+        VirtualThreads.start(bystander::countDown);
+        assertThat(bystander.await(20, TimeUnit.SECONDS))
+                .as("the carriers are free")
+                .isTrue();
+
+        connected.complete(null);
+        assertThat(served.await(20, TimeUnit.SECONDS)).isTrue();
+        assertThat(connector.get()).contains("-worker-").doesNotContain("Virtual");
+    }
+
+    @Test
+    void theThreadsOfPastBorrowsAreNotKept() throws Exception {
+        db.recordCalls(false);
+        startFull(2);
+        List<WeakReference<Thread>> threads = new ArrayList<>();
+        for (int i = 0; i < 10_000; i++) {
+            Thread thread = VirtualThreads.start(
+                    () -> assertThatCode(() -> pool.getConnection().close()).doesNotThrowAnyException());
+            thread.join();
+            threads.add(new WeakReference<>(thread));
+        }
+        assertThat(pool.stats().borrows()).isEqualTo(10_000);
+        Await.until("at most each slot's last holder remains", () -> {
+            System.gc();
+            return threads.stream().filter(thread -> thread.get() != null).count() <= 3;
+        });
+    }
+}
