@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,13 @@ public class Dialect {
         }
         boolean wrong = state.matches("(42|22|0A|3D|3F).*") || error instanceof SQLFeatureNotSupportedException;
         return wrong ? FailureReason.MISCONFIGURED : null;
+    }
+
+    /** Whether the same statement may work later: it met a lock, a limit, a cancel, or a server that is in trouble. */
+    public boolean mayPass(SQLException error) {
+        return judge(error) != ErrorVerdict.ORDINARY
+                || error instanceof SQLTimeoutException
+                || state(error).matches("(40|53|55|57|58|70|HYT).*");
     }
 
     /** A query whose one value says whether the server refuses all writes, or null if there is none. */

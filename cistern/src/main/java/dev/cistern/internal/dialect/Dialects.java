@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks a dialect. */
 public final class Dialects {
-    public static final Dialect GENERIC = new Dialect();
+    public static final Dialect GENERIC = new GenericDialect();
 
     private Dialects() {}
 

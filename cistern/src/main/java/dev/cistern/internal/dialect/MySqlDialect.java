@@ -17,6 +17,7 @@ final class MySqlDialect extends Dialect {
     static final String MYSQL_CONNECTION = "com.mysql.cj.jdbc.JdbcConnection";
 
     private static final int IN_TRANSACTION = 1;
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     @Override
     public Syntax syntax() {
@@ -48,6 +49,11 @@ final class MySqlDialect extends Dialect {
             case 1193, 1231 -> FailureReason.MISCONFIGURED;
             default -> super.judgeOpenFailure(error);
         };
+    }
+
+    @Override
+    public boolean mayPass(SQLException error) {
+        return error.getErrorCode() == LOCK_WAIT_TIMEOUT || super.mayPass(error);
     }
 
     @Override

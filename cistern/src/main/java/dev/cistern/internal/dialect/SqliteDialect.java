@@ -35,7 +35,12 @@ final class SqliteDialect extends Dialect {
 
     @Override
     public @Nullable FailureReason judgeOpenFailure(SQLException error) {
-        return error.getErrorCode() == BUSY || error.getErrorCode() == LOCKED ? null : FailureReason.MISCONFIGURED;
+        return mayPass(error) ? null : FailureReason.MISCONFIGURED;
+    }
+
+    @Override
+    public boolean mayPass(SQLException error) {
+        return error.getErrorCode() == BUSY || error.getErrorCode() == LOCKED;
     }
 
     /** The driver keeps a transaction open whenever auto-commit is off, and fails if SQL has begun or ended one. */

@@ -2,16 +2,18 @@ package dev.cistern.internal.jdbc;
 
 import dev.cistern.ConnectionHook;
 import dev.cistern.Credentials;
-import dev.cistern.Isolation;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Dialects;
 import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Logs in, and sets the connection up under auto-commit, so that no borrower's rollback can undo the set-up. */
@@ -105,23 +107,61 @@ final class SessionOpener {
     }
 
     private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {
-        Isolation isolation = settings.get(JdbcSettings.TRANSACTION_ISOLATION);
-        writeIfSet(raw, SessionProperty.CATALOG, settings.get(JdbcSettings.CATALOG));
-        writeIfSet(raw, SessionProperty.SCHEMA, settings.get(JdbcSettings.SCHEMA));
-        writeIfSet(raw, SessionProperty.ISOLATION, isolation == null ? null : isolation.level());
-        String initSql = settings.get(JdbcSettings.INIT_SQL);
-        if (initSql != null) {
-            dialect.runScript(raw, initSql);
-        }
+        Defaults defaults = new Defaults(raw, dialect, settings);
+        defaults.apply(JdbcSettings.CATALOG, name -> writeName(raw, SessionProperty.CATALOG, name));
+        defaults.apply(JdbcSettings.SCHEMA, name -> {
+            if (dialect.namesJoinTransactions()) {
+                // PostgreSQL reports a schema only once it exists, and the init SQL may be about to create it.
+                raw.setSchema(name);
+            } else {
+                writeName(raw, SessionProperty.SCHEMA, name);
+            }
+        });
+        defaults.apply(JdbcSettings.TRANSACTION_ISOLATION, isolation -> raw.setTransactionIsolation(isolation.level()));
+        defaults.apply(JdbcSettings.INIT_SQL, sql -> {
+            dialect.runScript(raw, sql);
+            if (dialect.isKnownInTransaction(raw)) {
+                throw new SQLException("it leaves a transaction open; end it with COMMIT", "25001");
+            }
+        });
         runOpenHook(settings.get(JdbcSettings.CONNECTION_HOOK), raw);
         // Last, so that the set-up itself may write.
-        writeIfSet(raw, SessionProperty.READ_ONLY, settings.get(JdbcSettings.READ_ONLY));
+        defaults.apply(JdbcSettings.READ_ONLY, raw::setReadOnly);
     }
 
-    private static void writeIfSet(Connection raw, SessionProperty property, @Nullable Object value)
-            throws SQLException {
-        if (value != null) {
-            property.write(raw, value);
+    /** JDBC lets a driver ignore a name in silence, after which SQL would run somewhere else than was asked. */
+    private static void writeName(Connection raw, SessionProperty property, String name) throws SQLException {
+        Object before = property.read(raw);
+        property.write(raw, name);
+        Object after = property.read(raw);
+        if (Objects.equals(before, after) && !name.equalsIgnoreCase(String.valueOf(after))) {
+            throw new SQLException("this driver ignores it; name the database in the URL, or use "
+                    + (property == SessionProperty.SCHEMA ? JdbcSettings.CATALOG : JdbcSettings.SCHEMA));
+        }
+    }
+
+    private interface Step<V> {
+        void run(V value) throws SQLException;
+    }
+
+    /** Applies settings to a new connection, and blames the one that fails. */
+    private record Defaults(Connection raw, Dialect dialect, Settings settings) {
+        <V> void apply(Setting<V> setting, Step<V> step) throws SQLException {
+            V value = settings.get(setting);
+            if (value == null) {
+                return;
+            }
+            try {
+                step.run(value);
+            } catch (SQLException e) {
+                String message = "Setting " + setting + " failed: " + e.getMessage();
+                boolean keepsState = raw.isClosed()
+                        || dialect.mayPass(e)
+                        || dialect.judgeOpenFailure(e) == FailureReason.MISCONFIGURED;
+                throw keepsState
+                        ? new SQLException(message, e.getSQLState(), e.getErrorCode(), e)
+                        : new SQLException(message, "42000", e);
+            }
         }
     }
 }
