@@ -37,6 +37,7 @@ final class MySqlReset implements Reset {
     private final String replay;
     private final @Nullable String initSql;
     private final Identity identity;
+    private final boolean readOnly;
 
     private MySqlReset(Dialect dialect, Connection raw, Object driver, String command, @Nullable String initSql)
             throws SQLException {
@@ -47,6 +48,7 @@ final class MySqlReset implements Reset {
         this.initSql = initSql;
         this.replay = replay(raw);
         this.identity = identity(raw);
+        this.readOnly = raw.isReadOnly();
     }
 
     static @Nullable Reset prepare(Dialect dialect, Connection raw, @Nullable String initSql) throws SQLException {
@@ -70,6 +72,10 @@ final class MySqlReset implements Reset {
         Dialect.execute(raw, "SET @cistern_reset = 1");
         DriverApi.call(driver, command);
         Dialect.execute(raw, replay);
+        if (readOnly) {
+            // MariaDB's driver has cleared its own flag, and would take setReadOnly(false) for no change.
+            raw.setReadOnly(true);
+        }
         if (identity.database() != null) {
             raw.setCatalog(identity.database());
         }
