@@ -102,10 +102,11 @@ final class PostgresDialect extends Dialect {
         return queryText(raw, "SHOW search_path");
     }
 
+    /** The driver drops its prepared statements, whose columns may differ between schemas, only when it sees a SET. */
     @Override
     public void restoreSchema(Connection raw, @Nullable String saved) throws SQLException {
-        try (PreparedStatement statement =
-                raw.prepareStatement("SELECT pg_catalog.set_config('search_path', ?, false)")) {
+        try (PreparedStatement statement = raw.prepareStatement(
+                "SET search_path TO DEFAULT; SELECT pg_catalog.set_config('search_path', ?, false)")) {
             statement.setString(1, saved);
             statement.execute();
         }
