@@ -33,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("exports") // Users need not have JSpecify on their module path.
 public final class CisternDataSource extends CisternSettings implements DataSource, AutoCloseable {
     private final PoolStarter starter;
+
+    /** A pool that has lent a connection is never replaced, so borrowers can go straight to it. */
+    private volatile @Nullable JdbcPool serving;
+
     private volatile @Nullable PrintWriter logWriter;
 
     /** A pool to be configured through its setters. */
@@ -77,7 +81,14 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      */
     @Override
     public Connection getConnection() throws SQLException {
-        return starter.running().borrow(Engine.DEFAULT_TIMEOUT);
+        JdbcPool pool = serving;
+        if (pool != null) {
+            return pool.borrow(Engine.DEFAULT_TIMEOUT);
+        }
+        pool = starter.running();
+        Connection connection = pool.borrow(Engine.DEFAULT_TIMEOUT);
+        serving = pool;
+        return connection;
     }
 
     /** Borrows a connection, within this time. Zero means not to queue behind other borrowers. */

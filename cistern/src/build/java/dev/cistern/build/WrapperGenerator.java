@@ -117,8 +117,9 @@ public final class WrapperGenerator {
     private static String members(Wrapper wrapper) {
         if (wrapper.isConnection()) {
             return """
-                    ForwardingConnection(dev.cistern.internal.engine.Slot<Session> slot) {
-                        super(slot);
+                    ForwardingConnection(
+                            Session session, dev.cistern.internal.engine.Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
+                        super(session, slot, stamp, wanted, token);
                     }
 
                     abstract java.sql.Statement statement(java.sql.Statement raw);
@@ -130,7 +131,7 @@ public final class WrapperGenerator {
         }
         // Each level keeps the target under its own type, which spares every call a cast.
         String members = """
-                private final java.sql.%s target;
+                private java.sql.%s target;
 
                 %s(ConnectionHandle loan, java.sql.%1$s target) {
                     super(loan%s);
@@ -152,6 +153,8 @@ public final class WrapperGenerator {
                     abstract void beginExecution(@org.jspecify.annotations.Nullable String sql) throws SQLException;
 
                     abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure);
+
+                    abstract java.sql.ResultSet queried(java.sql.ResultSet raw);
                     """;
         }
         return members;
@@ -186,6 +189,9 @@ public final class WrapperGenerator {
 
     private static String result(ExecutableElement method, String call, String loan) {
         String type = method.getReturnType().toString();
+        if (name(method).equals("executeQuery")) {
+            return "return queried(" + call + ");";
+        }
         return switch (type) {
             case "void" -> call + ";";
             case "java.sql.Statement" ->

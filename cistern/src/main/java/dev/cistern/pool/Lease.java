@@ -15,11 +15,17 @@ public final class Lease<T> implements AutoCloseable {
     private final long stamp;
     private @Nullable Object token;
 
-    Lease(Engine<T> engine, Slot<T> slot) {
+    private Lease(Engine<T> engine, Slot<T> slot, long stamp, Object token) {
         this.engine = engine;
         this.slot = slot;
-        this.stamp = slot.stamp();
-        this.token = slot.takeToken();
+        this.stamp = stamp;
+        this.token = token;
+    }
+
+    static <T> Lease<T> of(Engine<T> engine, Slot<T> slot) {
+        long stamp = slot.ownStamp();
+        Object token = slot.takeToken();
+        return new Lease<>(engine, slot, stamp, token);
     }
 
     /**

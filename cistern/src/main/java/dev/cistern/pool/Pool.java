@@ -7,6 +7,7 @@ import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.Limits;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.engine.Refusal;
+import dev.cistern.internal.engine.Slot;
 import dev.cistern.internal.engine.Source;
 import java.time.Duration;
 import java.util.List;
@@ -63,8 +64,13 @@ public final class Pool<T> implements AutoCloseable {
     }
 
     private Lease<T> acquire(long timeout) {
+        Slot<T> slot = engine.tryAcquire();
+        return slot != null ? Lease.of(engine, slot) : acquireSlowly(timeout);
+    }
+
+    private Lease<T> acquireSlowly(long timeout) {
         try {
-            return new Lease<>(engine, engine.acquire(timeout));
+            return Lease.of(engine, engine.acquire(null, timeout));
         } catch (Refusal refusal) {
             throw new AcquireException(refusal.reason(), refusal.getMessage(), refusal.getCause());
         }

@@ -34,12 +34,15 @@ public final class Engine<T> {
 
     private final Inventory<T> inventory = new Inventory<>();
     private final Group<T> main = inventory.main;
+    private final @Nullable Slot<T>[] mainHints = main.hints;
     private final Queueing<T> queueing;
 
     volatile Limits limits;
 
-    /** Some option needs to see every loan. While none does, they all cost this one read. */
-    private volatile boolean watched;
+    /** Some option needs to see every loan. While none does, they all cost this one read, which may lag. */
+    private boolean watched;
+
+    private boolean watchesActivity;
 
     /** Starts the keeper, which fills the pool. */
     public Engine<T> start() {
@@ -52,6 +55,7 @@ public final class Engine<T> {
         this.source = source;
         this.limits = limits;
         this.watched = limits.watchesLoans();
+        this.watchesActivity = limits.watchesActivity();
         this.threads = new Threads(this.name, clock);
         this.events = new Events(this.name, source.noun(), threads, listeners);
         this.keeper = new Keeper<>(this, inventory);
@@ -86,22 +90,40 @@ public final class Engine<T> {
         return limits;
     }
 
-    /** Borrows for the default key. */
-    public Slot<T> acquire(long timeout) throws Refusal {
-        Slot<T> slot = main.tryTake(time.coarseTrustedSince(), time.now());
-        return lent(slot != null ? slot : acquireSlowly(null, timeout));
+    public boolean watchesActivity() {
+        return watchesActivity;
     }
 
-    /** Borrows for a key. Equal keys share resources. */
-    public Slot<T> acquire(Object key, long timeout) throws Refusal {
-        Group<T> group = inventory.keyed.get(key);
-        Slot<T> slot = group == null ? null : group.tryTake(time.coarseTrustedSince(), time.now());
-        return lent(slot != null ? slot : acquireSlowly(key, timeout));
+    /** The fast path: the slot that this thread had last, if it is idle and proven. It calls nothing. */
+    public @Nullable Slot<T> tryAcquire() {
+        PoolTime published = time;
+        Thread thread = Thread.currentThread();
+        Slot<T> hinted = mainHints[(int) thread.getId() & (Group.MAIN_HINTS - 1)];
+        boolean unwatched = !watched;
+        long now = published.coarse();
+        return hinted != null
+                        && unwatched
+                        && now != PoolTime.WITHDRAWN
+                        && hinted.tryLend(published.coarseTrustedSince(), now, thread)
+                ? hinted
+                : null;
+    }
+
+    /** Borrows for a key, null being the default one. Equal keys share resources. */
+    public Slot<T> acquire(@Nullable Object key, long timeout) throws Refusal {
+        Slot<T> slot = tryTake(key);
+        if (slot == null) {
+            slot = queueing.await(key, timeout == DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout);
+        }
+        if (watched) {
+            watch(slot);
+        }
+        return slot;
     }
 
     /** Ends a loan in one step, if it needs no clean-up and nobody is waiting. */
     public boolean tryRelease(Slot<T> slot, long stamp, Object token) {
-        if (inventory.oldest != null || !slot.tryReturn(stamp, token, time.now())) {
+        if (inventory.oldest != null || !slot.tryReturn(stamp, token)) {
             return false;
         }
         rouseOldest();
@@ -153,26 +175,21 @@ public final class Engine<T> {
     void setLimits(Limits changed) {
         limits = changed;
         watched = changed.watchesLoans();
+        watchesActivity = changed.watchesActivity();
     }
 
-    private Slot<T> acquireSlowly(@Nullable Object key, long timeout) throws Refusal {
+    private @Nullable Slot<T> tryTake(@Nullable Object key) {
         Group<T> group = key == null ? main : inventory.keyed.get(key);
-        if (group != null && time.coarseTrustedSince() == PoolTime.NEVER) {
-            long now = time.exact();
+        if (group == null) {
+            return null;
+        }
+        long trustedSince = time.coarseTrustedSince();
+        long now = time.now();
+        if (trustedSince == PoolTime.NEVER) {
             time.noticeSleep(now);
-            Slot<T> slot = group.tryTake(time.trustedSince(now), now);
-            if (slot != null) {
-                return slot;
-            }
+            trustedSince = time.trustedSince(now);
         }
-        return queueing.await(key, timeout == DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout);
-    }
-
-    private Slot<T> lent(Slot<T> slot) {
-        if (watched) {
-            watch(slot);
-        }
-        return slot;
+        return group.tryTake(trustedSince, now);
     }
 
     private void watch(Slot<T> slot) {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * time out, however many threads come and go.
  */
 final class Group<T> {
+    static final int MAIN_HINTS = 512;
+
     final @Nullable Object key;
     final OpenPacer pacer = new OpenPacer();
     final Set<Waiter<T>> waiters = new LinkedHashSet<>();
@@ -33,22 +35,21 @@ final class Group<T> {
     /** A check has failed or stalled, so suspect slots are checked without waiting for a borrower. */
     boolean rechecking;
 
-    private final @Nullable Slot<T>[] hints;
+    /** By thread id. */
+    final @Nullable Slot<T>[] hints;
+
     private volatile Slot<T>[] slots = newArray(0);
 
     Group(@Nullable Object key) {
         this.key = key;
-        this.hints = newArray(key == null ? 512 : 16);
+        this.hints = newArray(key == null ? MAIN_HINTS : 16);
     }
 
     @Nullable
     Slot<T> tryTake(long trustedSince, long now) {
         Thread thread = Thread.currentThread();
         Slot<T> hinted = hints[stripe(thread)];
-        if (hinted != null && hinted.tryLend(trustedSince, now, thread)) {
-            return hinted;
-        }
-        return scan(trustedSince, now, thread);
+        return hinted != null && hinted.tryLend(trustedSince, now, thread) ? hinted : scan(trustedSince, now, thread);
     }
 
     void hint(Slot<T> slot) {

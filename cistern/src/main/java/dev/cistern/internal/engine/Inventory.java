@@ -4,6 +4,7 @@ import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolStats;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,8 @@ final class Inventory<T> {
     final Set<Group<T>> needy = new LinkedHashSet<>();
 
     private List<Slot<T>> slots = List.of();
-    private final Set<Waiter<T>> queue = new LinkedHashSet<>();
+    private final Map<Object, Waiter<T>> queue = new LinkedHashMap<>();
+    private long tickets;
     volatile @Nullable Waiter<T> oldest;
     volatile Mode mode = Mode.OPEN;
 
@@ -110,11 +112,17 @@ final class Inventory<T> {
     }
 
     List<Waiter<T>> waiters() {
-        return new ArrayList<>(queue);
+        return new ArrayList<>(queue.values());
+    }
+
+    @Nullable
+    Waiter<T> waiterOn(Thread thread) {
+        return queue.get(thread);
     }
 
     void enqueue(Waiter<T> waiter) {
-        queue.add(waiter);
+        waiter.ticket = tickets++;
+        queue.put(waiter.identity(), waiter);
         waiter.group.waiters.add(waiter);
         needy.add(waiter.group);
         if (oldest == null) {
@@ -124,22 +132,27 @@ final class Inventory<T> {
 
     void dequeue(Waiter<T> waiter) {
         Group<T> group = waiter.group;
-        queue.remove(waiter);
+        queue.remove(waiter.identity());
         group.waiters.remove(waiter);
         if (group.waiters.isEmpty()) {
             needy.remove(group);
             group.needsRoom = false;
         }
         if (oldest == waiter) {
-            oldest = queue.isEmpty() ? null : queue.iterator().next();
+            oldest = queue.isEmpty() ? null : queue.values().iterator().next();
         }
     }
 
-    PoolStats stats() {
-        long borrows = loansOfRetired;
-        for (Slot<T> slot : slots()) {
-            borrows += slot.loans();
+    long loans() {
+        long loans = loansOfRetired;
+        for (Slot<T> slot : slots) {
+            loans += slot.loans();
         }
+        return loans;
+    }
+
+    PoolStats stats() {
+        long borrows = loans();
         int inUse = inUse();
         return new PoolStats(
                 live, live - inUse, inUse, opening, closing, hung, waiting(), borrows, timeouts, leaks, opened, closed);

@@ -12,6 +12,7 @@ final class Keeper<T> implements Runnable {
     static final long HURRIED_SWEEP = 250 * MILLI;
 
     private final Engine<T> engine;
+    private final Inventory<T> inventory;
     private final Sweeper<T> sweeper;
     private final Thread thread;
     private final AtomicLong wakeAt = new AtomicLong();
@@ -22,6 +23,7 @@ final class Keeper<T> implements Runnable {
 
     Keeper(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
+        this.inventory = inventory;
         this.sweeper = new Sweeper<>(engine, inventory);
         this.thread = engine.threads.newThread("keeper", this);
     }
@@ -73,11 +75,11 @@ final class Keeper<T> implements Runnable {
 
     private void round() {
         long before = engine.time.exact();
-        wakeBy(engine.time.tick(before));
         engine.time.noticeSleep(before);
         wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);
         long now = engine.dispatcher.lock();
         try {
+            wakeBy(engine.time.tick(now, inventory.loans()));
             wakeBy(engine.opener.expire(now));
             wakeBy(engine.checker.expire(now));
             wakeBy(engine.closer.expire(now));

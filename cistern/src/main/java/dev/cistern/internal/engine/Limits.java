@@ -78,7 +78,7 @@ public record Limits(
     }
 
     /** Whether some limit depends on how long a loan has gone unused. */
-    public boolean watchesActivity() {
+    boolean watchesActivity() {
         return activityResetsHold || idleInTransactionTimeout != PoolTime.NEVER;
     }
 

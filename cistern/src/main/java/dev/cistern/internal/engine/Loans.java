@@ -85,14 +85,14 @@ final class Loans<T> {
             holdings.computeIfAbsent(holder, unused -> new ArrayList<>()).add(slot);
         }
         Waiter<T> youngest = null;
-        int waitingHolders = 0;
-        for (Waiter<T> waiter : inventory.waiters()) {
-            if (holdings.containsKey(waiter.thread)) {
-                youngest = waiter;
-                waitingHolders++;
+        for (Thread holder : holdings.keySet()) {
+            Waiter<T> waiter = inventory.waiterOn(holder);
+            if (waiter == null) {
+                return;
             }
+            youngest = youngest == null || waiter.ticket > youngest.ticket ? waiter : youngest;
         }
-        if (waitingHolders >= 2 && waitingHolders == holdings.size()) {
+        if (holdings.size() >= 2) {
             engine.dispatcher.fail(Objects.requireNonNull(youngest), FailureReason.DEADLOCK, Holders.cycle(holdings));
         }
     }

@@ -8,7 +8,8 @@ import java.util.function.LongConsumer;
  * Nanoseconds since the pool started, and how recent a proof of life must be.
  *
  * <p>A clock read costs more than a whole borrow. So once reads come thick and fast, one of them is published for all
- * to use, and the keeper withdraws it a tick later. A quiet pool publishes nothing and so has nothing to wake for.
+ * to use, and the keeper renews it each tick for as long as the pool stays busy. A quiet pool publishes nothing and so
+ * has nothing to wake for.
  */
 public final class PoolTime {
     /** Later than any real time, and small enough to be added to one. */
@@ -19,7 +20,7 @@ public final class PoolTime {
 
     private static final long TICK = 20 * MILLI;
     private static final int READS_WORTH_A_TICK = 32;
-    private static final long WITHDRAWN = 0;
+    static final long WITHDRAWN = 0;
 
     private final Clock clock;
     private final long origin;
@@ -31,6 +32,8 @@ public final class PoolTime {
     private volatile long trustWindow;
     private volatile boolean suspended;
     private volatile long wallLeadMillis;
+
+    private long loansAtTick;
 
     // Racy on purpose: a miscount only moves the moment of publishing.
     private long countingSince;
@@ -78,6 +81,11 @@ public final class PoolTime {
         return Math.max(clock.nanoTime() - origin, suspectBefore);
     }
 
+    /** The published time, or {@link #WITHDRAWN}. The fast paths use it alone, and so hold no call. */
+    long coarse() {
+        return coarse;
+    }
+
     /** {@link #trustedSince(long)} for the published time. With none published, it trusts nothing. */
     long coarseTrustedSince() {
         return coarseTrustedSince;
@@ -118,10 +126,19 @@ public final class PoolTime {
         }
     }
 
-    /** Withdraws a published time that has had its tick, and says when to call again. */
-    synchronized long tick(long now) {
+    /**
+     * Renews or withdraws a published time that has had its tick, and says when to call again.
+     *
+     * @param loans the number of loans so far
+     */
+    synchronized long tick(long now, long loans) {
         if (coarse != WITHDRAWN && now - coarse < TICK) {
             return coarse + TICK;
+        }
+        boolean busy = coarse != WITHDRAWN && loans - loansAtTick >= READS_WORTH_A_TICK;
+        loansAtTick = loans;
+        if (busy) {
+            return publish() + TICK;
         }
         withdraw();
         return NEVER;

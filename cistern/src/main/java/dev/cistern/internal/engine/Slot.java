@@ -27,6 +27,9 @@ public final class Slot<T> extends SlotState {
     /** In [0, 1): places this slot within each jittered range, so that slots opened together do not fall due so. */
     private final double jitter;
 
+    /** When a sweep last found it on loan, since the quick way of returning it notes no time. */
+    long seenInUseAt;
+
     /** When it last went to a waiter. */
     long turnStartedAt;
 
@@ -35,8 +38,6 @@ public final class Slot<T> extends SlotState {
 
     /** The stamp of the loan that the pool took back, if any. */
     volatile long revokedStamp;
-
-    private volatile String endedHolder = "no thread";
 
     volatile @Nullable CloseCause cause;
     volatile Holders.@Nullable Sighting sighting;
@@ -77,20 +78,6 @@ public final class Slot<T> extends SlotState {
         return revokedStamp == stamp ? cause : null;
     }
 
-    /** An ended thread may still refer to its task, and through that to a dropped handle or an old class loader. */
-    void releaseEndedHolder() {
-        Thread thread = holder;
-        if (thread != null && !thread.isAlive()) {
-            endedHolder = Text.thread(thread);
-            forgetHolder(thread);
-        }
-    }
-
-    String describeHolder() {
-        Thread thread = holder;
-        return thread != null ? Text.thread(thread) : endedHolder;
-    }
-
     long expiresAt(Limits limits) {
         return openedAt + lifetime(limits);
     }
@@ -101,7 +88,7 @@ public final class Slot<T> extends SlotState {
     }
 
     long idleOutAt(Limits limits) {
-        return changedAt + (long) (limits.idleTimeout() * (0.9 + 0.1 * jitter));
+        return Math.max(lastUsedAt(), seenInUseAt) + (long) (limits.idleTimeout() * (0.9 + 0.1 * jitter));
     }
 
     long keepAliveAt(Limits limits) {

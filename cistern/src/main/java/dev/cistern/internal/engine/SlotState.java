@@ -36,11 +36,13 @@ public abstract class SlotState extends SlotPadding {
 
     private static final VarHandle WORD;
     private static final VarHandle HOLDER;
+    private static final VarHandle HOME;
 
     static {
         try {
             WORD = MethodHandles.lookup().findVarHandle(SlotState.class, "word", long.class);
             HOLDER = MethodHandles.lookup().findVarHandle(SlotState.class, "holder", Thread.class);
+            HOME = MethodHandles.lookup().findVarHandle(SlotState.class, "home", Thread.class);
         } catch (ReflectiveOperationException e) {
             throw new ExceptionInInitializerError(e);
         }
@@ -50,11 +52,17 @@ public abstract class SlotState extends SlotPadding {
 
     // The owner writes these, and the next change of the word publishes them. Others read them as hints.
     long provenAt;
+
+    /** When the last loan began, or its clean-up if it needed one. */
     long changedAt;
+
     long usedAt;
 
     @Nullable
     Thread holder;
+
+    private @Nullable Thread home;
+    private volatile String endedHolder = "no thread";
 
     /** Here while idle and with the borrower while lent, so that it becomes garbage when a borrower drops it. */
     @Nullable
@@ -67,6 +75,11 @@ public abstract class SlotState extends SlotPadding {
         return (word & VERSIONS) | LENT;
     }
 
+    /** {@link #stamp} for the thread that made the loan itself, which needs no ordering and so no fence. */
+    public final long ownStamp() {
+        return ((long) WORD.get(this) & VERSIONS) | LENT;
+    }
+
     public final Object takeToken() {
         Object taken = token;
         token = null;
@@ -75,6 +88,16 @@ public abstract class SlotState extends SlotPadding {
 
     public final boolean isLentAs(long stamp) {
         return (word & STAMP) == stamp;
+    }
+
+    /** {@link #isLentAs}, except that an end which races with this call may be missed. Free in a tight loop. */
+    public final boolean seemsLentAs(long stamp) {
+        return ((long) WORD.get(this) & STAMP) == stamp;
+    }
+
+    /** One thread for a whole loan, usually the one that borrowed. What only it writes needs no atomic step. */
+    public final boolean isHomeThread() {
+        return home == Thread.currentThread();
     }
 
     /**
@@ -145,18 +168,20 @@ public abstract class SlotState extends SlotPadding {
         if (!WORD.compareAndSet(this, seen, seen + VERSION + LENT)) {
             return false;
         }
-        heldBy(borrower);
+        if (home != borrower || holder != borrower) {
+            home = borrower;
+            holder = borrower;
+        }
         return true;
     }
 
     /** Ends a loan that has no flag and no running call. */
-    final boolean tryReturn(long stamp, Object returned, long now) {
+    final boolean tryReturn(long stamp, Object returned) {
         if (word != stamp) {
             return false;
         }
-        // If a second close races with this one, the next loan may get these writes: its leak would go unseen, no more.
+        // If a second close races with this one, the next loan may get this write: its leak would go unseen, no more.
         token = returned;
-        changedAt = now;
         return WORD.compareAndSet(this, stamp, stamp - LENT);
     }
 
@@ -183,6 +208,7 @@ public abstract class SlotState extends SlotPadding {
 
     final void lendFromHeld(long now, @Nullable Thread borrower) {
         changedAt = now;
+        home = borrower;
         holder = borrower;
         word = (word & VERSIONS) + VERSION + LENT;
     }
@@ -212,8 +238,22 @@ public abstract class SlotState extends SlotPadding {
         return tryRetire(stamp - LENT + RETURNING, CALL);
     }
 
-    final void forgetHolder(Thread ended) {
-        HOLDER.compareAndSet(this, ended, null);
+    /** An ended thread may still refer to its task, and through that to a dropped handle or an old class loader. */
+    final void forgetEndedThreads() {
+        Thread first = home;
+        if (first != null && !first.isAlive()) {
+            HOME.compareAndSet(this, first, null);
+        }
+        Thread last = holder;
+        if (last != null && !last.isAlive()) {
+            endedHolder = Text.thread(last);
+            HOLDER.compareAndSet(this, last, null);
+        }
+    }
+
+    final String describeHolder() {
+        Thread thread = holder;
+        return thread != null ? Text.thread(thread) : endedHolder;
     }
 
     final boolean isIdle() {

@@ -22,8 +22,9 @@ final class Sweeper<T> {
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);
         for (Slot<T> slot : slots) {
-            slot.releaseEndedHolder();
+            slot.forgetEndedThreads();
             if (slot.isInUse()) {
+                slot.seenInUseAt = now;
                 engine.loans.inspect(slot, now);
             } else if (inventory.mode == Inventory.Mode.OPEN && now >= slot.keepAliveAt(limits)) {
                 workLeft |= !engine.checker.checkIfIdle(slot, now);

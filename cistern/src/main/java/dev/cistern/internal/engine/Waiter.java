@@ -15,6 +15,9 @@ final class Waiter<T> {
 
     final Thread thread;
 
+    /** Its place in the order of arrival. */
+    long ticket;
+
     volatile @Nullable Slot<T> slot;
     volatile @Nullable FailureReason reason;
 
@@ -31,6 +34,11 @@ final class Waiter<T> {
         this.deadline = deadline;
         this.impatient = impatient;
         this.thread = thread;
+    }
+
+    /** What it is filed under in the queue. A thread can wait only once at a time. */
+    Object identity() {
+        return thread;
     }
 
     boolean isAnswered() {

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Something made from a connection handle. It dies with that handle, and keeps it reachable. */
 public abstract class Child implements Wrapper {
-    final ConnectionHandle loan;
+    /**
+     * Never changes, nor do the targets. They are not final because each constructor that sets a final field ends in a
+     * fence, after which the compiler can no longer drop the collector's barriers from the subclasses' stores.
+     */
+    ConnectionHandle loan;
 
     /** Set once the driver's object is closed. Other threads may see it late, and then close that object again. */
     boolean closed;
@@ -54,7 +58,7 @@ public abstract class Child implements Wrapper {
 
     /** After the loan has ended there is nothing left to close, and the connection is someone else's. */
     final void closeOnce() throws SQLException {
-        if (closed || !loan.isOn()) {
+        if (closed || !loan.slot.seemsLentAs(loan.stamp)) {
             return;
         }
         try {

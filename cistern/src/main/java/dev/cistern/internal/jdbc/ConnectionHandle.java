@@ -19,12 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The connection that a borrower gets. Closing it ends the loan. It has to stay within 48 bytes. */
 public final class ConnectionHandle extends ForwardingConnection {
-    private static final VarHandle CHILD;
     private static final VarHandle MORE_CHILDREN;
 
     static {
         try {
-            CHILD = MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "child", Child.class);
             MORE_CHILDREN =
                     MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "moreChildren", OpenChildren.class);
         } catch (ReflectiveOperationException e) {
@@ -32,26 +30,26 @@ public final class ConnectionHandle extends ForwardingConnection {
         }
     }
 
-    /** Null once {@link #close} has been called. */
-    private @Nullable Object token;
+    /** Most loans have one child open at a time, which then costs no collection. Only the home thread writes this. */
+    private @Nullable Child child;
 
-    /** Most loans have one child open at a time, which then costs no collection. */
-    private volatile @Nullable Child child;
-
-    private volatile @Nullable OpenChildren moreChildren;
+    private @Nullable OpenChildren moreChildren;
 
     /** Whether every return has work to do, so that the one-step release need not be tried. */
     private boolean returnsSlowly;
 
-    private ConnectionHandle(Slot<Session> slot) {
-        super(slot);
-        token = slot.takeToken();
+    private ConnectionHandle(Session session, Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
+        super(session, slot, stamp, wanted, token);
     }
 
     static ConnectionHandle lend(Slot<Session> slot) {
-        ConnectionHandle handle = new ConnectionHandle(slot);
-        if (handle.session.cleansEveryLoan) {
-            handle.beginRequest(handle.session);
+        Session session = slot.item();
+        SessionSettings defaults = session.defaults;
+        long stamp = slot.ownStamp();
+        Object token = slot.takeToken();
+        ConnectionHandle handle = new ConnectionHandle(session, slot, stamp, defaults, token);
+        if (session.cleansEveryLoan) {
+            handle.beginRequest(session);
         }
         return handle;
     }
@@ -215,7 +213,9 @@ public final class ConnectionHandle extends ForwardingConnection {
     /** Has a child closed at the end of the loan, if the borrower does not close it. */
     <C extends Child> C track(C added) {
         Child first = child;
-        if ((first != null && !first.closed) || !CHILD.compareAndSet(this, first, added)) {
+        if ((first == null || first.closed) && slot.isHomeThread()) {
+            child = added;
+        } else {
             trackAnother(added);
         }
         return added;

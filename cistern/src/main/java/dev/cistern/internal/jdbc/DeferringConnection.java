@@ -29,8 +29,8 @@ public abstract class DeferringConnection extends Loan implements Connection {
         void run(Connection raw) throws SQLException;
     }
 
-    DeferringConnection(Slot<Session> slot) {
-        super(slot);
+    DeferringConnection(Session session, Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
+        super(session, slot, stamp, wanted, token);
     }
 
     abstract boolean hasOpenChildren();

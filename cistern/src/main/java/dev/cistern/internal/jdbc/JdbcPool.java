@@ -69,14 +69,8 @@ public final class JdbcPool {
     }
 
     public Connection borrow(long timeout) throws SQLException {
-        if (hook != null) {
-            return borrowPastHook(hook, null, timeout);
-        }
-        try {
-            return ConnectionHandle.lend(engine.acquire(timeout));
-        } catch (Refusal refusal) {
-            throw Errors.borrowFailed(refusal);
-        }
+        Slot<Session> slot = hook == null ? engine.tryAcquire() : null;
+        return slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(null, timeout);
     }
 
     public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
@@ -90,8 +84,7 @@ public final class JdbcPool {
         if (username == null) {
             throw Errors.borrowFailed(FailureReason.REJECTED_LOGIN, "getConnection(user, password) needs a user", null);
         }
-        Credentials key = Credentials.of(username, password);
-        return hook != null ? borrowPastHook(hook, key, Engine.DEFAULT_TIMEOUT) : lend(key, Engine.DEFAULT_TIMEOUT);
+        return borrowSlowly(Credentials.of(username, password), Engine.DEFAULT_TIMEOUT);
     }
 
     PoolHealth health() {
@@ -174,16 +167,17 @@ public final class JdbcPool {
 
     private ConnectionHandle lend(@Nullable Credentials key, long timeout) throws SQLException {
         try {
-            Slot<Session> slot = key == null ? engine.acquire(timeout) : engine.acquire(key, timeout);
-            return ConnectionHandle.lend(slot);
+            return ConnectionHandle.lend(engine.acquire(key, timeout));
         } catch (Refusal refusal) {
             throw Errors.borrowFailed(refusal);
         }
     }
 
-    /** Tries every connection that the pool may have, and one that is sure to be new. */
-    private Connection borrowPastHook(ConnectionHook hook, @Nullable Credentials key, long timeout)
-            throws SQLException {
+    /** With a hook, tries every connection that the pool may have, and one that is sure to be new. */
+    private Connection borrowSlowly(@Nullable Credentials key, long timeout) throws SQLException {
+        if (hook == null) {
+            return lend(key, timeout);
+        }
         Limits limits = engine.limits();
         long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
         long deadline = engine.time().now() + allowed;

@@ -22,14 +22,20 @@ public abstract class Loan {
     /** The settings that the borrower has asked for. They are sent when a call needs them. */
     SessionSettings wanted;
 
+    /** Null once the handle has been closed. */
+    @Nullable
+    Object token;
+
     /** Whether the driver has been reached in this loan. */
     boolean used;
 
-    Loan(Slot<Session> slot) {
-        this.session = slot.item();
+    /** Only stores: with nothing between them and the allocation, the compiler drops the collector's barriers. */
+    Loan(Session session, Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
+        this.token = token;
+        this.session = session;
         this.slot = slot;
-        this.stamp = slot.stamp();
-        this.wanted = session.defaults;
+        this.stamp = stamp;
+        this.wanted = wanted;
     }
 
     final boolean isOn() {
@@ -38,7 +44,7 @@ public abstract class Loan {
 
     /** For a call that the driver answers by itself. */
     final void requireOn() throws SQLException {
-        if (!slot.isLentAs(stamp)) {
+        if (!slot.seemsLentAs(stamp)) {
             throw ended();
         }
     }

@@ -22,7 +22,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
     /** Reading a long result is activity, which only the limits on idle loans need to know. */
     @Override
     public boolean next() throws SQLException {
-        if (loan.session.engine.limits().watchesActivity()) {
+        if (loan.session.engine.watchesActivity()) {
             return nextAsCall();
         }
         boolean more = super.next();

@@ -8,7 +8,6 @@ import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.sql.EffectCache;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,9 +65,8 @@ final class Session {
     /** An error has called its health into question. */
     boolean doubted;
 
-    /** The statement being executed, so that it can be cancelled. Read by other threads as a hint. */
-    @Nullable
-    Statement running;
+    /** Read by other threads as a hint. */
+    Execution execution = new Execution();
 
     Session(
             JdbcPool pool,

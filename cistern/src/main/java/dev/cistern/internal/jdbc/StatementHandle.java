@@ -54,14 +54,22 @@ public class StatementHandle extends ForwardingStatement {
 
     @Override
     final void beginExecution(@Nullable String sql) throws SQLException {
-        loan.enter();
-        loan.note(sql);
-        loan.session.running = target();
+        ConnectionHandle handle = loan;
+        Session session = handle.session;
+        Statement raw = target();
+        handle.enter();
+        handle.note(sql);
+        Execution execution = session.execution;
+        if (execution.isWornOut()) {
+            execution = new Execution();
+            session.execution = execution;
+        }
+        execution.statement = raw;
     }
 
     @Override
     final void endExecution(@Nullable Throwable failure) {
-        loan.session.running = null;
+        loan.session.execution.statement = null;
         loan.exit(failure, true);
     }
 
@@ -81,6 +89,12 @@ public class StatementHandle extends ForwardingStatement {
             latest = wrapped;
         }
         return wrapped;
+    }
+
+    /** A query's result is always a new one. */
+    @Override
+    final @Nullable ResultSet queried(@Nullable ResultSet raw) {
+        return raw == null ? null : new ResultSetHandle(loan, this, raw);
     }
 
     /** The driver may have closed the statement with it, which would otherwise stay tracked to the end of the loan. */

@@ -21,6 +21,8 @@ public final class EffectCache {
         this.syntax = syntax;
     }
 
+    @SuppressWarnings(
+            "ReferenceEquality") // Most texts are constants, and this keeps the method small enough to inline.
     public Effect of(String sql) {
         if (sql.length() > LONGEST) {
             return SqlClassifier.classify(sql, syntax);
@@ -28,10 +30,13 @@ public final class EffectCache {
         int hash = sql.hashCode();
         int index = (hash ^ (hash >>> 16)) & (ENTRIES - 1);
         Entry entry = entries[index];
-        return entry != null && entry.sql.equals(sql) ? entry.effect : remember(index, sql);
+        return entry != null && entry.sql == sql ? entry.effect : compareOrRemember(entry, index, sql);
     }
 
-    private Effect remember(int index, String sql) {
+    private Effect compareOrRemember(@Nullable Entry entry, int index, String sql) {
+        if (entry != null && entry.sql.equals(sql)) {
+            return entry.effect;
+        }
         Effect effect = SqlClassifier.classify(sql, syntax);
         entries[index] = new Entry(sql, effect);
         return effect;
