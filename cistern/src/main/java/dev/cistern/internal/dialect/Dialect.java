@@ -93,6 +93,11 @@ public class Dialect {
         return false;
     }
 
+    /** Whether a statement's query timeout is really the connection's, and so outlives the statement. */
+    public boolean sharesQueryTimeout() {
+        return false;
+    }
+
     /** Everything that {@code setSchema} overwrites, for {@link #restoreSchema}. */
     public @Nullable String saveSchema(Connection raw) throws SQLException {
         return raw.getSchema();

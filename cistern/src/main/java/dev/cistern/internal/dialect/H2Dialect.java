@@ -29,6 +29,11 @@ final class H2Dialect extends Dialect {
     }
 
     @Override
+    public boolean sharesQueryTimeout() {
+        return true;
+    }
+
+    @Override
     public ErrorVerdict judge(SQLException error) {
         return switch (error.getErrorCode()) {
             case 90067, 90098, 90121 -> ErrorVerdict.FATAL;

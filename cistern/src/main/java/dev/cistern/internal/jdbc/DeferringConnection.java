@@ -170,6 +170,14 @@ public abstract class DeferringConnection extends Loan implements Connection {
         }
     }
 
+    /** Has the next borrower's value sent, for a setting that this one is about to change through a statement. */
+    final void expectChange(SessionProperty property) throws SQLException {
+        ready();
+        enterAsIs(true);
+        nowHas(wanted.with(property, SessionSettings.UNKNOWN));
+        exit(null);
+    }
+
     /** Whether nothing that is under way could notice a setting arriving late. */
     private boolean isQuiet() {
         return !session.working && !session.direct && !session.escaped && !hasOpenChildren();

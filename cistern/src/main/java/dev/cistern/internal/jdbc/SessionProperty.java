@@ -2,6 +2,7 @@ package dev.cistern.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** The JDBC settings of a connection other than auto-commit, in the order in which they are sent. */
 enum SessionProperty {
     NETWORK_TIMEOUT,
+    /** Only where the driver keeps one for all of a connection's statements. */
+    QUERY_TIMEOUT,
     CATALOG,
     SCHEMA,
     CLIENT_INFO,
@@ -35,6 +38,11 @@ enum SessionProperty {
     Object read(Connection raw) throws SQLException {
         return switch (this) {
             case NETWORK_TIMEOUT -> raw.getNetworkTimeout();
+            case QUERY_TIMEOUT -> {
+                try (Statement statement = raw.createStatement()) {
+                    yield statement.getQueryTimeout();
+                }
+            }
             case CATALOG -> raw.getCatalog();
             case SCHEMA -> raw.getSchema();
             case CLIENT_INFO -> copy(raw.getClientInfo());
@@ -50,6 +58,11 @@ enum SessionProperty {
         switch (this) {
             // MySQL's driver sets the timeout through the executor, so any other would race with the next call.
             case NETWORK_TIMEOUT -> raw.setNetworkTimeout(Runnable::run, (Integer) value);
+            case QUERY_TIMEOUT -> {
+                try (Statement statement = raw.createStatement()) {
+                    statement.setQueryTimeout((Integer) value);
+                }
+            }
             case CATALOG -> raw.setCatalog((String) value);
             case SCHEMA -> raw.setSchema((String) value);
             case CLIENT_INFO -> writeClientInfo(raw, copy((Properties) value));

@@ -38,6 +38,9 @@ final class SessionState {
         this.raw = raw;
         this.dialect = dialect;
         for (SessionProperty property : SessionProperty.ALL) {
+            if (property == SessionProperty.QUERY_TIMEOUT && !dialect.sharesQueryTimeout()) {
+                continue;
+            }
             try {
                 Object value = property.read(raw);
                 if (property == SessionProperty.SCHEMA) {

@@ -37,6 +37,14 @@ public class StatementHandle extends ForwardingStatement {
         closesOnCompletion = true;
     }
 
+    @Override
+    public final void setQueryTimeout(int seconds) throws SQLException {
+        if (loan.session.dialect.sharesQueryTimeout()) {
+            loan.expectChange(SessionProperty.QUERY_TIMEOUT);
+        }
+        super.setQueryTimeout(seconds);
+    }
+
     /** As a call, so that it cannot land on the next borrower's query. It waits for no pending setting. */
     @Override
     public final void cancel() throws SQLException {
