@@ -93,6 +93,11 @@ public class Dialect {
         return false;
     }
 
+    /** Whether the driver's getters and setters run SQL that, under manual commit, takes a transaction's snapshot. */
+    public boolean settingsBeginTransactions() {
+        return false;
+    }
+
     /** Whether a statement's query timeout is really the connection's, and so outlives the statement. */
     public boolean sharesQueryTimeout() {
         return false;

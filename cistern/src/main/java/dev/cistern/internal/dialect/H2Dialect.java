@@ -29,6 +29,11 @@ final class H2Dialect extends Dialect {
     }
 
     @Override
+    public boolean settingsBeginTransactions() {
+        return true;
+    }
+
+    @Override
     public boolean sharesQueryTimeout() {
         return true;
     }

@@ -172,19 +172,23 @@ public abstract class DeferringConnection extends Loan implements Connection {
 
     /** Has the next borrower's value sent, for a setting that this one is about to change through a statement. */
     final void expectChange(SessionProperty property) throws SQLException {
-        ready();
-        enterAsIs(true);
-        nowHas(wanted.with(property, SessionSettings.UNKNOWN));
-        exit(null);
+        call(() -> {
+            nowHas(wanted.with(property, SessionSettings.UNKNOWN));
+            return true;
+        });
     }
 
     /** Whether nothing that is under way could notice a setting arriving late. */
     private boolean isQuiet() {
-        return !session.working && !session.direct && !session.escaped && !hasOpenChildren();
+        return !session.working && !session.direct && !session.escaped && !hasOpenChildren() && !callsAreWork();
     }
 
     private boolean joinsTransaction(SessionProperty property) {
         return property.isName() && !wanted.autoCommit && session.dialect.namesJoinTransactions();
+    }
+
+    private boolean callsAreWork() {
+        return !wanted.autoCommit && session.dialect.settingsBeginTransactions();
     }
 
     private int getInt(SessionProperty property) throws SQLException {
@@ -196,7 +200,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
         SessionState state = session.state;
         Object change = wanted.get(property);
         boolean joins = property == SCHEMA && joinsTransaction(property);
-        boolean predictable = !session.direct && !joins && !(property.isName() && session.working);
+        boolean predictable = !session.direct && !joins && !callsAreWork() && !(property.isName() && session.working);
         if (predictable && change == null && state.hasBaseline(property)) {
             return state.baseline(property);
         }
@@ -267,12 +271,13 @@ public abstract class DeferringConnection extends Loan implements Connection {
         session.state.has = settings;
     }
 
-    /** Sends what is pending, and makes a call that is no work of the transaction's. */
+    /** Sends what is pending, and makes a call that for most drivers is no work of the transaction's. */
     final <R extends @Nullable Object> R call(SqlCall<R> call) throws SQLException {
         ready();
         enterAsIs(true);
         Throwable failure = null;
         try {
+            session.working |= callsAreWork();
             return call.run();
         } catch (SQLException | RuntimeException | Error e) {
             failure = e;

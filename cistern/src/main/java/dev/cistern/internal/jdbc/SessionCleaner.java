@@ -24,6 +24,10 @@ final class SessionCleaner {
         } else {
             session.rollBack();
         }
+        if (session.dialect.settingsBeginTransactions()) {
+            // Or a check while it is idle would take the snapshot that the next borrower reads from.
+            session.state.changeAutoCommit(true);
+        }
         if (session.requestBoundaries) {
             endRequest(session);
         }

@@ -61,6 +61,8 @@ enum SessionProperty {
             case QUERY_TIMEOUT -> {
                 try (Statement statement = raw.createStatement()) {
                     statement.setQueryTimeout((Integer) value);
+                    // H2 would otherwise fetch it with a query inside the borrower's transaction.
+                    statement.getQueryTimeout();
                 }
             }
             case CATALOG -> raw.setCatalog((String) value);

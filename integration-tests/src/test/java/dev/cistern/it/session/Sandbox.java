@@ -83,10 +83,11 @@ final class Sandbox implements AutoCloseable {
 
     Connection connect() throws SQLException {
         Connection connection = DriverManager.getConnection(url, user, password);
-        if (driver == Driver.POSTGRESQL) {
-            // The driver asks the server once per connection, which may begin a transaction or fail in a broken one.
-            // No connection that is used twice can repeat that.
-            connection.getCatalog();
+        // pgjdbc and H2 ask the server for these once per connection, which may begin a transaction or fail in a broken
+        // one. No connection that is used twice can repeat that.
+        connection.getCatalog();
+        try (Statement statement = connection.createStatement()) {
+            statement.getQueryTimeout();
         }
         return connection;
     }

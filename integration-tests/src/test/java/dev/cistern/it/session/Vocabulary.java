@@ -62,7 +62,6 @@ final class Vocabulary {
                 keptPrepared(SqlTexts.UPDATE),
                 join(keptPrepared("begin"), keptPrepared(texts.lasting().get(0)).toArray(Call[]::new)),
                 keptResult(),
-                news(),
                 savepoints(),
                 metadata(),
                 sundries());
@@ -79,6 +78,9 @@ final class Vocabulary {
         calls.add(getter(pick(settings, random)));
         for (int left = random.nextInt(3); left > 0; left--) {
             calls.addAll(someOf(pick(random.nextInt(4) == 0 ? settings : otherTopics, random), random));
+        }
+        if (random.nextInt(4) == 0) {
+            calls.addAll(news());
         }
         if (random.nextInt(4) == 0) {
             calls.addAll(someOf(rawSettings.get(setting), random));
