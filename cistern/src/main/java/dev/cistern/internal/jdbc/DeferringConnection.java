@@ -200,7 +200,9 @@ public abstract class DeferringConnection extends Loan implements Connection {
         SessionState state = session.state;
         Object change = wanted.get(property);
         boolean joins = property == SCHEMA && joinsTransaction(property);
-        boolean predictable = !session.direct && !joins && !callsAreWork() && !(property.isName() && session.working);
+        // A transaction may have its own values of the server's settings, or have failed and refuse the question.
+        boolean predictable =
+                !session.direct && !joins && !callsAreWork() && !(property.isServerSide() && session.working);
         if (predictable && change == null && state.hasBaseline(property)) {
             return state.baseline(property);
         }

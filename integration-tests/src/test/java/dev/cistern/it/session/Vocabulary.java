@@ -79,6 +79,9 @@ final class Vocabulary {
         for (int left = random.nextInt(3); left > 0; left--) {
             calls.addAll(someOf(pick(random.nextInt(4) == 0 ? settings : otherTopics, random), random));
         }
+        if (random.nextInt(3) == 0) {
+            calls.add(execute(HANDLE, pick(random.nextBoolean() ? SqlTexts.FAILING : texts.transactional(), random)));
+        }
         if (random.nextInt(4) == 0) {
             calls.addAll(news());
         }
