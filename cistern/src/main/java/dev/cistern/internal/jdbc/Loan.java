@@ -62,6 +62,10 @@ public abstract class Loan {
     /** Starts a call that may do work in the session. It must be ended with {@link #exit}. */
     final void enter() throws SQLException {
         ready();
+        enterReady();
+    }
+
+    final void enterReady() throws SQLException {
         boolean manual = !wanted.autoCommit;
         enterAsIs(manual);
         if (manual && !session.working) {

@@ -8,6 +8,7 @@ import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.sql.EffectCache;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,8 +66,9 @@ final class Session {
     /** An error has called its health into question. */
     boolean doubted;
 
-    /** Read by other threads as a hint. */
-    Execution execution = new Execution();
+    /** The statement being executed, so that it can be cancelled. Read by other threads as a hint. */
+    @Nullable
+    Statement running;
 
     Session(
             JdbcPool pool,

@@ -67,7 +67,7 @@ final class SessionSource implements Source<Session> {
 
     @Override
     public void cancel(Session session) throws Exception {
-        Statement running = session.execution.statement;
+        Statement running = session.running;
         if (running != null) {
             scrubbing(session, () -> {
                 running.cancel();

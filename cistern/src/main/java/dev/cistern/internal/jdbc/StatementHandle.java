@@ -65,19 +65,15 @@ public class StatementHandle extends ForwardingStatement {
         ConnectionHandle handle = loan;
         Session session = handle.session;
         Statement raw = target();
-        handle.enter();
+        // No setting is pending: they were sent when the statement was made, and are sent at once while it is open.
+        handle.enterReady();
         handle.note(sql);
-        Execution execution = session.execution;
-        if (execution.isWornOut()) {
-            execution = new Execution();
-            session.execution = execution;
-        }
-        execution.statement = raw;
+        session.running = raw;
     }
 
     @Override
     final void endExecution(@Nullable Throwable failure) {
-        loan.session.execution.statement = null;
+        loan.session.running = null;
         loan.exit(failure, true);
     }
 
