@@ -7,19 +7,22 @@ import org.jspecify.annotations.Nullable;
 public final class Dialects {
     public static final Dialect GENERIC = new GenericDialect();
 
+    /** Enough for "jdbc", a wrapper such as p6spy, and the driver. Later words are the user's own. */
+    private static final int FAMILY_WORDS = 3;
+
     private Dialects() {}
 
     /** By the first word that names a family, in a URL's scheme, a class name or a product name. */
     public static Dialect named(@Nullable String text) {
-        String name = text == null ? "" : text.toLowerCase(Locale.ROOT);
-        int schemeEnd = name.indexOf('/');
-        for (String word : (schemeEnd < 0 ? name : name.substring(0, schemeEnd)).split("[.: ]", 6)) {
-            Dialect dialect = switch (word) {
+        String name = text == null ? "" : text.toLowerCase(Locale.ROOT).replace("sql server", "sqlserver");
+        String[] words = name.split("/", 2)[0].split("[.:+ ]", -1);
+        for (int i = 0; i < Math.min(words.length, FAMILY_WORDS); i++) {
+            Dialect dialect = switch (words[i]) {
                 case "postgresql" -> PostgresDialect.INSTANCE;
                 case "mariadb", "mysql" -> MySqlDialect.INSTANCE;
                 case "h2" -> H2Dialect.INSTANCE;
                 case "sqlite" -> SqliteDialect.INSTANCE;
-                case "sqlserver", "microsoft" -> SqlServerDialect.INSTANCE;
+                case "sqlserver" -> SqlServerDialect.INSTANCE;
                 case "oracle" -> OracleDialect.INSTANCE;
                 default -> null;
             };

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class H2Dialect extends Dialect {
     static final Dialect INSTANCE = new H2Dialect();
 
-    private static final Pattern IN_MEMORY = Pattern.compile("h2:(?:(?:tcp|ssl)://[^/]*/)?mem:([^;]?)");
+    private static final Pattern IN_MEMORY = Pattern.compile("h2:(?:(?:tcp|ssl)://[^/]*/)?(?:mem:|\\.(?=;|$))([^;]?)");
 
     @Override
     public Syntax syntax() {

@@ -29,7 +29,7 @@ final class SqliteDialect extends Dialect {
             return file.startsWith("file:/") ? Storage.SHARED_MEMORY : Storage.PRIVATE_MEMORY;
         }
         // With no name at all, it is a temporary file that goes with its connection.
-        boolean unnamed = file.isEmpty() || file.startsWith("?");
+        boolean unnamed = file.matches("(file:)?(\\?.*)?");
         return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.DURABLE;
     }
 

@@ -15,6 +15,14 @@ final class SqlScanner {
         MALFORMED
     }
 
+    private static final boolean[] ASCII_WORD_PARTS = new boolean[128];
+
+    static {
+        for (char c = 0; c < ASCII_WORD_PARTS.length; c++) {
+            ASCII_WORD_PARTS[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
+        }
+    }
+
     private final String sql;
     private final Syntax syntax;
     private final boolean backslashEscapes;
@@ -23,7 +31,9 @@ final class SqlScanner {
     private int end;
     private boolean inExecutableComment;
     private boolean doubtful;
+    private boolean inBlock;
     private Token token = Token.SYMBOL;
+    private Keyword keyword = Keyword.NONE;
 
     SqlScanner(String sql, Syntax syntax, boolean backslashEscapes) {
         this.sql = sql;
@@ -33,7 +43,8 @@ final class SqlScanner {
 
     /** Moves on. After the end, or something malformed, it stays there. */
     Token next() {
-        if (token != Token.END && token != Token.MALFORMED) {
+        if (!isOver()) {
+            keyword = Keyword.NONE;
             token = skipBlanks() ? scan() : Token.MALFORMED;
         }
         return token;
@@ -52,49 +63,79 @@ final class SqlScanner {
         return start;
     }
 
-    int length() {
-        return end - start;
-    }
-
     /** The character at an offset from the token's start, or 0 outside the text. */
     char peek(int offset) {
         return at(start + offset);
+    }
+
+    /** The first character of the next token, or 0 at the end. */
+    char peekNext() {
+        return skipBlanks() ? at(position) : 0;
     }
 
     boolean isSymbol(char symbol) {
         return token == Token.SYMBOL && sql.charAt(start) == symbol;
     }
 
-    /** Whether the token is this keyword. */
-    boolean is(String keyword) {
-        return token == Token.WORD && spells(keyword);
+    /** What the token spells. In quotes, only a name counts. */
+    Keyword keyword() {
+        return keyword;
     }
 
-    /** Whether the token is this name, in quotes or not. */
-    boolean names(String name) {
-        return (token == Token.WORD || token == Token.QUOTED_NAME) && spells(name);
+    boolean is(Keyword wanted) {
+        return keyword == wanted;
     }
 
-    boolean isAny(String[] keywords) {
-        for (String keyword : keywords) {
-            if (is(keyword)) {
-                return true;
-            }
-        }
-        return false;
+    boolean nameStartsWith(String prefix) {
+        return (token == Token.WORD || token == Token.QUOTED_NAME)
+                && end - start >= prefix.length()
+                && (sql.charAt(start) | 0x20) == prefix.charAt(0)
+                && sql.regionMatches(true, start, prefix, 0, prefix.length());
+    }
+
+    /** Moves past the token if it is this keyword. */
+    boolean skip(Keyword wanted) {
+        return skipIf(is(wanted));
+    }
+
+    boolean skip(char symbol) {
+        return skipIf(isSymbol(symbol));
+    }
+
+    boolean isOver() {
+        return token == Token.END || token == Token.MALFORMED;
+    }
+
+    boolean atStatementEnd() {
+        return isOver() || (isSymbol(';') && !inBlock);
+    }
+
+    /** The rest of the text is a PL/SQL block, whose semicolons separate no SQL statements. */
+    void enterBlock() {
+        inBlock = true;
+    }
+
+    boolean isInBlock() {
+        return inBlock;
     }
 
     static boolean isWordPart(char c) {
-        return (c >= 'a' && c <= 'z')
-                || (c >= 'A' && c <= 'Z')
-                || (c >= '0' && c <= '9')
-                || c == '_'
-                || c == '$'
-                || (c > 127 && !isBlank(c));
+        return c < ASCII_WORD_PARTS.length ? ASCII_WORD_PARTS[c] : !isBlank(c);
+    }
+
+    private static boolean isDigit(char c) {
+        return c >= '0' && c <= '9';
     }
 
     private static boolean isBlank(char c) {
         return c <= ' ' || (c > 127 && (Character.isSpaceChar(c) || c == '\u0085' || c == '\uFEFF'));
+    }
+
+    private boolean skipIf(boolean found) {
+        if (found) {
+            next();
+        }
+        return found;
     }
 
     private boolean spells(String word) {
@@ -122,6 +163,8 @@ final class SqlScanner {
             return quoted(']', false, Token.QUOTED_NAME);
         } else if (c == '$' && syntax.hasDollarQuotes()) {
             return dollarQuoted();
+        } else if (isDigit(c) && syntax != Syntax.MYSQL) {
+            return number();
         } else if (isWordPart(c)) {
             return word();
         }
@@ -133,11 +176,22 @@ final class SqlScanner {
         return Token.SYMBOL;
     }
 
-    private Token word() {
+    /** Ends before a letter, since "1into" is two tokens except in MySQL. */
+    private Token number() {
         do {
             position++;
-        } while (position < sql.length() && isWordPart(sql.charAt(position)));
+        } while (isDigit(at(position)) || ((at(position) | 0x20) == 'e' && isDigit(at(position + 1))));
         end = position;
+        return Token.WORD;
+    }
+
+    private Token word() {
+        int after = position + 1;
+        while (after < sql.length() && isWordPart(sql.charAt(after))) {
+            after++;
+        }
+        position = after;
+        end = after;
         if (at(position) == '\'') {
             if (syntax == Syntax.POSTGRESQL && spells("e")) {
                 return escapeString();
@@ -150,6 +204,8 @@ final class SqlScanner {
         }
         // A name spelled in Unicode escapes could be any name.
         doubtful |= at(position) == '&' && at(position + 1) == '"' && spells("u");
+        // A variable may be named after a keyword.
+        keyword = syntax == Syntax.SQL_SERVER && peek(-1) == '@' ? Keyword.NONE : Keyword.of(sql, start, end);
         return Token.WORD;
     }
 
@@ -171,6 +227,8 @@ final class SqlScanner {
             } else if (c == close) {
                 if (at(position) != close || (close == ']' && syntax == Syntax.SQLITE)) {
                     end = position - 1;
+                    Keyword spelled = kind == Token.QUOTED_NAME ? Keyword.of(sql, start, end) : Keyword.NONE;
+                    keyword = Keyword.NAMES.contains(spelled) ? spelled : Keyword.NONE;
                     return kind;
                 }
                 position++;
@@ -181,9 +239,8 @@ final class SqlScanner {
 
     private Token dollarQuoted() {
         int tagEnd = position + 1;
-        char first = at(tagEnd);
         while (syntax == Syntax.POSTGRESQL
-                && (first < '0' || first > '9')
+                && !isDigit(at(position + 1))
                 && at(tagEnd) != '$'
                 && isWordPart(at(tagEnd))) {
             tagEnd++;
@@ -281,7 +338,7 @@ final class SqlScanner {
         doubtful |= inExecutableComment || end == 0 || isSymbol(';');
         inExecutableComment = true;
         position += at(position) == 'M' ? 2 : 1;
-        while (at(position) >= '0' && at(position) <= '9') {
+        while (isDigit(at(position))) {
             position++;
         }
         for (int i = position; !doubtful && i < sql.length() && !sql.startsWith("*/", i); i++) {

@@ -37,6 +37,11 @@ public enum Syntax {
         return this == MYSQL || this == H2;
     }
 
+    /** Whether {@code SELECT ... INTO TEMP} makes a table. */
+    boolean selectsIntoTemporary() {
+        return this == POSTGRESQL || this == GENERIC;
+    }
+
     /** Elsewhere {@code SET LOCAL} is another way to write {@code SET SESSION}. */
     boolean scopesSetLocal() {
         return this == POSTGRESQL || this == GENERIC;

@@ -1,0 +1,123 @@
+package dev.cistern.internal.sql;
+
+import static dev.cistern.internal.sql.Effect.ORDINARY;
+import static dev.cistern.internal.sql.Effect.SESSION;
+
+import dev.cistern.internal.sql.SqlScanner.Token;
+
+/** Reads the rest of one statement for things that outlive it: variables, temporary objects, locks and settings. */
+final class Body {
+    private final SqlScanner scanner;
+    private final Syntax syntax;
+    private boolean updates;
+    private boolean inSetConfig;
+
+    Body(SqlScanner scanner, Syntax syntax) {
+        this.scanner = scanner;
+        this.syntax = syntax;
+    }
+
+    Effect read() {
+        Effect effect = ORDINARY;
+        while (!scanner.atStatementEnd()) {
+            effect = effect.or(phrase());
+        }
+        return effect;
+    }
+
+    /** Takes one token, and those after it that it gives a meaning to. */
+    private Effect phrase() {
+        Keyword keyword = scanner.keyword();
+        if (keyword == Keyword.NONE) {
+            boolean lasting = isUserVariable() || isTemporaryName();
+            scanner.next();
+            return lasting ? SESSION : ORDINARY;
+        }
+        scanner.next();
+        if (Keyword.SESSION_NAMES.contains(keyword)) {
+            return SESSION;
+        }
+        Effect effect = after(keyword);
+        return syntax == Syntax.SQL_SERVER ? effect.or(TransactSql.after(keyword, scanner)) : effect;
+    }
+
+    private Effect after(Keyword keyword) {
+        updates |= keyword == Keyword.UPDATE;
+        boolean lasting = switch (keyword) {
+            case CREATE -> qualifiesAsTemporary() || dropsDatabase();
+            case DROP -> dropsDatabase();
+            case INSERT, MERGE -> scanner.skip(Keyword.INTO) && isForeignTemporary();
+            case INTO -> isForeignTemporary() || (syntax.selectsIntoTemporary() && qualifiesAsTemporary());
+            case TABLE -> isForeignTemporary();
+            case TEMP -> syntax == Syntax.SQLITE && scanner.isSymbol('.');
+            case SET_CONFIG -> !isLocalSetConfig();
+            case PG_SETTINGS -> updates;
+            case EXECUTE -> scanner.isInBlock();
+            default -> false;
+        };
+        return lasting ? SESSION : ORDINARY;
+    }
+
+    private boolean qualifiesAsTemporary() {
+        while (true) {
+            switch (scanner.keyword()) {
+                case OR, REPLACE, GLOBAL, LOCAL, PRIVATE, CACHED, MEMORY, SET, MULTISET -> scanner.next();
+                case TEMP, TEMPORARY, VOLATILE -> {
+                    return true;
+                }
+                default -> {
+                    return false;
+                }
+            }
+        }
+    }
+
+    /** A session whose current database is dropped has none, even once another of that name exists. */
+    private boolean dropsDatabase() {
+        return syntax == Syntax.MYSQL && (scanner.is(Keyword.DATABASE) || scanner.is(Keyword.SCHEMA));
+    }
+
+    /** An unknown database may be a relative of SQL Server or of MySQL. */
+    private boolean isForeignTemporary() {
+        return syntax == Syntax.GENERIC && (scanner.isSymbol('#') || scanner.isSymbol('@'));
+    }
+
+    /** Whether the call's last argument is the word "true", and the others are harmless. */
+    private boolean isLocalSetConfig() {
+        if (inSetConfig || !scanner.skip('(')) {
+            return false;
+        }
+        inSetConfig = true;
+        boolean harmless = true;
+        boolean local = false;
+        for (int depth = 1; depth > 0 && !scanner.atStatementEnd(); ) {
+            if (scanner.skip(',')) {
+                local = scanner.skip(Keyword.TRUE) && depth == 1 && scanner.isSymbol(')');
+            } else {
+                depth += scanner.isSymbol('(') ? 1 : scanner.isSymbol(')') ? -1 : 0;
+                harmless &= phrase() == ORDINARY;
+            }
+        }
+        inSetConfig = false;
+        return local && harmless;
+    }
+
+    private boolean isUserVariable() {
+        if (!scanner.isSymbol('@') || !syntax.hasUserVariables()) {
+            return false;
+        }
+        boolean systemVariable = scanner.peek(-1) == '@' || scanner.peek(1) == '@';
+        boolean hostOfAccount = scanner.peek(-1) == '\'' && scanner.peek(1) == '\'';
+        return !systemVariable && !hostOfAccount;
+    }
+
+    private boolean isTemporaryName() {
+        return switch (syntax) {
+            case POSTGRESQL -> scanner.nameStartsWith("pg_temp_");
+            case SQL_SERVER -> TransactSql.isTemporaryName(scanner);
+            // SQLite takes a string for a name where only a name can stand.
+            case SQLITE -> scanner.token() == Token.STRING && scanner.peekNext() == '.';
+            default -> false;
+        };
+    }
+}
