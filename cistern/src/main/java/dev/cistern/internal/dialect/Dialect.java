@@ -33,6 +33,11 @@ public class Dialect {
         return Storage.DURABLE;
     }
 
+    /** Whether an unfinished result goes on holding locks after a rollback. */
+    public boolean cursorsOutliveRollback() {
+        return false;
+    }
+
     /** Properties to connect with where the user has not set them, above all those that make a hung attempt end. */
     public Map<String, String> connectDefaults(int timeoutMillis) {
         return Map.of();
@@ -57,10 +62,11 @@ public class Dialect {
         return wrong ? FailureReason.MISCONFIGURED : null;
     }
 
-    /** Whether the same statement may work later: it met a lock, a limit, a cancel, or a server that is in trouble. */
+    /** Whether the same statement may work later: it met a lock, a limit, a cancel or a troubled server, or it does not say. */
     public boolean mayPass(SQLException error) {
         return judge(error) != ErrorVerdict.ORDINARY
                 || error instanceof SQLTimeoutException
+                || state(error).isEmpty()
                 || state(error).matches("(40|53|55|57|58|70|HYT).*");
     }
 

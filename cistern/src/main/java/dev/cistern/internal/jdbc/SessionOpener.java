@@ -135,8 +135,10 @@ final class SessionOpener {
         property.write(raw, name);
         Object after = property.read(raw);
         if (Objects.equals(before, after) && !name.equalsIgnoreCase(String.valueOf(after))) {
-            throw new SQLException("this driver ignores it; name the database in the URL, or use "
-                    + (property == SessionProperty.SCHEMA ? JdbcSettings.CATALOG : JdbcSettings.SCHEMA));
+            throw new SQLException(
+                    "this driver ignores it; name the database in the URL, or use "
+                            + (property == SessionProperty.SCHEMA ? JdbcSettings.CATALOG : JdbcSettings.SCHEMA),
+                    "0A000");
         }
     }
 

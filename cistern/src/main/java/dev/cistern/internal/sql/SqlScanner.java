@@ -301,7 +301,7 @@ final class SqlScanner {
             if (c == '\n' || (c == '\r' && returnEndsLine)) {
                 return;
             }
-            doubtful |= c == '\r' && !known && at(position + 1) != '\n';
+            doubtful |= c == '\r' && !known && position + 1 < sql.length() && at(position + 1) != '\n';
         }
     }
 

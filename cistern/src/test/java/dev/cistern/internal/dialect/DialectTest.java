@@ -126,6 +126,7 @@ class DialectTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
+            generic,    ,      0,    true
             postgresql, 40P01, 0,    true
             postgresql, 55P03, 0,    true
             postgresql, 57014, 0,    true
