@@ -19,6 +19,7 @@ import org.mariadb.jdbc.MariaDbDataSource;
 import org.postgresql.ds.PGConnectionPoolDataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.postgresql.ds.common.BaseDataSource;
+import org.postgresql.jdbc.PgConnection;
 import org.postgresql.xa.PGXADataSource;
 
 /** Each {@link RealDriver}, and embedded H2, with a database that all tests share. */
@@ -138,6 +139,30 @@ enum Backend {
 
     long sessionId(Connection connection) throws SQLException {
         return Sql.number(connection, this == H2 ? "select session_id()" : driver().sessionIdQuery());
+    }
+
+    /** Whether the session has sent an insert that has not finished. */
+    boolean isInserting(long session) {
+        String query = switch (this) {
+            case H2 -> "information_schema.sessions where executing_statement like 'insert%' and session_id = ";
+            case POSTGRESQL -> "pg_stat_activity where query like 'insert%' and state = 'active' and pid = ";
+            case MARIADB, MYSQL -> "information_schema.processlist where info like 'insert%' and id = ";
+        };
+        try (Connection connection = connect()) {
+            return Sql.rows(connection, query + session) > 0;
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** The driver's own connection behind a handle. */
+    Connection unwrap(Connection handle) throws SQLException {
+        return switch (this) {
+            case H2 -> handle.unwrap(org.h2.jdbc.JdbcConnection.class);
+            case POSTGRESQL -> handle.unwrap(PgConnection.class);
+            case MARIADB -> handle.unwrap(org.mariadb.jdbc.Connection.class);
+            case MYSQL -> handle.unwrap(com.mysql.cj.jdbc.JdbcConnection.class);
+        };
     }
 
     long committedRows(String table) throws SQLException {

@@ -3,6 +3,7 @@ package dev.cistern.internal.dialect;
 import java.lang.reflect.InvocationTargetException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches a driver's own methods by name, since the pool is not compiled against any driver. */
@@ -21,6 +22,24 @@ final class DriverApi {
 
     /** Follows a chain of methods without arguments. Null if the target is, or this driver version lacks one. */
     static @Nullable Object call(@Nullable Object target, String... methods) throws SQLException {
+        try {
+            return follow(target, methods);
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
+    }
+
+    /** As {@link #call}, for a call that has to happen. */
+    static void require(Object target, String... methods) throws SQLException {
+        try {
+            follow(target, methods);
+        } catch (ReflectiveOperationException e) {
+            throw new SQLFeatureNotSupportedException("This driver version has no " + String.join(".", methods), e);
+        }
+    }
+
+    private static @Nullable Object follow(@Nullable Object target, String... methods)
+            throws SQLException, ReflectiveOperationException {
         Object value = target;
         try {
             for (int i = 0; i < methods.length && value != null; i++) {
@@ -29,8 +48,6 @@ final class DriverApi {
             return value;
         } catch (InvocationTargetException e) {
             throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
-        } catch (ReflectiveOperationException e) {
-            return null;
         }
     }
 

@@ -6,6 +6,7 @@ import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -105,6 +106,10 @@ final class MySqlDialect extends Dialect {
     public void runScript(Connection raw, String sql) throws SQLException {
         for (String statement : SqlClassifier.split(sql, Syntax.MYSQL)) {
             execute(raw, statement);
+        }
+        if (sql.toLowerCase(Locale.ROOT).contains("autocommit")) {
+            // MySQL's driver would go on believing that it is on, and nothing would ever be committed.
+            execute(raw, "SET autocommit=1");
         }
     }
 

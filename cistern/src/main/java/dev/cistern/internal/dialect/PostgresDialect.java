@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, through pgjdbc. */
@@ -115,11 +116,13 @@ final class PostgresDialect extends Dialect {
     @Override
     public Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
         String replay = queryText(raw, REPLAY);
-        String script = DISCARD + (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
+        String setUp = (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
         return new Reset() {
             @Override
             public boolean run() throws SQLException {
-                execute(raw, script);
+                // Not even DISCARD ALL takes back a seed, which would make random() predictable for the next borrower.
+                double seed = ThreadLocalRandom.current().nextDouble(-1, 1);
+                execute(raw, DISCARD + "SELECT pg_catalog.setseed(" + seed + ");" + setUp);
                 // Notifications that have already arrived wait in the driver.
                 DriverApi.call(DriverApi.as(raw, CONNECTION), "getNotifications");
                 return true;

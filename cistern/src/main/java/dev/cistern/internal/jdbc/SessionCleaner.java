@@ -44,9 +44,11 @@ final class SessionCleaner {
     }
 
     private static boolean undo(Session session, boolean mustReset) throws SQLException {
-        session.rollBack();
         // What was done through an unwrapped connection is unknown. That is worth a reset, but not a reconnect.
         Reset reset = mustReset || session.unwrapped ? session.reset : null;
+        if (reset == null || !reset.rollsBack()) {
+            session.rollBack();
+        }
         for (SessionProperty property : SessionProperty.ALL) {
             if (property == SessionProperty.NETWORK_TIMEOUT) {
                 continue;
@@ -73,6 +75,7 @@ final class SessionCleaner {
         if (!reset.run()) {
             return false;
         }
+        session.state.has = session.state.has.withAutoCommit(true);
         SessionOpener.runOpenHook(session.pool.hook, session.raw);
         return true;
     }
