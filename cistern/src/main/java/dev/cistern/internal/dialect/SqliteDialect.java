@@ -33,6 +33,12 @@ final class SqliteDialect extends Dialect {
         return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.DURABLE;
     }
 
+    /** It also keeps a cancel in force, which then fails every statement. */
+    @Override
+    public boolean cursorsOutliveRollback() {
+        return true;
+    }
+
     @Override
     public @Nullable FailureReason judgeOpenFailure(SQLException error) {
         return mayPass(error) ? null : FailureReason.MISCONFIGURED;

@@ -212,6 +212,10 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     /** Has a child closed at the end of the loan, if the borrower does not close it. */
     <C extends Child> C track(C added) {
+        OpenCursors cursors = session.cursors;
+        if (cursors != null) {
+            cursors.add(added.target());
+        }
         Child first = child;
         if ((first == null || first.closed) && slot.isHomeThread()) {
             child = added;

@@ -2,6 +2,7 @@ package dev.cistern.internal.jdbc;
 
 import dev.cistern.internal.dialect.Dialect.Storage;
 import java.sql.SQLException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,27 +11,41 @@ import org.jspecify.annotations.Nullable;
  * otherwise it is closed once another has opened.
  */
 final class MemoryDatabase {
+    /** A connection that is the database, and the login that it was borrowed under. */
+    private record Sole(Session session, @Nullable Object key) {}
+
     private int open;
     private @Nullable Session setAside;
+    private @Nullable Sole sole;
     private boolean released;
 
-    /** The connection to use in place of opening one, if any. */
-    synchronized @Nullable Session takeBack() {
-        Session session = setAside;
-        if (session == null || session.storage != Storage.PRIVATE_MEMORY) {
+    /** The connection to use in place of opening one, if any. It throws where a new one would find no data. */
+    synchronized @Nullable Session takeBack(@Nullable Object key) throws SQLException {
+        if (sole == null) {
             return null;
+        }
+        if (!Objects.equals(key, sole.key())) {
+            throw onlyOneConnection();
+        }
+        if (setAside == null) {
+            // The pool has written it off as hung, and tries again later.
+            throw new IllegalStateException("the connection that holds the in-memory database is still in a call");
         }
         setAside = null;
         open++;
-        return session;
+        return sole.session();
     }
 
-    void opened(Session session) throws SQLException {
+    void opened(Session session, @Nullable Object key) throws SQLException {
         if (session.storage == Storage.DURABLE) {
             return;
         }
         Session relieved;
         synchronized (this) {
+            if (sole != null) {
+                throw onlyOneConnection();
+            }
+            sole = session.storage == Storage.PRIVATE_MEMORY ? new Sole(session, key) : null;
             open++;
             relieved = setAside;
             setAside = null;
@@ -46,6 +61,9 @@ final class MemoryDatabase {
         boolean usable = false;
         try {
             if (!session.raw.isClosed()) {
+                if (session.cursors != null) {
+                    session.cursors.closeAll();
+                }
                 session.direct = true;
                 session.rollBack();
                 SessionCleaner.forgetLoan(session);
@@ -64,16 +82,22 @@ final class MemoryDatabase {
             released = true;
             last = setAside;
             setAside = null;
+            sole = null;
         }
         closeIfAny(last);
     }
 
     private synchronized boolean setAsideIfLast(Session session, boolean usable) {
         if (--open > 0 || released || !usable) {
+            sole = null;
             return false;
         }
         setAside = session;
         return true;
+    }
+
+    private static SQLException onlyOneConnection() {
+        return new SQLException("A second connection to this in-memory URL would see a database of its own", "42000");
     }
 
     private static void closeIfAny(@Nullable Session session) throws SQLException {

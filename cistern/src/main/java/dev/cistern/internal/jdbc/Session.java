@@ -33,6 +33,9 @@ final class Session {
 
     final Dialect.Storage storage;
 
+    /** Null unless {@link MemoryDatabase} may keep the connection, and what is left open on it would do harm. */
+    final @Nullable OpenCursors cursors;
+
     // Learnt during set-up, and constant afterwards.
 
     @Nullable
@@ -89,6 +92,8 @@ final class Session {
         this.defaults = SessionSettings.baseline(autoCommit);
         this.credentials = credentials;
         this.storage = storage;
+        this.cursors =
+                storage != Dialect.Storage.DURABLE && dialect.cursorsOutliveRollback() ? new OpenCursors() : null;
     }
 
     /** Whether undoing the loan's work takes a round trip. */

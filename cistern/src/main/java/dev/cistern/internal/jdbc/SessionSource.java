@@ -35,7 +35,7 @@ final class SessionSource implements Source<Session> {
 
     @Override
     public Session open(@Nullable Object key) throws Exception {
-        Session kept = key == null ? memory.takeBack() : null;
+        Session kept = memory.takeBack(key);
         if (kept != null) {
             return kept;
         }
@@ -49,7 +49,7 @@ final class SessionSource implements Source<Session> {
         }
         try {
             pool.checkStorage(session.storage);
-            memory.opened(session);
+            memory.opened(session, key);
         } catch (SQLException | RuntimeException e) {
             session.link.close();
             throw e;
