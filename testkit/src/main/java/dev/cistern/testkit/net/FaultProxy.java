@@ -123,6 +123,11 @@ public final class FaultProxy implements AutoCloseable {
         return (int) links.stream().filter(Link::isStalled).count();
     }
 
+    /** The connections that their clients have closed and the server has not, as it cannot during a stall. */
+    public int orphaned() {
+        return (int) links.stream().filter(Link::isOrphaned).count();
+    }
+
     public void awaitStalled(int atLeast) {
         Await.until(atLeast + " connections are stalled", () -> stalled() >= atLeast);
     }

@@ -64,6 +64,10 @@ final class Link {
         return replies.isStalled();
     }
 
+    boolean isOrphaned() {
+        return !clientOpen.get();
+    }
+
     synchronized void release() {
         stallAfter = NEVER;
         requests.release();

@@ -60,6 +60,15 @@ public interface DatabaseServer extends AutoCloseable {
     /** The user's sessions. The server drops one a moment after its client has closed it. */
     int sessionCount(String user) throws SQLException;
 
+    /** As {@link #sessionCount(String)}, for a caller that asks often and so keeps an {@link #admin} connection. */
+    int sessionCount(Connection admin, String user) throws SQLException;
+
+    /** How often the server has refused this user's password since it last started. */
+    int failedLogins(String user);
+
+    /** Makes it refuse or accept application users' writes, in open sessions too. Not for a shared server. */
+    void setReadOnly(boolean readOnly) throws SQLException;
+
     /** Ends the user's sessions, waits until they are gone, and returns how many there were. */
     int killSessions(String user) throws SQLException;
 

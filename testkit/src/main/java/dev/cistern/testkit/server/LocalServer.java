@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,9 +23,13 @@ abstract class LocalServer implements DatabaseServer {
     /** Names the default user and the default database, and starts the names of generated ones. */
     static final String APP = "app";
 
+    static final String TLS_KEY = "tls-key.pem";
+    static final String TLS_CERTIFICATE = "tls-certificate.pem";
+
     private static final int PORT_ATTEMPTS = 5;
 
     final ServerFolder folder;
+    final boolean tls;
     private final Login admin = new Login("admin", newPassword());
     private final Login application = new Login(APP, newPassword());
     private final AtomicInteger names = new AtomicInteger();
@@ -33,7 +38,8 @@ abstract class LocalServer implements DatabaseServer {
     private @Nullable ChildProcess process;
     private boolean closed;
 
-    LocalServer(String packageAccount) {
+    LocalServer(String packageAccount, boolean tls) {
+        this.tls = tls;
         folder = new ServerFolder(packageAccount);
     }
 
@@ -58,11 +64,15 @@ abstract class LocalServer implements DatabaseServer {
 
     abstract void killSession(Statement statement, long id) throws SQLException;
 
+    /** What the server logs when it refuses this user's password. */
+    abstract String failedLoginMessage(String user);
+
     final synchronized void install() {
         boolean ready = false;
         try {
             Runtime.getRuntime().addShutdownHook(closeAtExit);
             createDataFolder();
+            if (tls) createCertificate();
             startOnFreePort();
             createDefaultDatabase();
             createUser(user(), password());
@@ -137,8 +147,23 @@ abstract class LocalServer implements DatabaseServer {
     @Override
     public int sessionCount(String user) throws SQLException {
         try (Connection connection = admin()) {
-            return sessions(connection, user).size();
+            return sessionCount(connection, user);
         }
+    }
+
+    @Override
+    public int sessionCount(Connection admin, String user) throws SQLException {
+        return sessions(admin, user).size();
+    }
+
+    @Override
+    public synchronized int failedLogins(String user) {
+        String message = failedLoginMessage(user);
+        return (int) Objects.requireNonNull(process)
+                .output()
+                .lines()
+                .filter(line -> line.contains(message))
+                .count();
     }
 
     @Override
@@ -205,6 +230,13 @@ abstract class LocalServer implements DatabaseServer {
         if (process == null || !process.isAlive()) return;
         signal.accept(process);
         process.awaitExit();
+    }
+
+    private void createCertificate() {
+        String request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=%s -keyout %s -out %s"
+                .formatted(Loopback.HOST, TLS_KEY, TLS_CERTIFICATE);
+        folder.spawn(Programs.require("openssl", List.of(), "openssl"), List.of(request.split(" ", -1)))
+                .awaitSuccess();
     }
 
     /** Another program can take a free port before the server binds it. */

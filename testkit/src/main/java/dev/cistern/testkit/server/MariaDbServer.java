@@ -27,15 +27,24 @@ public final class MariaDbServer extends LocalServer {
     private final Path installer;
     private final Path daemon;
 
-    private MariaDbServer(Path installer, Path daemon) {
-        super("mysql");
+    private MariaDbServer(Path installer, Path daemon, boolean tls) {
+        super("mysql", tls);
         this.installer = installer;
         this.daemon = daemon;
     }
 
     /** Starts a server for the caller alone. Without MariaDB the test is skipped, or fails when {@code CI=true}. */
     public static MariaDbServer launch() {
-        var server = new MariaDbServer(program("mariadb-install-db"), program("mariadbd"));
+        return launch(false);
+    }
+
+    /** As {@link #launch()}, also offering TLS with a self-signed certificate. */
+    public static MariaDbServer launchWithTls() {
+        return launch(true);
+    }
+
+    private static MariaDbServer launch(boolean tls) {
+        var server = new MariaDbServer(program("mariadb-install-db"), program("mariadbd"), tls);
         server.install();
         return server;
     }
@@ -57,6 +66,16 @@ public final class MariaDbServer extends LocalServer {
     }
 
     @Override
+    public void setReadOnly(boolean readOnly) throws SQLException {
+        execute("set global read_only = " + readOnly);
+    }
+
+    @Override
+    String failedLoginMessage(String user) {
+        return "Access denied for user " + quoted(user);
+    }
+
+    @Override
     void createDataFolder() {
         folder.spawn(installer, arguments("--skip-test-db", "--auth-root-authentication-method=socket"))
                 .awaitSuccess();
@@ -70,17 +89,20 @@ public final class MariaDbServer extends LocalServer {
 
     @Override
     ChildProcess spawnServer() {
-        return folder.spawn(
-                daemon,
-                arguments(
-                        "--bind-address=" + Loopback.HOST,
-                        "--port=" + port(),
-                        "--socket=" + folder.resolve("socket"),
-                        "--pid-file=" + folder.resolve("pid"),
-                        "--init-file=" + folder.resolve(INIT_FILE),
-                        "--character-set-server=utf8mb4",
-                        "--max-connections=400",
-                        "--back-log=400"));
+        List<String> arguments = arguments(
+                "--bind-address=" + Loopback.HOST,
+                "--port=" + port(),
+                "--socket=" + folder.resolve("socket"),
+                "--pid-file=" + folder.resolve("pid"),
+                "--init-file=" + folder.resolve(INIT_FILE),
+                "--character-set-server=utf8mb4",
+                "--max-connections=400",
+                "--back-log=400");
+        if (tls) {
+            arguments.add("--ssl-key=" + folder.resolve(TLS_KEY));
+            arguments.add("--ssl-cert=" + folder.resolve(TLS_CERTIFICATE));
+        }
+        return folder.spawn(daemon, arguments);
     }
 
     @Override

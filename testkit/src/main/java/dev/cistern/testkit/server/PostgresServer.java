@@ -1,8 +1,11 @@
 package dev.cistern.testkit.server;
 
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.net.Loopback;
 import java.io.File;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -28,14 +31,23 @@ public final class PostgresServer extends LocalServer {
 
     private final Path initdb;
 
-    private PostgresServer(Path initdb) {
-        super("postgres");
+    private PostgresServer(Path initdb, boolean tls) {
+        super("postgres", tls);
         this.initdb = initdb;
     }
 
     /** Starts a server for the caller alone. Without PostgreSQL the test is skipped, or fails when {@code CI=true}. */
     public static PostgresServer launch() {
-        var server = new PostgresServer(Programs.require("initdb", debianFolders(), "postgresql"));
+        return launch(false);
+    }
+
+    /** As {@link #launch()}, also offering TLS with a self-signed certificate. */
+    public static PostgresServer launchWithTls() {
+        return launch(true);
+    }
+
+    private static PostgresServer launch(boolean tls) {
+        var server = new PostgresServer(Programs.require("initdb", debianFolders(), "postgresql"), tls);
         server.install();
         return server;
     }
@@ -49,6 +61,28 @@ public final class PostgresServer extends LocalServer {
     @Override
     public String url(int port, String database) {
         return "jdbc:postgresql://" + Loopback.HOST + ":" + port + "/" + database;
+    }
+
+    @Override
+    public void setReadOnly(boolean readOnly) throws SQLException {
+        execute("alter system set default_transaction_read_only = " + readOnly, "select pg_reload_conf()");
+        // The server signals its open sessions before it starts a new one with the new setting.
+        Await.until("the server has reloaded its settings", () -> startsSessionsReadOnly() == readOnly);
+    }
+
+    private boolean startsSessionsReadOnly() {
+        try (Connection connection = admin();
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("show default_transaction_read_only")) {
+            return row.next() && row.getBoolean(1);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    String failedLoginMessage(String user) {
+        return "password authentication failed for user " + quoted(user, "\"");
     }
 
     @Override
@@ -70,6 +104,11 @@ public final class PostgresServer extends LocalServer {
         List<String> arguments =
                 new ArrayList<>(List.of("-D", folder.resolve("data").toString(), "--port=" + port()));
         arguments.addAll(SETTINGS);
+        if (tls) {
+            arguments.add("--ssl=on");
+            arguments.add("--ssl_key_file=" + folder.resolve(TLS_KEY));
+            arguments.add("--ssl_cert_file=" + folder.resolve(TLS_CERTIFICATE));
+        }
         return folder.spawn(initdb.resolveSibling("postgres"), arguments);
     }
 
