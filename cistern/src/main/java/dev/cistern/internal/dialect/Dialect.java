@@ -70,6 +70,9 @@ public class Dialect {
                 || state(error).matches("(40|53|55|57|58|70|HYT).*");
     }
 
+    /** Runs before the driver's abort, where that alone would not free a thread that waits for the server. */
+    public void prepareAbort(Connection raw) throws SQLException {}
+
     /** A query whose one value says whether the server refuses all writes, or null if there is none. */
     public @Nullable String readOnlyQuery() {
         return null;

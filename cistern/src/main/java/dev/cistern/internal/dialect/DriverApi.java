@@ -1,5 +1,6 @@
 package dev.cistern.internal.dialect;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,6 +36,19 @@ final class DriverApi {
             follow(target, methods);
         } catch (ReflectiveOperationException e) {
             throw new SQLFeatureNotSupportedException("This driver version has no " + String.join(".", methods), e);
+        }
+    }
+
+    /** A private field. Null if the target is, this driver version lacks it, or the driver's module is not open to us. */
+    static @Nullable Object field(@Nullable Object target, String name) {
+        if (target == null) {
+            return null;
+        }
+        try {
+            Field field = target.getClass().getDeclaredField(name);
+            return field.trySetAccessible() ? field.get(target) : null;
+        } catch (ReflectiveOperationException e) {
+            return null;
         }
     }
 

@@ -4,6 +4,8 @@ import dev.cistern.ErrorVerdict;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
+import java.io.IOException;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -55,6 +57,22 @@ final class MySqlDialect extends Dialect {
     @Override
     public boolean mayPass(SQLException error) {
         return error.getErrorCode() == LOCK_WAIT_TIMEOUT || super.mayPass(error);
+    }
+
+    /**
+     * MariaDB's driver aborts by draining the socket, behind any thread that is blocked on it. Its multi-host clients have
+     * no such field and are left alone: they would answer a closed socket by reconnecting.
+     */
+    @Override
+    public void prepareAbort(Connection raw) throws SQLException {
+        Object client = DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getClient");
+        if (DriverApi.field(client, "socket") instanceof Socket socket) {
+            try {
+                socket.close();
+            } catch (IOException ignored) {
+                // The driver's own abort follows.
+            }
+        }
     }
 
     @Override

@@ -79,6 +79,7 @@ final class SessionSource implements Source<Session> {
     @Override
     public boolean abort(Session session) throws Exception {
         return scrubbing(session, () -> {
+            session.dialect.prepareAbort(session.raw);
             session.link.abort();
             return session.raw.isClosed();
         });

@@ -1,6 +1,7 @@
 package dev.cistern.it.outage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.StartCheck;
 import dev.cistern.it.RealDriver;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Future;
 
 /** Packets vanish, and no socket is told. Stalled connections are never released, so the pool has to free itself. */
 abstract class SilentNetworkContract {
@@ -81,6 +83,23 @@ abstract class SilentNetworkContract {
             rig.proxy.releaseStalled();
             Rig.await("the old session ends", () -> rig.server.sessionCount(rig.login.user()) == 1);
             assertThat(rig.committedRows(rig.server)).isZero();
+        }
+    }
+
+    @OnEveryDriver
+    void abortFreesABorrowerWhoseQueryGetsNoAnswer(RealDriver driver) throws Exception {
+        try (Rig rig = rig(driver)) {
+            rig.pool.setMaxSize(1);
+            Connection connection = rig.pool.getConnection();
+            rig.proxy.stallExisting();
+            rig.proxy.resetCounters();
+            Future<Throwable> query = Rig.inBackground(() -> catchThrowable(() -> rig.sessionId(connection)));
+            Rig.await("the query is sent", () -> rig.proxy.roundTrips() > 0);
+
+            connection.abort(Runnable::run);
+
+            assertThat(Rig.outcome(query)).isInstanceOf(SQLException.class);
+            rig.assertRecovers();
         }
     }
 
