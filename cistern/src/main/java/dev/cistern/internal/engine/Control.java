@@ -106,9 +106,18 @@ public final class Control<T> {
 
     /** Retires the resources that match, as {@link #purge} does. The test runs under the lock. */
     public void evictIf(Predicate<T> test, CloseCause cause) {
+        evictSlots(slot -> test.test(slot.item()), cause);
+    }
+
+    /** As {@link #evictIf}, sparing those in use. */
+    public void evictIdleIf(Predicate<T> test, CloseCause cause) {
+        evictSlots(slot -> !slot.isInUse() && test.test(slot.item()), cause);
+    }
+
+    private void evictSlots(Predicate<Slot<T>> test, CloseCause cause) {
         change(now -> {
             for (Slot<T> slot : inventory.slots()) {
-                if (test.test(slot.item())) {
+                if (test.test(slot)) {
                     engine.dispatcher.doom(slot, cause, now);
                 }
             }

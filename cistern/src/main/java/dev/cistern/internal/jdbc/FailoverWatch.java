@@ -75,7 +75,9 @@ final class FailoverWatch {
         } else if (session.role == Role.UNKNOWN && mayRetire()) {
             pool.control().purge(CloseCause.DEMOTED);
         } else if (session.role == Role.READ_ONLY && seenWritable && mayRetire()) {
+            // With none left idle the next borrower gets a new connection, which may reach the new primary.
             pool.engine.doom(slot, CloseCause.DEMOTED);
+            pool.engine.control().evictIdleIf(other -> other.role == Role.READ_ONLY, CloseCause.DEMOTED);
         }
     }
 
