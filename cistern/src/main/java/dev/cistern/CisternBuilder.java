@@ -130,4 +130,49 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
     public CisternBuilder idleInTransactionTimeout(Duration idleInTransactionTimeout) {
         return set(PoolSettings.IDLE_IN_TRANSACTION_TIMEOUT, idleInTransactionTimeout);
     }
+
+    /** Checks connections with this SQL, not with {@code isValid}. */
+    public CisternBuilder validationQuery(String validationQuery) {
+        return set(JdbcSettings.VALIDATION_QUERY, validationQuery);
+    }
+
+    /** Checks connections with this code, not with {@code isValid}. */
+    public CisternBuilder validator(ConnectionValidator validator) {
+        return set(JdbcSettings.VALIDATOR, validator);
+    }
+
+    /** Also checks each new connection. Failing counts as a failed attempt to connect. */
+    public CisternBuilder validateOnConnect(boolean validateOnConnect) {
+        return set(JdbcSettings.VALIDATE_ON_CONNECT, validateOnConnect);
+    }
+
+    /** The query timeout that each statement starts with, in whole seconds. Zero: none. */
+    public CisternBuilder queryTimeout(Duration queryTimeout) {
+        return set(JdbcSettings.QUERY_TIMEOUT, queryTimeout);
+    }
+
+    /** Logs executions that take this long, with their literals masked. Zero: none. */
+    public CisternBuilder slowQueryThreshold(Duration slowQueryThreshold) {
+        return set(JdbcSettings.SLOW_QUERY_THRESHOLD, slowQueryThreshold);
+    }
+
+    /** Logs executions that fail, with their literals masked. */
+    public CisternBuilder logFailedQueries(boolean logFailedQueries) {
+        return set(JdbcSettings.LOG_FAILED_QUERIES, logFailedQueries);
+    }
+
+    /** Keeps statistics for this many SQL texts, dropping the least recently run. Zero: none. */
+    public CisternBuilder sqlStatisticsSize(int sqlStatisticsSize) {
+        return set(JdbcSettings.SQL_STATISTICS_SIZE, sqlStatisticsSize);
+    }
+
+    /** Keeps this many prepared and callable statements per connection, across loans. Zero: none. */
+    public CisternBuilder statementCacheSize(int statementCacheSize) {
+        return set(JdbcSettings.STATEMENT_CACHE_SIZE, statementCacheSize);
+    }
+
+    /** Registers an MBean, named {@code dev.cistern:type=Pool,name=} and the quoted pool name. */
+    public CisternBuilder jmx(boolean jmx) {
+        return set(JdbcSettings.JMX, jmx);
+    }
 }

@@ -9,16 +9,25 @@ import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.jdbc.JdbcPool;
 import dev.cistern.internal.jdbc.PoolStarter;
+import dev.cistern.internal.jdbc.Secrets;
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.LoanListener;
+import dev.cistern.pool.LoanReport;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
 import dev.cistern.pool.PoolStats;
+import dev.cistern.pool.WaiterReport;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
@@ -37,6 +46,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     /** A pool that has lent a connection is never replaced, so borrowers can go straight to it. */
     private volatile @Nullable JdbcPool serving;
 
+    private volatile boolean concealed;
     private volatile @Nullable PrintWriter logWriter;
 
     /** A pool to be configured through its setters. */
@@ -59,7 +69,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     CisternDataSource(Settings settings, Clock clock) {
-        starter = new PoolStarter(settings, clock);
+        starter = new PoolStarter(this, settings, clock);
     }
 
     public static CisternBuilder builder() {
@@ -102,6 +112,98 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return starter.running().borrow(username, password);
     }
 
+    /**
+     * Borrows a connection without blocking, in the same queue as {@link #getConnection()}. Cancelling the future, or
+     * completing it first, gives up the place and loses no connection. Unless a connection is at hand, the future is
+     * completed on one of the pool's threads, of which there are a few more than {@code maxSize}.
+     */
+    public CompletableFuture<Connection> getConnectionAsync() {
+        try {
+            return starter.running().borrowAsync();
+        } catch (SQLException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /**
+     * Has a borrowed connection closed, not reused, when its borrower returns it.
+     *
+     * @throws IllegalArgumentException if it is not on loan from this pool
+     */
+    public void evict(Connection connection) throws SQLException {
+        JdbcPool pool = starter.started();
+        if (pool == null || !pool.evict(connection)) {
+            throw new IllegalArgumentException("That connection is not on loan from " + this);
+        }
+    }
+
+    /** Replaces every connection: the idle ones now, and the others when they are returned. */
+    public void purge() {
+        ifStarted(pool -> pool.control().purge(CloseCause.EVICTED));
+    }
+
+    /** Replaces every connection when it is next returned, which spreads the reconnects out. */
+    public void purgeOnReturn() {
+        ifStarted(pool -> pool.control().purgeOnReturn(CloseCause.EVICTED));
+    }
+
+    /** Has the idle connections checked, and the limits on age and holding applied, now and in the background. */
+    public void housekeep() {
+        ifStarted(pool -> pool.control().housekeep());
+    }
+
+    /** The loans under way, longest first. It reads the holders' stacks, so it is for people, not for polling. */
+    public List<LoanReport> holders() {
+        JdbcPool pool = starter.started();
+        return pool == null ? List.of() : pool.control().holders();
+    }
+
+    /** The hundred borrowers, at most, who have waited longest. */
+    public List<WaiterReport> waiters() {
+        JdbcPool pool = starter.started();
+        return pool == null ? List.of() : pool.control().waiters();
+    }
+
+    /** Statistics per SQL text, costliest first. Empty unless {@code sqlStatisticsSize} is set. */
+    public List<SqlStats> sqlStats() {
+        JdbcPool pool = starter.started();
+        return pool == null ? List.of() : pool.sqlStatistics().snapshot();
+    }
+
+    public void resetSqlStats() {
+        ifStarted(pool -> pool.sqlStatistics().clear());
+    }
+
+    /**
+     * From now on the getters mask every password. For containers that publish a resource's getters, as Tomcat does
+     * through JMX.
+     */
+    public void concealSecrets() {
+        concealed = true;
+    }
+
+    @Override
+    public @Nullable String getPassword() {
+        return concealed && super.getPassword() != null ? "***" : super.getPassword();
+    }
+
+    @Override
+    public @Nullable String getUrl() {
+        return conceal(super.getUrl());
+    }
+
+    @Override
+    public @Nullable String getInitSql() {
+        return concealed && super.getInitSql() != null ? "***" : super.getInitSql();
+    }
+
+    @Override
+    public Map<String, String> getDriver() {
+        Map<String, String> properties = super.getDriver();
+        properties.replaceAll((name, value) -> Objects.requireNonNull(conceal(value)));
+        return properties;
+    }
+
     public PoolStats stats() {
         JdbcPool pool = starter.started();
         return pool == null ? PoolStats.EMPTY : pool.control().stats();
@@ -112,12 +214,13 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return starter.health();
     }
 
+    /** Adds a listener, which may also be a {@link LoanListener} or a {@link StatementListener}, at any time. */
     public void addListener(PoolListener listener) {
-        starter.listeners().add(Objects.requireNonNull(listener, "listener"));
+        starter.addListener(Objects.requireNonNull(listener, "listener"));
     }
 
     public void removeListener(PoolListener listener) {
-        starter.listeners().remove(listener);
+        starter.removeListener(listener);
     }
 
     /** Changes both sizes in one step. Connections beyond a smaller cap close at once if idle, and otherwise on return. */
@@ -216,5 +319,16 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     @Override
     void update(UnaryOperator<Settings> change) {
         starter.update(change);
+    }
+
+    private void ifStarted(Consumer<JdbcPool> action) {
+        JdbcPool pool = starter.started();
+        if (pool != null) {
+            action.accept(pool);
+        }
+    }
+
+    private @Nullable String conceal(@Nullable String text) {
+        return concealed && text != null ? new Secrets(settings(), null).scrub(text) : text;
     }
 }

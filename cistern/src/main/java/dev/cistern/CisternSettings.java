@@ -465,6 +465,96 @@ public abstract class CisternSettings {
         set(PoolSettings.IDLE_IN_TRANSACTION_TIMEOUT, idleInTransactionTimeout);
     }
 
+    /** See {@link #setValidationQuery}. */
+    public @Nullable String getValidationQuery() {
+        return settings().get(JdbcSettings.VALIDATION_QUERY);
+    }
+
+    /** Checks connections with this SQL, not with {@code isValid}. */
+    public void setValidationQuery(@Nullable String validationQuery) {
+        set(JdbcSettings.VALIDATION_QUERY, validationQuery);
+    }
+
+    /** See {@link #setValidator}. */
+    public @Nullable ConnectionValidator getValidator() {
+        return settings().get(JdbcSettings.VALIDATOR);
+    }
+
+    /** Checks connections with this code, not with {@code isValid}. */
+    public void setValidator(@Nullable ConnectionValidator validator) {
+        set(JdbcSettings.VALIDATOR, validator);
+    }
+
+    /** See {@link #setValidateOnConnect}. */
+    public boolean isValidateOnConnect() {
+        return settings().require(JdbcSettings.VALIDATE_ON_CONNECT);
+    }
+
+    /** Also checks each new connection. Failing counts as a failed attempt to connect. */
+    public void setValidateOnConnect(boolean validateOnConnect) {
+        set(JdbcSettings.VALIDATE_ON_CONNECT, validateOnConnect);
+    }
+
+    /** See {@link #setQueryTimeout}. */
+    public Duration getQueryTimeout() {
+        return settings().require(JdbcSettings.QUERY_TIMEOUT);
+    }
+
+    /** The query timeout that each statement starts with, in whole seconds. Zero: none. */
+    public void setQueryTimeout(Duration queryTimeout) {
+        set(JdbcSettings.QUERY_TIMEOUT, queryTimeout);
+    }
+
+    /** See {@link #setSlowQueryThreshold}. */
+    public Duration getSlowQueryThreshold() {
+        return settings().require(JdbcSettings.SLOW_QUERY_THRESHOLD);
+    }
+
+    /** Logs executions that take this long, with their literals masked. Zero: none. */
+    public void setSlowQueryThreshold(Duration slowQueryThreshold) {
+        set(JdbcSettings.SLOW_QUERY_THRESHOLD, slowQueryThreshold);
+    }
+
+    /** See {@link #setLogFailedQueries}. */
+    public boolean isLogFailedQueries() {
+        return settings().require(JdbcSettings.LOG_FAILED_QUERIES);
+    }
+
+    /** Logs executions that fail, with their literals masked. */
+    public void setLogFailedQueries(boolean logFailedQueries) {
+        set(JdbcSettings.LOG_FAILED_QUERIES, logFailedQueries);
+    }
+
+    /** See {@link #setSqlStatisticsSize}. */
+    public int getSqlStatisticsSize() {
+        return settings().require(JdbcSettings.SQL_STATISTICS_SIZE);
+    }
+
+    /** Keeps statistics for this many SQL texts, dropping the least recently run. Zero: none. */
+    public void setSqlStatisticsSize(int sqlStatisticsSize) {
+        set(JdbcSettings.SQL_STATISTICS_SIZE, sqlStatisticsSize);
+    }
+
+    /** See {@link #setStatementCacheSize}. */
+    public int getStatementCacheSize() {
+        return settings().require(JdbcSettings.STATEMENT_CACHE_SIZE);
+    }
+
+    /** Keeps this many prepared and callable statements per connection, across loans. Zero: none. */
+    public void setStatementCacheSize(int statementCacheSize) {
+        set(JdbcSettings.STATEMENT_CACHE_SIZE, statementCacheSize);
+    }
+
+    /** See {@link #setJmx}. */
+    public boolean isJmx() {
+        return settings().require(JdbcSettings.JMX);
+    }
+
+    /** Registers an MBean, named {@code dev.cistern:type=Pool,name=} and the quoted pool name. */
+    public void setJmx(boolean jmx) {
+        set(JdbcSettings.JMX, jmx);
+    }
+
     /** Text is trimmed as it is in properties, but a password is taken as it comes. */
     private <T> void set(Setting<T> setting, @Nullable T value) {
         update(settings ->

@@ -1,6 +1,5 @@
 package dev.cistern;
 
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -212,7 +211,7 @@ class SettingsTest {
                         Integer.class,
                         7,
                         Duration.class,
-                        ofMillis(7500),
+                        ofSeconds(75),
                         Boolean.class,
                         !Boolean.TRUE.equals(setting.defaultValue()))
                 .get(type);

@@ -150,11 +150,9 @@ public final class WrapperGenerator {
         if (wrapper.jdbcType().equals("Statement")) {
             members += """
 
-                    abstract void beginExecution(@org.jspecify.annotations.Nullable String sql) throws SQLException;
+                    abstract String beginExecution(String sql) throws SQLException;
 
                     abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure);
-
-                    abstract java.sql.ResultSet queried(java.sql.ResultSet raw);
                     """;
         }
         return members;
@@ -189,9 +187,6 @@ public final class WrapperGenerator {
 
     private static String result(ExecutableElement method, String call, String loan) {
         String type = method.getReturnType().toString();
-        if (name(method).equals("executeQuery")) {
-            return "return queried(" + call + ");";
-        }
         return switch (type) {
             case "void" -> call + ";";
             case "java.sql.Statement" ->
@@ -207,9 +202,8 @@ public final class WrapperGenerator {
     /** The guard stands outside the try, so that our own "closed" error is never taken for the driver's. */
     private static String body(Wrapper wrapper, ExecutableElement method, String result, String loan) {
         String name = name(method);
-        boolean takesSql = !method.getParameters().isEmpty()
-                && (name.startsWith("execute") || name.startsWith("prepare") || name.equals("addBatch"));
-        String note = takesSql ? "\n" + loan + ".note(a0);" : "";
+        boolean takesSql =
+                !method.getParameters().isEmpty() && (name.startsWith("execute") || name.startsWith("prepare"));
         String local = """
                 %s
                 try {
@@ -233,12 +227,34 @@ public final class WrapperGenerator {
         // JDBC gives no way to read a sharding key back, and a request boundary may change any setting.
         String untracked = name.startsWith("setShardingKey") || name.endsWith("Request") ? "\nloseTrack(true);" : "";
         return switch (kind(wrapper.jdbcType(), name)) {
-            case LOCAL -> local.formatted(loan + ".requireOn();" + note, result, loan);
-            case CREATE -> local.formatted("ready();" + note, result, loan);
+            case LOCAL -> local.formatted(loan + ".requireOn();", result, loan);
+            case CREATE -> local.formatted(withFeatures(method, takesSql), result, loan);
             case CALL -> bracketed.formatted(loan + ".enter();" + untracked, result, loan + ".exit");
             case EXECUTE ->
-                bracketed.formatted("beginExecution(" + (takesSql ? "a0" : "null") + ");", result, "endExecution");
+                bracketed.formatted(
+                        takesSql ? "a0 = beginExecution(a0);" : "beginExecution(null);", result, "endExecution");
         };
+    }
+
+    /** The start of a method that makes a statement: the way out for when some statement feature is on. */
+    private static String withFeatures(ExecutableElement method, boolean takesSql) {
+        String options = IntStream.range(
+                        takesSql ? 1 : 0, method.getParameters().size())
+                .mapToObj(i -> ", (Object) a" + i)
+                .collect(Collectors.joining());
+        String arguments = ((takesSql ? ", sql" : "") + options.replace("(Object) ", "")).replaceFirst(", ", "");
+        return """
+                ready();
+                StatementFeatures features = session.pool.features;
+                if (features != null) {
+                    return features.create((ConnectionHandle) this, %s.class, %s, sql -> session.raw.%s(%s)%s);
+                }%s""".formatted(
+                        method.getReturnType(),
+                        takesSql ? "a0" : "null",
+                        name(method),
+                        arguments,
+                        options,
+                        takesSql ? "\nnote(a0);" : "");
     }
 
     private static Kind kind(String jdbcType, String method) {

@@ -10,6 +10,11 @@ public interface Lifecycle<T> {
     /** Opens a resource. After a failure the pool backs off and tries again. */
     T open() throws Exception;
 
+    /** Opens a resource for {@link Pool#acquireFor}. A pool that has no use for {@link #open()} needs a minSize of 0. */
+    default T open(Object key) throws Exception {
+        throw new UnsupportedOperationException("Borrowing by key needs a Lifecycle that implements open(key)");
+    }
+
     /** Whether a resource that has been idle still works. Throwing counts as false. */
     boolean check(T resource) throws Exception;
 

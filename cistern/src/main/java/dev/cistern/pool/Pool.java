@@ -48,6 +48,17 @@ public final class Pool<T> implements AutoCloseable {
         return acquire(PoolTime.timeout(timeout));
     }
 
+    /**
+     * Borrows a resource that was opened for an equal key, within {@code acquireTimeout}. All keys share one cap, and
+     * idle capacity moves to the keys that need it.
+     *
+     * @param key immutable, with {@code equals} and {@code hashCode} that are quick and do not block
+     * @throws AcquireException if none can be had
+     */
+    public Lease<T> acquireFor(Object key) {
+        return acquireSlowly(Objects.requireNonNull(key, "key"), Engine.DEFAULT_TIMEOUT);
+    }
+
     public PoolStats stats() {
         return engine.control().stats();
     }
@@ -65,12 +76,12 @@ public final class Pool<T> implements AutoCloseable {
 
     private Lease<T> acquire(long timeout) {
         Slot<T> slot = engine.tryAcquire();
-        return slot != null ? Lease.of(engine, slot) : acquireSlowly(timeout);
+        return slot != null ? Lease.of(engine, slot) : acquireSlowly(null, timeout);
     }
 
-    private Lease<T> acquireSlowly(long timeout) {
+    private Lease<T> acquireSlowly(@Nullable Object key, long timeout) {
         try {
-            return Lease.of(engine, engine.acquire(null, timeout));
+            return Lease.of(engine, engine.acquire(key, timeout));
         } catch (Refusal refusal) {
             throw new AcquireException(refusal.reason(), refusal.getMessage(), refusal.getCause());
         }
@@ -109,11 +120,11 @@ public final class Pool<T> implements AutoCloseable {
     private record LifecycleSource<T>(Lifecycle<T> lifecycle) implements Source<T> {
         @Override
         public T open(@Nullable Object key) throws Exception {
-            return lifecycle.open();
+            return key == null ? lifecycle.open() : lifecycle.open(key);
         }
 
         @Override
-        public boolean check(T item) throws Exception {
+        public boolean check(T item, CheckOccasion occasion) throws Exception {
             return lifecycle.check(item);
         }
 
@@ -130,7 +141,9 @@ public final class Pool<T> implements AutoCloseable {
 
         @Override
         public FailureReason classify(Throwable openFailure) {
-            return FailureReason.UNREACHABLE;
+            return openFailure instanceof UnsupportedOperationException
+                    ? FailureReason.MISCONFIGURED
+                    : FailureReason.UNREACHABLE;
         }
 
         @Override

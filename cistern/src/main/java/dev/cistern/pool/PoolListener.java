@@ -17,7 +17,7 @@ public interface PoolListener {
     default void closed(long id, CloseCause cause, Duration age) {}
 
     /** A borrower was given an error. */
-    default void borrowFailed(FailureReason reason, String message) {}
+    default void borrowFailed(FailureReason reason, Duration waited, String message) {}
 
     /** A borrower dropped its handle without closing it. */
     default void leaked(LoanReport loan) {}

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.entry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
@@ -20,6 +22,7 @@ class PoolTest {
     private static final class Sockets implements Lifecycle<AtomicBoolean> {
         final List<AtomicBoolean> opened = new CopyOnWriteArrayList<>();
         final List<AtomicBoolean> closed = new CopyOnWriteArrayList<>();
+        final Map<AtomicBoolean, Object> keys = new ConcurrentHashMap<>();
         volatile IOException failure;
 
         @Override
@@ -30,6 +33,13 @@ class PoolTest {
             AtomicBoolean alive = new AtomicBoolean(true);
             opened.add(alive);
             return alive;
+        }
+
+        @Override
+        public AtomicBoolean open(Object key) throws IOException {
+            AtomicBoolean resource = open();
+            keys.put(resource, key);
+            return resource;
         }
 
         @Override
@@ -96,6 +106,20 @@ class PoolTest {
                     .isInstanceOf(AcquireException.class)
                     .cause()
                     .isSameAs(sockets.failure);
+        }
+    }
+
+    @Test
+    void lendsByKeyUnderOneCap() {
+        try (Pool<AtomicBoolean> pool =
+                Pool.builder(sockets).minSize(0).maxSize(2).build()) {
+            for (String host : List.of("a", "b", "b", "c", "c")) {
+                try (var lease = pool.acquireFor(host)) {
+                    assertThat(sockets.keys).containsEntry(lease.get(), host);
+                }
+            }
+            assertThat(sockets.opened).hasSize(3);
+            assertThat(pool.stats().total()).isEqualTo(2);
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.cistern.internal.config;
 
 import dev.cistern.ConnectionHook;
+import dev.cistern.ConnectionValidator;
 import dev.cistern.CredentialsProvider;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.Isolation;
 import dev.cistern.SessionReset;
 import dev.cistern.StartCheck;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +42,20 @@ public final class JdbcSettings {
     public static final Setting<ErrorClassifier> ERROR_CLASSIFIER =
             Setting.of("errorClassifier", ErrorClassifier.class, null);
     public static final Setting<StartCheck> START_CHECK = Setting.of("startCheck", StartCheck.class, StartCheck.FAIL);
+    public static final Setting<String> VALIDATION_QUERY = Setting.of("validationQuery", String.class, null);
+    public static final Setting<ConnectionValidator> VALIDATOR =
+            Setting.of("validator", ConnectionValidator.class, null);
+    public static final Setting<Boolean> VALIDATE_ON_CONNECT = Setting.of("validateOnConnect", Boolean.class, false);
+    public static final Setting<Duration> QUERY_TIMEOUT =
+            Setting.of("queryTimeout", Duration.class, Duration.ZERO).live();
+    public static final Setting<Duration> SLOW_QUERY_THRESHOLD =
+            Setting.of("slowQueryThreshold", Duration.class, Duration.ZERO).live();
+    public static final Setting<Boolean> LOG_FAILED_QUERIES =
+            Setting.of("logFailedQueries", Boolean.class, false).live();
+    public static final Setting<Integer> SQL_STATISTICS_SIZE =
+            Setting.of("sqlStatisticsSize", Integer.class, 0).live();
+    public static final Setting<Integer> STATEMENT_CACHE_SIZE = Setting.of("statementCacheSize", Integer.class, 0);
+    public static final Setting<Boolean> JMX = Setting.of("jmx", Boolean.class, false);
 
     /** Every setting of a data source, the engine's included. */
     public static final List<Setting<?>> ALL = withPoolSettings(
@@ -59,7 +75,16 @@ public final class JdbcSettings {
             REQUEST_BOUNDARIES,
             CONNECTION_HOOK,
             ERROR_CLASSIFIER,
-            START_CHECK);
+            START_CHECK,
+            VALIDATION_QUERY,
+            VALIDATOR,
+            VALIDATE_ON_CONNECT,
+            QUERY_TIMEOUT,
+            SLOW_QUERY_THRESHOLD,
+            LOG_FAILED_QUERIES,
+            SQL_STATISTICS_SIZE,
+            STATEMENT_CACHE_SIZE,
+            JMX);
 
     private static final List<String> SECRET_WORDS = List.of("pass", "pwd", "secret", "token", "credential", "key");
 
@@ -82,6 +107,11 @@ public final class JdbcSettings {
         if (!settings.isSet(URL) && !settings.isSet(DATA_SOURCE)) {
             throw new IllegalArgumentException("Missing setting url: give a JDBC URL, or set dataSource");
         }
+        Duration queryTimeout = settings.require(QUERY_TIMEOUT);
+        if (queryTimeout.toNanosPart() != 0 || queryTimeout.toSeconds() > Integer.MAX_VALUE) {
+            throw QUERY_TIMEOUT.refusal(Values.print(queryTimeout), "JDBC counts it in whole seconds, such as 30s");
+        }
+        requireNotBoth(settings, VALIDATION_QUERY, VALIDATOR);
         requireNotBoth(settings, URL, DATA_SOURCE);
         requireNotBoth(settings, DRIVER_CLASS_NAME, DATA_SOURCE);
         requireNotBoth(settings, USERNAME, CREDENTIALS_PROVIDER);

@@ -3,6 +3,7 @@ package dev.cistern.internal.engine;
 import static dev.cistern.internal.engine.PoolTime.MILLI;
 import static dev.cistern.internal.engine.PoolTime.NEVER;
 
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -37,7 +38,7 @@ final class Checker<T> {
                 engine.dispatcher.offerProven(slot, now);
                 return checkFor(group, waiters - 1, now);
             }
-            prompt += start(slot, now) ? 1 : 0;
+            prompt += start(slot, CheckOccasion.BORROW, now) ? 1 : 0;
         }
         if (group.rechecking) {
             group.rechecking = false;
@@ -58,18 +59,18 @@ final class Checker<T> {
             return false;
         }
         if (slot.tryHoldIdle(0)) {
-            start(slot, now);
+            start(slot, CheckOccasion.IDLE, now);
         }
         return true;
     }
 
     /** Checks a held slot, unless it has outlived its lifetime: that does not wait for the keeper to notice. */
-    boolean start(Slot<T> slot, long now) {
+    boolean start(Slot<T> slot, CheckOccasion occasion, long now) {
         if (now >= slot.expiresAt(engine.limits)) {
             engine.closer.retire(slot, CloseCause.LIFETIME, now);
             return false;
         }
-        Check check = new Check(slot, now);
+        Check check = new Check(slot, occasion, now);
         checks.add(check);
         slot.group.checks.add(check);
         engine.keeper.wakeBy(Math.min(now + SLOW, check.deadline));
@@ -125,14 +126,16 @@ final class Checker<T> {
 
     final class Check extends Job {
         private final Slot<T> slot;
+        private final CheckOccasion occasion;
         private final long startedAt;
         private final long deadline;
         private boolean reportedSlow;
         private boolean passed;
         private Closer<T>.@Nullable Disposal disposal;
 
-        Check(Slot<T> slot, long now) {
+        Check(Slot<T> slot, CheckOccasion occasion, long now) {
             super(engine);
+            this.occasion = occasion;
             this.slot = slot;
             this.startedAt = now;
             this.deadline = now + engine.limits.validationTimeout();
@@ -140,7 +143,7 @@ final class Checker<T> {
 
         @Override
         void work() throws Exception {
-            passed = engine.source.check(slot.item());
+            passed = engine.source.check(slot.item(), occasion);
         }
 
         @Override
@@ -152,6 +155,10 @@ final class Checker<T> {
             forget(this);
             if (passed) {
                 slot.provenAt = engine.time.exact();
+                Waiter<T> waiter = slot.group.oldestWaiter();
+                if (waiter != null) {
+                    waiter.checkNanos = waiter.heldUpBy(startedAt, now);
+                }
                 engine.dispatcher.offerProven(slot, now);
             } else {
                 engine.events.checkFailed(slot, failure);

@@ -6,9 +6,12 @@ import static dev.cistern.internal.engine.PoolTime.SECOND;
 import dev.cistern.internal.engine.Inventory.Mode;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.LoanReport;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolStats;
+import dev.cistern.pool.WaiterReport;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.stream.Collectors;
 
 /** What an operator can ask of a running pool. */
 public final class Control<T> {
+    private static final int MOST_WAITERS_LISTED = 100;
     private static final long THREAD_EXIT_WAIT = 500 * MILLI;
 
     private final Engine<T> engine;
@@ -84,7 +88,7 @@ public final class Control<T> {
             engine.setLimits(limits);
             setMode(inventory.mode);
             List<Slot<T>> slots = new ArrayList<>(inventory.slots());
-            slots.removeIf(Slot::isDoomed);
+            slots.removeIf(slot -> slot.isDoomed() && !slot.isIdle());
             Set<Slot<T>> idle = slots.stream().filter(Slot::isIdle).collect(Collectors.toSet());
             slots.sort(Comparator.comparing(idle::contains));
             for (Slot<T> surplus : slots.subList(Math.min(limits.maxSize(), slots.size()), slots.size())) {
@@ -102,6 +106,57 @@ public final class Control<T> {
     /** Retires every resource: the idle ones now, and the others when they are returned. */
     public void purge(CloseCause cause) {
         change(now -> purge(cause, now));
+    }
+
+    /** Retires every resource at the end of its current or next loan. */
+    public void purgeOnReturn(CloseCause cause) {
+        change(now -> {
+            for (Slot<T> slot : inventory.slots()) {
+                slot.cause = slot.cause != null ? slot.cause : cause;
+                slot.markDoomed();
+            }
+        });
+    }
+
+    /** Sweeps now, and has every idle resource checked. */
+    public void housekeep() {
+        change(now -> {
+            engine.time.suspectAll();
+            inventory.groups().forEach(group -> {
+                group.rechecking = true;
+                engine.checker.checkFor(group, 0, now);
+            });
+            engine.keeper.sweepBy(now);
+        });
+    }
+
+    public List<LoanReport> holders() {
+        List<Slot<T>> slots;
+        long now = engine.dispatcher.lock();
+        try {
+            slots = inventory.slots();
+        } finally {
+            engine.dispatcher.unlock();
+        }
+        return slots.stream()
+                .filter(Slot::isInUse)
+                .map(slot -> slot.report(Math.max(0, now - slot.changedAt), Holders.where(slot, now)))
+                .sorted(Comparator.comparing(LoanReport::held).reversed())
+                .toList();
+    }
+
+    public List<WaiterReport> waiters() {
+        long now = engine.dispatcher.lock();
+        try {
+            return inventory.waiters().stream()
+                    .limit(MOST_WAITERS_LISTED)
+                    .map(waiter -> new WaiterReport(
+                            waiter.thread == null ? "an asynchronous borrower" : Text.thread(waiter.thread),
+                            Duration.ofNanos(now - waiter.since)))
+                    .toList();
+        } finally {
+            engine.dispatcher.unlock();
+        }
     }
 
     /** Retires the resources that match, as {@link #purge} does. The test runs under the lock. */

@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import static dev.cistern.internal.engine.PoolTime.MILLI;
 
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import java.util.ArrayList;
@@ -83,7 +84,7 @@ final class Dispatcher<T> {
                 && inventory.mode == Inventory.Mode.OPEN
                 && !slot.group.waiters.isEmpty()
                 && slot.provenAt < engine.time.trustedSince(now)) {
-            engine.checker.start(slot, now);
+            engine.checker.start(slot, CheckOccasion.BORROW, now);
         } else {
             offerProven(slot, now);
         }

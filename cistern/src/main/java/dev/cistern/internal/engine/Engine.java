@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolListener;
 import java.util.List;
@@ -31,11 +32,12 @@ public final class Engine<T> {
     final Loans<T> loans;
     final Control<T> control;
     final Keeper<T> keeper;
+    final Queueing<T> queueing;
+    final LoanWatch watch = new LoanWatch(this);
 
     private final Inventory<T> inventory = new Inventory<>();
     private final Group<T> main = inventory.main;
     private final @Nullable Slot<T>[] mainHints = main.hints;
-    private final Queueing<T> queueing;
 
     volatile Limits limits;
 
@@ -54,8 +56,6 @@ public final class Engine<T> {
         this.name = Text.oneLine(name, LONGEST_NAME);
         this.source = source;
         this.limits = limits;
-        this.watched = limits.watchesLoans();
-        this.watchesActivity = limits.watchesActivity();
         this.threads = new Threads(this.name, clock);
         this.events = new Events(this.name, source.noun(), threads, listeners);
         this.keeper = new Keeper<>(this, inventory);
@@ -68,6 +68,7 @@ public final class Engine<T> {
         this.loans = new Loans<>(this, inventory);
         this.control = new Control<>(this, inventory);
         this.queueing = new Queueing<>(this, inventory);
+        refresh();
     }
 
     public String name() {
@@ -111,14 +112,22 @@ public final class Engine<T> {
 
     /** Borrows for a key, null being the default one. Equal keys share resources. */
     public Slot<T> acquire(@Nullable Object key, long timeout) throws Refusal {
+        Slot<T> slot = acquireAtHand(key);
+        return slot != null ? slot : queueing.await(key, timeout);
+    }
+
+    /** Borrows only if that needs no waiting at all. */
+    public @Nullable Slot<T> acquireAtHand(@Nullable Object key) {
         Slot<T> slot = tryTake(key);
-        if (slot == null) {
-            slot = queueing.await(key, timeout == DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout);
-        }
-        if (watched) {
-            watch(slot);
+        if (slot != null) {
+            watch.began(slot, null);
         }
         return slot;
+    }
+
+    /** Joins the queue without blocking, and gives a way to leave it. A borrower who leaves too late still gets a slot. */
+    public Runnable acquireAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
+        return queueing.awaitAsync(key, timeout, borrower);
     }
 
     /** Ends a loan in one step, if it needs no clean-up and nobody is waiting. */
@@ -137,10 +146,8 @@ public final class Engine<T> {
 
     /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
     public void finishReturn(Slot<T> slot, boolean doubted) {
-        if (slot.reportedStamp == slot.stamp()) {
-            events.suspectReturned(slot);
-        }
-        if (!doubted && !watched && !isTurnOver(slot) && slot.tryIdleAfterReturn()) {
+        watch.ended(slot);
+        if (!doubted && !limits.inspectsReturns() && !isTurnOver(slot) && slot.tryIdleAfterReturn()) {
             rouseOldest();
         } else {
             placeReturned(slot, doubted);
@@ -172,10 +179,21 @@ public final class Engine<T> {
         time.suspectAll();
     }
 
+    /** Takes note of a change in the limits or the listeners. */
+    public synchronized void refresh() {
+        watch.listen(events.listeners());
+        watched = watch.isOn();
+        watchesActivity = limits.watchesActivity();
+        threads.allowCompleters(limits.maxSize());
+    }
+
     void setLimits(Limits changed) {
         limits = changed;
-        watched = changed.watchesLoans();
-        watchesActivity = changed.watchesActivity();
+        refresh();
+    }
+
+    boolean isWatched() {
+        return watched;
     }
 
     private @Nullable Slot<T> tryTake(@Nullable Object key) {
@@ -192,11 +210,6 @@ public final class Engine<T> {
         return group.tryTake(trustedSince, now);
     }
 
-    private void watch(Slot<T> slot) {
-        slot.borrowedAt = limits.traceBorrows() ? new Throwable("borrowed here") : null;
-        slot.soil(slot.stamp());
-    }
-
     /** Running threads may take a slot again and again, which saves a context switch each time, but only for a turn. */
     private boolean isTurnOver(Slot<T> slot) {
         Waiter<T> oldest = inventory.oldest;
@@ -209,8 +222,8 @@ public final class Engine<T> {
 
     private void rouseOldest() {
         Waiter<T> oldest = inventory.oldest;
-        if (oldest != null) {
-            oldest.rouse();
+        if (oldest != null && !oldest.rouse()) {
+            dispatcher.settle(dispatcher.lock());
         }
     }
 
@@ -229,7 +242,7 @@ public final class Engine<T> {
                 dispatcher.doom(slot, CloseCause.IDLE, now);
             }
             if ((doubted || current.validateOnReturn()) && !slot.isDoomed()) {
-                checker.start(slot, now);
+                checker.start(slot, CheckOccasion.RETURN, now);
             } else {
                 dispatcher.offerReturned(slot, now);
             }

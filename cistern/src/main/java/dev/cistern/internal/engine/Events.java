@@ -20,6 +20,7 @@ public final class Events {
     private final String noun;
     private final Threads threads;
     private final List<PoolListener> listeners;
+    private volatile long listenerFailedAt = System.nanoTime() - PoolTime.SECOND;
 
     /** The list is shared with its owner, who may change it at any time. */
     Events(String poolName, String noun, Threads threads, List<PoolListener> listeners) {
@@ -41,6 +42,10 @@ public final class Events {
         Log.LOGGER.log(level, prefix + message, error);
     }
 
+    List<PoolListener> listeners() {
+        return listeners;
+    }
+
     void opened(Slot<?> slot, long took) {
         tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
     }
@@ -53,8 +58,9 @@ public final class Events {
         tell(listener -> listener.closed(slot.id, cause, Duration.ofNanos(age)));
     }
 
-    void borrowFailed(Refusal refusal) {
-        tell(listener -> listener.borrowFailed(refusal.reason(), String.valueOf(refusal.getMessage())));
+    void borrowFailed(Refusal refusal, long waited) {
+        tell(listener -> listener.borrowFailed(
+                refusal.reason(), Duration.ofNanos(waited), String.valueOf(refusal.getMessage())));
     }
 
     void checkFailed(Slot<?> slot, @Nullable Throwable error) {
@@ -90,21 +96,29 @@ public final class Events {
 
     private LoanReport report(Slot<?> slot, long held, String what, String outcome) {
         String holder = slot.describeHolder();
-        Throwable borrowedAt = slot.borrowedAt;
+        Throwable borrowedAt = slot.borrowedAt();
         String hint = borrowedAt == null ? ". Set traceBorrows to see where it was borrowed." : ".";
         warn(
                 name(slot) + ", held by " + holder + " for " + Text.duration(held) + ", " + what + ". " + outcome
                         + hint,
                 borrowedAt);
-        List<StackTraceElement> stack = borrowedAt == null ? List.of() : List.of(borrowedAt.getStackTrace());
-        return new LoanReport(slot.id, holder, Duration.ofNanos(held), stack);
+        return slot.report(held, "");
     }
 
     private String name(Slot<?> slot) {
         return noun + " #" + slot.id;
     }
 
-    private void tell(Consumer<PoolListener> event) {
+    /** At most once a second, as a listener on the borrower's thread may fail millions of times. */
+    public void listenerFailed(Throwable error) {
+        long now = System.nanoTime();
+        if (now - listenerFailedAt >= PoolTime.SECOND) {
+            listenerFailedAt = now;
+            warn("a listener failed", error);
+        }
+    }
+
+    public void tell(Consumer<PoolListener> event) {
         if (listeners.isEmpty()) {
             return;
         }
@@ -113,7 +127,7 @@ public final class Events {
                 try {
                     event.accept(listener);
                 } catch (RuntimeException | Error e) {
-                    logNow(Level.WARNING, "a listener failed", e);
+                    listenerFailed(e);
                 }
             }
         });

@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ final class HealthProbe<T> {
         }
         Slot<T> idle = main.holdIdle(0);
         if (idle != null) {
-            engine.checker.start(idle, now);
+            engine.checker.start(idle, CheckOccasion.IDLE, now);
             return true;
         }
         main.pacer.wanted(now);

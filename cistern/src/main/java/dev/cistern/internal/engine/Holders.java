@@ -12,7 +12,7 @@ final class Holders {
 
     private record Loan(Slot<?> slot, long since) {}
 
-    private static final String ENDED = ", which has ended without closing it";
+    private static final String ENDED = "which has ended without closing it";
     private static final int MOST_NAMED = 3;
     private static final int MOST_IN_CYCLE = 8;
 
@@ -67,7 +67,9 @@ final class Holders {
         }
         for (Loan loan : longest) {
             text.append("\n  #").append(loan.slot().id).append(" held for ").append(Text.duration(now - loan.since()));
-            text.append(" by ").append(loan.slot().describeHolder()).append(where(loan.slot(), now));
+            text.append(" by ").append(loan.slot().describeHolder());
+            String where = where(loan.slot(), now);
+            text.append(where.isEmpty() ? "" : ", ").append(where);
         }
         if (loans > MOST_NAMED) {
             text.append("\n  and ").append(loans - MOST_NAMED).append(" held for less time");
@@ -87,7 +89,7 @@ final class Holders {
         return cycle.toString();
     }
 
-    private static String where(Slot<?> slot, long now) {
+    static String where(Slot<?> slot, long now) {
         Thread holder = slot.holder;
         if (holder == null) {
             return ENDED;
@@ -112,11 +114,10 @@ final class Holders {
             String frame = method(stack[i]);
             if (PLUMBING.stream().noneMatch(frame::startsWith)) {
                 String inside = i == 0 ? "" : ", in " + method(stack[i - 1]);
-                return ", now at " + frame + "(" + stack[i].getFileName() + ":" + stack[i].getLineNumber() + ")"
-                        + inside;
+                return "now at " + frame + "(" + stack[i].getFileName() + ":" + stack[i].getLineNumber() + ")" + inside;
             }
         }
-        return ", now in " + method(stack[0]) + " with no application code on its stack";
+        return "now in " + method(stack[0]) + " with no application code on its stack";
     }
 
     private static String method(StackTraceElement frame) {

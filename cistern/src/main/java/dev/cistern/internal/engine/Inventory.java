@@ -8,8 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,12 @@ final class Inventory<T> {
 
     private List<Slot<T>> slots = List.of();
     private final Map<Object, Waiter<T>> queue = new LinkedHashMap<>();
+
+    /** The waiters that have no thread to notice their deadline, soonest first. */
+    final NavigableSet<Waiter<T>> timed = new TreeSet<>((one, other) -> one.deadline != other.deadline
+            ? Long.compare(one.deadline, other.deadline)
+            : Long.compare(one.ticket, other.ticket));
+
     private long tickets;
     volatile @Nullable Waiter<T> oldest;
     volatile Mode mode = Mode.OPEN;
@@ -125,6 +133,9 @@ final class Inventory<T> {
         queue.put(waiter.identity(), waiter);
         waiter.group.waiters.add(waiter);
         needy.add(waiter.group);
+        if (waiter.thread == null) {
+            timed.add(waiter);
+        }
         if (oldest == null) {
             oldest = waiter;
         }
@@ -134,6 +145,9 @@ final class Inventory<T> {
         Group<T> group = waiter.group;
         queue.remove(waiter.identity());
         group.waiters.remove(waiter);
+        if (waiter.thread == null) {
+            timed.remove(waiter);
+        }
         if (group.waiters.isEmpty()) {
             needy.remove(group);
             group.needsRoom = false;

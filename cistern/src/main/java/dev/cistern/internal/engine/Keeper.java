@@ -83,6 +83,7 @@ final class Keeper<T> implements Runnable {
             wakeBy(engine.opener.expire(now));
             wakeBy(engine.checker.expire(now));
             wakeBy(engine.closer.expire(now));
+            wakeBy(engine.queueing.expire(now));
             engine.loans.reclaimDropped(now);
             if (now >= sweepAt) {
                 sweepAt = NEVER;

@@ -82,8 +82,8 @@ public record Limits(
         return activityResetsHold || idleInTransactionTimeout != PoolTime.NEVER;
     }
 
-    boolean watchesLoans() {
-        return traceBorrows || validateOnReturn || maxUses != Long.MAX_VALUE || maxIdle < maxSize;
+    boolean inspectsReturns() {
+        return validateOnReturn || maxUses != Long.MAX_VALUE || maxIdle < maxSize;
     }
 
     boolean hasTooManyIdle(Inventory<?> inventory) {

@@ -212,6 +212,10 @@ final class Opener<T> {
             engine.closer.closeUnwanted(slot, engine.control.purgeCause, false, now);
         } else {
             inventory.add(slot);
+            Waiter<T> waiter = group.oldestWaiter();
+            if (waiter != null) {
+                waiter.openNanos = waiter.heldUpBy(attempt.startedAt, now);
+            }
             engine.dispatcher.offerProven(slot, now);
             if (!group.renewing.isEmpty()) {
                 engine.dispatcher.doom(group.renewing.iterator().next(), CloseCause.LIFETIME, now);

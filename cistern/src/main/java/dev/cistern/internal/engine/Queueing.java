@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import dev.cistern.pool.FailureReason;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A borrower's time in the queue, from joining it to leaving with a slot or a refusal (I5). */
@@ -17,37 +18,91 @@ final class Queueing<T> {
     }
 
     Slot<T> await(@Nullable Object key, long timeout) throws Refusal {
-        Waiter<T> waiter = join(key, timeout);
+        Waiter<T> waiter = join(key, timeout, null);
         while (!waiter.isAnswered()) {
-            if (waiter.roused || waiter.thread.isInterrupted() || engine.time.exact() >= waiter.deadline) {
+            if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
                 lookAgain(waiter);
             } else {
                 engine.time.parkUntil(waiter.deadline);
             }
         }
+        return collect(waiter);
+    }
+
+    /** Gives a way to leave the queue. A borrower who uses it too late is still given a slot. */
+    Runnable awaitAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
+        Waiter<T> waiter = join(key, timeout, answered -> engine.threads.complete(() -> deliver(answered, borrower)));
+        return () -> withdraw(waiter);
+    }
+
+    /** Times out asynchronous waiters, and says when to look again. Needs the engine's lock. */
+    long expire(long now) {
+        while (!inventory.timed.isEmpty()) {
+            Waiter<T> soonest = inventory.timed.first();
+            if (now < soonest.deadline) {
+                return soonest.deadline;
+            }
+            timeOut(soonest, now);
+        }
+        return PoolTime.NEVER;
+    }
+
+    private void deliver(Waiter<T> waiter, AsyncBorrower<T> borrower) {
+        try {
+            Slot<T> slot = collect(waiter);
+            slot.heldBy(Thread.currentThread());
+            borrower.lent(slot);
+        } catch (Refusal refusal) {
+            borrower.refused(refusal);
+        }
+    }
+
+    private Slot<T> collect(Waiter<T> waiter) throws Refusal {
         Slot<T> slot = waiter.slot;
         if (slot == null) {
-            throw refusal(waiter);
+            Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNull(waiter.reason));
+            engine.events.borrowFailed(refusal, engine.time.exact() - waiter.since);
+            throw refusal;
         }
         slot.group.hint(slot);
+        engine.watch.began(slot, waiter);
         return slot;
     }
 
-    private Waiter<T> join(@Nullable Object key, long timeout) {
+    private void withdraw(Waiter<T> waiter) {
+        if (waiter.isAnswered()) {
+            return;
+        }
+        long now = engine.dispatcher.lock();
+        try {
+            if (!waiter.isAnswered()) {
+                inventory.dequeue(waiter);
+                waiter.reason = FailureReason.INTERRUPTED;
+            }
+        } finally {
+            engine.dispatcher.settle(now);
+        }
+    }
+
+    private Waiter<T> join(@Nullable Object key, long timeout, @Nullable Consumer<Waiter<T>> whenAnswered) {
         long now = engine.dispatcher.lock();
         try {
             Limits limits = engine.limits;
-            boolean impatient = timeout == 0;
-            long deadline = now + (impatient ? limits.connectTimeout() : timeout);
-            Waiter<T> waiter = new Waiter<>(inventory.group(key), now, deadline, impatient, Thread.currentThread());
+            long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
+            boolean impatient = allowed == 0;
+            long deadline = now + (impatient ? limits.connectTimeout() : allowed);
+            Waiter<T> waiter = new Waiter<>(inventory.group(key), now, deadline, impatient, whenAnswered);
             FailureReason reason = reasonToTurnAway(impatient, limits);
             if (reason != null) {
                 inventory.timeouts += reason == FailureReason.EXHAUSTED ? 1 : 0;
                 waiter.reason = reason;
-            } else {
-                inventory.enqueue(waiter);
-                engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
+                engine.dispatcher.afterUnlock(waiter::signal);
+                return waiter;
             }
+            waiter.foundRoom = engine.watch.isTiming() && inventory.waiting() + inventory.inUse() < limits.maxSize();
+            inventory.enqueue(waiter);
+            engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
+            engine.keeper.wakeBy(whenAnswered != null ? deadline : PoolTime.NEVER);
             return waiter;
         } finally {
             engine.dispatcher.settle(now);
@@ -80,20 +135,18 @@ final class Queueing<T> {
             if (waiter.isAnswered()) {
                 return;
             }
-            if (waiter.thread.isInterrupted()) {
+            if (Thread.currentThread().isInterrupted()) {
                 engine.dispatcher.fail(waiter, FailureReason.INTERRUPTED, null);
             } else if (now >= waiter.deadline) {
-                inventory.timeouts++;
-                engine.dispatcher.fail(waiter, diagnosis.reasonForTimeout(waiter, now), null);
+                timeOut(waiter, now);
             }
         } finally {
             engine.dispatcher.settle(now);
         }
     }
 
-    private Refusal refusal(Waiter<T> waiter) {
-        Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNull(waiter.reason));
-        engine.events.borrowFailed(refusal);
-        return refusal;
+    private void timeOut(Waiter<T> waiter, long now) {
+        inventory.timeouts++;
+        engine.dispatcher.fail(waiter, diagnosis.reasonForTimeout(waiter, now), null);
     }
 }

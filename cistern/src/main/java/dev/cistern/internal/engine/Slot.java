@@ -1,8 +1,11 @@
 package dev.cistern.internal.engine;
 
 import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.LoanReport;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One open resource and its timetable. A slot is never reused for another resource. */
@@ -16,6 +19,9 @@ public final class Slot<T> extends SlotState {
             this.slot = slot;
         }
     }
+
+    /** Where the borrower of one loan was when it borrowed. */
+    record Trace(long stamp, Throwable stack) {}
 
     private final T item;
     final Group<T> group;
@@ -42,8 +48,12 @@ public final class Slot<T> extends SlotState {
     volatile @Nullable CloseCause cause;
     volatile Holders.@Nullable Sighting sighting;
 
-    /** Where the borrower was when it borrowed, if asked for. */
-    volatile @Nullable Throwable borrowedAt;
+    volatile @Nullable Trace trace;
+
+    /** The last loan that listeners were told of, and when it began. */
+    long timedStamp;
+
+    long timedFrom;
 
     Slot(T item, Group<T> group, long id, long now, long lifeLimit, double jitter, ReferenceQueue<Object> dropped) {
         this.item = item;
@@ -76,6 +86,18 @@ public final class Slot<T> extends SlotState {
     /** Why the pool took this loan back, or null if it did not. */
     public @Nullable CloseCause revokedBecause(long stamp) {
         return revokedStamp == stamp ? cause : null;
+    }
+
+    @Nullable
+    Throwable borrowedAt() {
+        Trace last = trace;
+        return last != null && last.stamp() == stamp() ? last.stack() : null;
+    }
+
+    LoanReport report(long held, String where) {
+        Throwable borrowedAt = borrowedAt();
+        List<StackTraceElement> stack = borrowedAt == null ? List.of() : List.of(borrowedAt.getStackTrace());
+        return new LoanReport(id, describeHolder(), Duration.ofNanos(held), where, stack);
     }
 
     long expiresAt(Limits limits) {

@@ -210,7 +210,7 @@ public abstract class SlotState extends SlotPadding {
         changedAt = now;
         home = borrower;
         holder = borrower;
-        word = (word & VERSIONS) + VERSION + LENT;
+        word = (word & (VERSIONS | DOOMED)) + VERSION + LENT;
     }
 
     final void retireFromHeld() {
@@ -226,6 +226,11 @@ public abstract class SlotState extends SlotPadding {
                 return idle;
             }
         }
+    }
+
+    /** Marks it to be retired at the end of its next loan, or of this one. */
+    final void markDoomed() {
+        long unused = (long) WORD.getAndBitwiseOr(this, DOOMED);
     }
 
     /** Takes the slot from its borrower. */

@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.FailureReason;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ public interface Source<T> {
     T open(@Nullable Object key) throws Exception;
 
     /** Whether an idle resource still works. */
-    boolean check(T item) throws Exception;
+    boolean check(T item, CheckOccasion occasion) throws Exception;
 
     /** Closes a resource. Called once for each, last of all unless it hangs or throws. */
     void close(T item) throws Exception;

@@ -57,7 +57,7 @@ final class Sweeper<T> {
         int allowed = Math.max(1, slots.size() / 10) - Math.max(renewing, inventory.opening + inventory.closing);
         long next = PoolTime.NEVER;
         for (Slot<T> slot : slots) {
-            if (slot.isRetired() || slot.isDoomed()) {
+            if (slot.isRetired() || (slot.isDoomed() && !slot.isIdle())) {
                 continue;
             }
             if (now >= slot.expiresAt(limits)) {

@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -15,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The engine's daemon threads. Workers need no limit of their own: every job counts towards the cap or as hung (I2). */
 final class Threads {
     private static final long IDLE_SECONDS = 30;
+    private static final int SPARE_COMPLETERS = 4;
     private static final int MOST_UNDELIVERED_EVENTS = 4096;
 
     private final Clock clock;
@@ -26,6 +28,7 @@ final class Threads {
     private final AtomicInteger workerNumber = new AtomicInteger();
     private final ThreadPoolExecutor workers;
     private final ThreadPoolExecutor messenger;
+    private final ThreadPoolExecutor completers;
 
     Threads(String poolName, Clock clock) {
         this.clock = clock;
@@ -44,6 +47,27 @@ final class Threads {
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(MOST_UNDELIVERED_EVENTS),
                 task -> newThread("events", task));
+        completers = new ThreadPoolExecutor(
+                1,
+                1,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> newThread("async-" + workerNumber.incrementAndGet(), task));
+        completers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Every holder's continuation may block at once, and refusals must still get through. */
+    synchronized void allowCompleters(int maxSize) {
+        int threadCount = maxSize + SPARE_COMPLETERS;
+        completers.setMaximumPoolSize(Integer.MAX_VALUE);
+        completers.setCorePoolSize(threadCount);
+        completers.setMaximumPoolSize(threadCount);
+    }
+
+    /** Runs what an asynchronous borrower has asked to have done, which may block. */
+    void complete(Runnable continuation) {
+        completers.execute(clock.handingOver(continuation));
     }
 
     /** Takes nothing from the borrower that happened to need it, which could pin that borrower's class loader. */
@@ -92,6 +116,7 @@ final class Threads {
     List<Thread> stop(long waitNanos) throws InterruptedException {
         workers.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
         messenger.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+        completers.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
         long deadline = System.nanoTime() + waitNanos;
         for (Thread thread : others()) {
             TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());

@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import dev.cistern.pool.FailureReason;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One borrower in the queue. It leaves the queue, under the engine's lock, with either a slot or a reason. */
@@ -13,10 +14,23 @@ final class Waiter<T> {
     /** Waits for a resource to be opened or checked, but not for another borrower or a second attempt. */
     final boolean impatient;
 
-    final Thread thread;
+    /** Null for an asynchronous borrower. */
+    final @Nullable Thread thread;
+
+    private final @Nullable Consumer<Waiter<T>> whenAnswered;
 
     /** Its place in the order of arrival. */
     long ticket;
+
+    /** It came to a pool that had a place for it, so only opening or checking stood in its way. */
+    boolean foundRoom;
+
+    // Written before the slot or the reason.
+    long openNanos;
+    long checkNanos;
+
+    @Nullable
+    String explanation;
 
     volatile @Nullable Slot<T> slot;
     volatile @Nullable FailureReason reason;
@@ -24,38 +38,44 @@ final class Waiter<T> {
     /** A slot has gone idle since the waiter last looked. */
     volatile boolean roused;
 
-    /** Written before {@link #reason}. */
-    @Nullable
-    String explanation;
-
-    Waiter(Group<T> group, long since, long deadline, boolean impatient, Thread thread) {
+    /** Without {@code whenAnswered}, the calling thread is the one that waits. */
+    Waiter(Group<T> group, long since, long deadline, boolean impatient, @Nullable Consumer<Waiter<T>> whenAnswered) {
         this.group = group;
         this.since = since;
         this.deadline = deadline;
         this.impatient = impatient;
-        this.thread = thread;
+        this.thread = whenAnswered == null ? Thread.currentThread() : null;
+        this.whenAnswered = whenAnswered;
     }
 
     /** What it is filed under in the queue. A thread can wait only once at a time. */
     Object identity() {
-        return thread;
+        return thread != null ? thread : this;
     }
 
     boolean isAnswered() {
         return slot != null || reason != null;
     }
 
-    /** Wakes it to try for an idle slot, unless that is already under way. */
-    void rouse() {
-        if (!roused) {
+    /** How much of its wait goes to a call that began then and has ended now. */
+    long heldUpBy(long startedAt, long now) {
+        return now - (foundRoom ? since : Math.max(since, startedAt));
+    }
+
+    /** Wakes it to try for an idle slot, unless that is already under way. False if it has no thread to try with. */
+    boolean rouse() {
+        if (thread != null && !roused) {
             roused = true;
             LockSupport.unpark(thread);
         }
+        return thread != null;
     }
 
     /** Tells it that it has been answered. */
     void signal() {
-        if (thread != Thread.currentThread()) {
+        if (whenAnswered != null) {
+            whenAnswered.accept(this);
+        } else if (thread != Thread.currentThread()) {
             LockSupport.unpark(thread);
         }
     }

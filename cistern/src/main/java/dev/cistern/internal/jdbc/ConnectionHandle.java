@@ -54,6 +54,11 @@ public final class ConnectionHandle extends ForwardingConnection {
         return handle;
     }
 
+    /** A handle to the same session that no loan will ever match. */
+    ConnectionHandle deadTwin() {
+        return new ConnectionHandle(session, slot, NO_LOAN, wanted, this);
+    }
+
     /** If the hook refuses the connection, or finds it dead, it is retired. If it throws, the loan just ends. */
     boolean passes(ConnectionHook hook) throws SQLException {
         try {
@@ -82,6 +87,11 @@ public final class ConnectionHandle extends ForwardingConnection {
         } else {
             end(session.pool.hook);
         }
+    }
+
+    /** For a handle that no borrower ever saw, which the return hook need not hear of. */
+    void closeUnused() {
+        end(null);
     }
 
     @Override
@@ -234,6 +244,8 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     private void endTransaction(boolean commit) throws SQLException {
         ready();
+        StatementFeatures features = session.pool.features;
+        long startedAt = features == null ? 0 : features.startTiming(this);
         enterAsIs(false);
         Throwable failure = null;
         // With nothing open, some drivers answer by themselves.
@@ -250,6 +262,9 @@ public final class ConnectionHandle extends ForwardingConnection {
             throw e;
         } finally {
             exit(failure, proves);
+            if (features != null) {
+                features.executed(this, commit ? "COMMIT" : "ROLLBACK", startedAt, failure);
+            }
         }
     }
 

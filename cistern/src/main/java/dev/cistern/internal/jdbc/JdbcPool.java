@@ -14,8 +14,10 @@ import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.Limits;
 import dev.cistern.internal.engine.Refusal;
 import dev.cistern.internal.engine.Slot;
-import dev.cistern.internal.sql.EffectCache;
+import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Syntax;
+import dev.cistern.internal.sql.TextCache;
+import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
@@ -24,7 +26,7 @@ import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A running pool of JDBC connections: the engine, and what all of its sessions share. */
@@ -43,8 +45,17 @@ public final class JdbcPool {
     /** Replaced when a live setting changes. */
     volatile Settings settings;
 
+    /** Null while none is on. Borrowers may see a change late. */
+    @Nullable
+    StatementFeatures features;
+
     private final SessionSource source;
-    private final Map<Syntax, EffectCache> effects = new EnumMap<>(Syntax.class);
+    private final List<PoolListener> listeners;
+    private final SqlStatistics sqlStatistics;
+    private final boolean hasProvider;
+    private final Map<Syntax, TextCache<Effect>> effects = new EnumMap<>(Syntax.class);
+    private final Map<Syntax, TextCache<String>> masks = new EnumMap<>(Syntax.class);
+    private volatile Credentials ownCredentials;
     private volatile boolean singleConnection;
 
     /** Throws IllegalArgumentException if no pool can work with these settings */
@@ -56,12 +67,17 @@ public final class JdbcPool {
             requireOneConnection(settings);
         }
         this.settings = settings;
+        this.listeners = listeners;
+        this.hasProvider = settings.isSet(JdbcSettings.CREDENTIALS_PROVIDER);
+        this.ownCredentials = credentialsIn(settings);
         this.sessionReset = settings.require(JdbcSettings.SESSION_RESET);
         this.hook = settings.get(JdbcSettings.CONNECTION_HOOK);
         this.classifier = settings.get(JdbcSettings.ERROR_CLASSIFIER);
         this.failover = new FailoverWatch(this, !settings.getOr(JdbcSettings.READ_ONLY, false));
         this.source = new SessionSource(this, settings, connector, clock);
         this.engine = new Engine<>(settings.require(PoolSettings.NAME), source, Limits.of(settings), clock, listeners);
+        this.sqlStatistics = new SqlStatistics(engine.time());
+        refresh();
     }
 
     public Control<?> control() {
@@ -74,17 +90,44 @@ public final class JdbcPool {
     }
 
     public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
-        Settings current = settings;
-        boolean own = !current.isSet(JdbcSettings.CREDENTIALS_PROVIDER)
-                && Objects.equals(username, current.get(JdbcSettings.USERNAME))
-                && Objects.equals(password, current.get(JdbcSettings.PASSWORD));
-        if (own) {
+        Credentials key = Credentials.of(username, password);
+        if (!hasProvider && key.equals(ownCredentials)) {
             return borrow(Engine.DEFAULT_TIMEOUT);
         }
         if (username == null) {
             throw Errors.borrowFailed(FailureReason.REJECTED_LOGIN, "getConnection(user, password) needs a user", null);
         }
-        return borrowSlowly(Credentials.of(username, password), Engine.DEFAULT_TIMEOUT);
+        return borrowSlowly(key, Engine.DEFAULT_TIMEOUT);
+    }
+
+    public CompletableFuture<Connection> borrowAsync() {
+        Slot<Session> slot = engine.tryAcquire();
+        slot = slot != null ? slot : engine.acquireAtHand(null);
+        return slot != null && hook == null
+                ? CompletableFuture.completedFuture(ConnectionHandle.lend(slot))
+                : AsyncBorrow.start(this, slot);
+    }
+
+    /** False if the connection is not on loan from this pool. It may have been wrapped by a framework. */
+    public boolean evict(Connection connection) throws SQLException {
+        if (connection.isClosed() || !connection.isWrapperFor(ConnectionHandle.class)) {
+            return false;
+        }
+        ConnectionHandle handle = connection.unwrap(ConnectionHandle.class);
+        if (handle.session.pool == this) {
+            engine.doom(handle.slot, CloseCause.EVICTED);
+        }
+        return handle.session.pool == this;
+    }
+
+    public SqlStatistics sqlStatistics() {
+        return sqlStatistics;
+    }
+
+    /** Takes note of a change in the listeners or the settings. */
+    void refresh() {
+        engine.refresh();
+        features = StatementFeatures.of(this, listeners);
     }
 
     PoolHealth health() {
@@ -100,10 +143,12 @@ public final class JdbcPool {
         if (singleConnection) {
             requireOneConnection(changed);
         }
-        Credentials before = ownCredentials();
+        Credentials before = ownCredentials;
         settings = changed;
+        ownCredentials = credentialsIn(changed);
         applyLimits();
-        if (!ownCredentials().equals(before)) {
+        refresh();
+        if (!ownCredentials.equals(before)) {
             engine.control().retryNow();
         }
     }
@@ -123,12 +168,19 @@ public final class JdbcPool {
     }
 
     Credentials ownCredentials() {
-        Settings current = settings;
-        return Credentials.of(current.get(JdbcSettings.USERNAME), current.get(JdbcSettings.PASSWORD));
+        return ownCredentials;
     }
 
-    synchronized EffectCache effects(Syntax syntax) {
-        return effects.computeIfAbsent(syntax, EffectCache::new);
+    private static Credentials credentialsIn(Settings settings) {
+        return Credentials.of(settings.get(JdbcSettings.USERNAME), settings.get(JdbcSettings.PASSWORD));
+    }
+
+    synchronized TextCache<String> masks(Syntax syntax) {
+        return masks.computeIfAbsent(syntax, TextCache::ofMasks);
+    }
+
+    synchronized TextCache<Effect> effects(Syntax syntax) {
+        return effects.computeIfAbsent(syntax, TextCache::ofEffects);
     }
 
     Throwable scrub(Throwable error, Credentials credentials) {
@@ -173,27 +225,15 @@ public final class JdbcPool {
         }
     }
 
-    /** With a hook, tries every connection that the pool may have, and one that is sure to be new. */
     private Connection borrowSlowly(@Nullable Credentials key, long timeout) throws SQLException {
         if (hook == null) {
             return lend(key, timeout);
         }
-        Limits limits = engine.limits();
-        long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
-        long deadline = engine.time().now() + allowed;
-        long left = allowed;
-        int tries = 0;
-        while (tries++ <= limits.maxSize() && (left > 0 || allowed == 0)) {
-            ConnectionHandle handle = lend(key, Math.max(left, 0));
-            if (handle.passes(hook)) {
-                return handle;
-            }
-            left = deadline - engine.time().exact();
+        HookTries tries = new HookTries(engine, timeout);
+        ConnectionHandle handle = lend(key, timeout);
+        while (!handle.passes(hook)) {
+            handle = lend(key, tries.timeLeftAfterRefusal());
         }
-        throw Errors.borrowFailed(
-                FailureReason.REFUSED_BY_HOOK,
-                "Pool '" + engine.name() + "' lent no connection (REFUSED_BY_HOOK): the borrow hook refused "
-                        + (tries - 1) + " in a row",
-                null);
+        return handle;
     }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * It is the base of the connection handle, so that a borrow allocates one object.
  */
 public abstract class Loan {
+    static final long NO_LOAN = -1;
+
     final Session session;
     final Slot<Session> slot;
     final long stamp;
@@ -193,7 +195,9 @@ public abstract class Loan {
     }
 
     final SQLException ended() {
-        return Errors.closed(slot.revokedBecause(stamp));
+        return stamp == NO_LOAN
+                ? new SQLException("The statement is closed", "55000")
+                : Errors.closed(slot.revokedBecause(stamp));
     }
 
     /** The last borrower's warnings are not this one's. */

@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.CisternDataSource;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
@@ -7,6 +8,7 @@ import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Refusal;
 import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.jmx.PoolMBean;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a data source from collecting settings, through running, to closed. Nothing waits for a server under its lock. */
 public final class PoolStarter {
+    private final CisternDataSource owner;
     private final Clock clock;
     private final List<PoolListener> listeners = new CopyOnWriteArrayList<>();
 
@@ -30,8 +33,10 @@ public final class PoolStarter {
     private volatile @Nullable JdbcPool pool;
     private volatile boolean closed;
     private boolean paused;
+    private @Nullable PoolMBean mbean;
 
-    public PoolStarter(Settings settings, Clock clock) {
+    public PoolStarter(CisternDataSource owner, Settings settings, Clock clock) {
+        this.owner = owner;
         this.settings = settings;
         this.clock = clock;
     }
@@ -40,8 +45,14 @@ public final class PoolStarter {
         return settings;
     }
 
-    public List<PoolListener> listeners() {
-        return listeners;
+    public void addListener(PoolListener listener) {
+        listeners.add(listener);
+        update(UnaryOperator.identity());
+    }
+
+    public void removeListener(PoolListener listener) {
+        listeners.remove(listener);
+        update(UnaryOperator.identity());
     }
 
     public @Nullable JdbcPool started() {
@@ -110,6 +121,10 @@ public final class PoolStarter {
         lock.lock();
         try {
             closed = true;
+            if (mbean != null) {
+                mbean.unregister();
+                mbean = null;
+            }
         } finally {
             lock.unlock();
         }
@@ -145,6 +160,10 @@ public final class PoolStarter {
             if (current == null) {
                 settings = PoolSettings.named(settings);
                 current = new JdbcPool(settings, clock, listeners);
+                if (mbean == null && settings.require(JdbcSettings.JMX)) {
+                    mbean = PoolMBean.register(owner, this);
+                    listeners.add(mbean);
+                }
                 if (paused) {
                     current.control().pause();
                 }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes passwords out of what drivers say, before the pool logs it or passes it on. Built only after a failure. */
-final class Secrets {
+public final class Secrets {
     private static final Pattern PARAMETER = Pattern.compile("([\\w.-]+)=(\\{[^}]*}|[^&;]*)");
 
     /** {@code //user:secret@host}, and Oracle's {@code :user/secret@host}. */
@@ -26,7 +26,7 @@ final class Secrets {
 
     private final List<String> secrets = new ArrayList<>();
 
-    Secrets(Settings settings, @Nullable Credentials credentials) {
+    public Secrets(Settings settings, @Nullable Credentials credentials) {
         add(settings.get(JdbcSettings.PASSWORD));
         addProperties(settings.driverProperties());
         if (credentials != null) {
@@ -55,7 +55,7 @@ final class Secrets {
         return copy != null ? copy : error;
     }
 
-    String scrub(String text) {
+    public String scrub(String text) {
         String scrubbed = text;
         for (String secret : secrets) {
             String quoted = Pattern.quote(secret);

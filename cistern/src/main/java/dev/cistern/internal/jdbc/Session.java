@@ -1,11 +1,13 @@
 package dev.cistern.internal.jdbc;
 
 import dev.cistern.Credentials;
+import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Reset;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
-import dev.cistern.internal.sql.EffectCache;
+import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.TextCache;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,7 +24,9 @@ final class Session {
     final Link link;
     final Connection raw;
     final Dialect dialect;
-    final EffectCache effects;
+    final TextCache<Effect> effects;
+    final TextCache<String> masks;
+    final @Nullable StatementCache statements;
     final SessionState state;
 
     /** What every borrower starts with. */
@@ -88,6 +92,9 @@ final class Session {
         this.raw = link.connection();
         this.dialect = dialect;
         this.effects = pool.effects(dialect.syntax());
+        this.masks = pool.masks(dialect.syntax());
+        int cacheSize = pool.settings.require(JdbcSettings.STATEMENT_CACHE_SIZE);
+        this.statements = cacheSize == 0 ? null : new StatementCache(cacheSize);
         this.state = state;
         this.defaults = SessionSettings.baseline(autoCommit);
         this.credentials = credentials;

@@ -17,6 +17,9 @@ final class SessionCleaner {
         SessionReset mode = session.pool.sessionReset;
         boolean mustReset = mode == SessionReset.ALWAYS ? used : mode == SessionReset.AUTO && session.changed;
         session.direct |= mustReset;
+        if (session.statements != null && (mustReset || session.changed || session.unwrapped)) {
+            session.statements.clear();
+        }
         if (session.mayHaveWork()) {
             if (!session.bounded(() -> undo(session, mustReset))) {
                 return false;

@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.ConnectionValidator;
 import dev.cistern.Credentials;
 import dev.cistern.CredentialsProvider;
 import dev.cistern.internal.config.JdbcSettings;
@@ -8,6 +9,7 @@ import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.engine.Source;
+import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.FailureReason;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -48,21 +50,23 @@ final class SessionSource implements Source<Session> {
             session = open(pool.ownCredentials());
         }
         try {
+            if (pool.settings.require(JdbcSettings.VALIDATE_ON_CONNECT) && !check(session, CheckOccasion.CONNECT)) {
+                throw new SQLException("A new connection failed its check", "08004");
+            }
             pool.checkStorage(session.storage);
             memory.opened(session, key);
-        } catch (SQLException | RuntimeException e) {
-            session.link.close();
+        } catch (SQLException | RuntimeException | Error e) {
+            session.link.discard(session::rollBack);
             throw e;
         }
         return session;
     }
 
     @Override
-    public boolean check(Session session) throws Exception {
-        int seconds = PoolTime.ceilSeconds(pool.engine.limits().validationTimeout());
+    public boolean check(Session session, CheckOccasion occasion) throws SQLException {
         return scrubbing(
                 session,
-                () -> session.bounded(() -> session.raw.isValid(seconds) && pool.failover.isStillWritable(session)));
+                () -> session.bounded(() -> validate(session, occasion) && pool.failover.isStillWritable(session)));
     }
 
     @Override
@@ -135,6 +139,27 @@ final class SessionSource implements Source<Session> {
 
     void releaseMemory() throws SQLException {
         memory.release();
+    }
+
+    /** The user's check runs at the defaults and under auto-commit, so it neither sees nor leaves a borrower's state. */
+    private boolean validate(Session session, CheckOccasion occasion) throws SQLException {
+        int seconds = PoolTime.ceilSeconds(pool.engine.limits().validationTimeout());
+        String query = pool.settings.get(JdbcSettings.VALIDATION_QUERY);
+        ConnectionValidator validator = pool.settings.get(JdbcSettings.VALIDATOR);
+        if (query == null && validator == null) {
+            return session.raw.isValid(seconds);
+        }
+        session.state.changeTo(SessionSettings.baseline(true));
+        if (validator != null) {
+            boolean valid = validator.isValid(session.raw, occasion);
+            // One that switched auto-commit off may have left work open, which a close must roll back.
+            session.direct = !session.raw.isClosed() && !session.raw.getAutoCommit();
+            return valid && !session.direct;
+        }
+        try (Statement statement = session.raw.createStatement()) {
+            statement.execute(query);
+            return true;
+        }
     }
 
     private boolean keepsDatabaseAlive(Session session) {

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement of a borrower's, and the base of the generated prepared and callable ones. */
 public class StatementHandle extends ForwardingStatement {
-    private @Nullable ResultSetHandle latest;
+    /** Null while no statement feature is on. */
+    @Nullable
+    StatementWatch watch;
+
     private boolean closesOnCompletion;
 
     StatementHandle(ConnectionHandle loan, Statement target) {
@@ -23,7 +26,9 @@ public class StatementHandle extends ForwardingStatement {
 
     @Override
     public final void close() throws SQLException {
-        closeOnce();
+        if (watch == null || !recycle(watch)) {
+            closeOnce();
+        }
     }
 
     @Override
@@ -35,6 +40,7 @@ public class StatementHandle extends ForwardingStatement {
     public final void closeOnCompletion() throws SQLException {
         super.closeOnCompletion();
         closesOnCompletion = true;
+        spoil();
     }
 
     @Override
@@ -61,20 +67,53 @@ public class StatementHandle extends ForwardingStatement {
     }
 
     @Override
-    final void beginExecution(@Nullable String sql) throws SQLException {
+    public final void addBatch(String given) throws SQLException {
+        loan.requireOn();
+        String sql = watch == null ? given : watch.batched(given);
+        loan.note(sql);
+        super.addBatch(sql);
+    }
+
+    @Override
+    public final void setCursorName(String name) throws SQLException {
+        spoil();
+        super.setCursorName(name);
+    }
+
+    @Override
+    public final void setEscapeProcessing(boolean enable) throws SQLException {
+        spoil();
+        super.setEscapeProcessing(enable);
+    }
+
+    @Override
+    public final void setPoolable(boolean poolable) throws SQLException {
+        if (!poolable) {
+            spoil();
+        }
+        super.setPoolable(poolable);
+    }
+
+    @Override
+    final @Nullable String beginExecution(@Nullable String given) throws SQLException {
         ConnectionHandle handle = loan;
         Session session = handle.session;
         Statement raw = target();
+        String sql = watch == null ? given : watch.beforeExecution(handle, given);
         // No setting is pending: they were sent when the statement was made, and are sent at once while it is open.
         handle.enterReady();
         handle.note(sql);
         session.running = raw;
+        return sql;
     }
 
     @Override
     final void endExecution(@Nullable Throwable failure) {
         loan.session.running = null;
         loan.exit(failure, true);
+        if (watch != null) {
+            watch.afterExecution(loan, failure);
+        }
     }
 
     @Override
@@ -87,18 +126,11 @@ public class StatementHandle extends ForwardingStatement {
         if (raw == null) {
             return null;
         }
-        ResultSetHandle wrapped = latest;
-        if (wrapped == null || wrapped.target() != raw || wrapped.closed) {
-            wrapped = new ResultSetHandle(loan, this, raw);
-            latest = wrapped;
+        ResultSetHandle result = new ResultSetHandle(loan, this, raw);
+        if (watch != null) {
+            watch.gave(result);
         }
-        return wrapped;
-    }
-
-    /** A query's result is always a new one. */
-    @Override
-    final @Nullable ResultSet queried(@Nullable ResultSet raw) {
-        return raw == null ? null : new ResultSetHandle(loan, this, raw);
+        return result;
     }
 
     /** The driver may have closed the statement with it, which would otherwise stay tracked to the end of the loan. */
@@ -106,5 +138,32 @@ public class StatementHandle extends ForwardingStatement {
         if (closesOnCompletion && isClosed()) {
             closed = true;
         }
+    }
+
+    private void spoil() {
+        if (watch != null) {
+            watch.spoil();
+        }
+    }
+
+    /** The driver's statement lives on, so this one is tied to a loan that has ended, which shuts every method. */
+    private boolean recycle(StatementWatch watching) {
+        ConnectionHandle handle = loan;
+        if (!watching.isCached() || !handle.slot.enter(handle.stamp, false)) {
+            return false;
+        }
+        Throwable failure = null;
+        try {
+            ConnectionHandle dead = handle.deadTwin();
+            if (watching.recycle(handle, dead)) {
+                closed = true;
+                loan = dead;
+            }
+        } catch (SQLException | RuntimeException e) {
+            failure = e;
+        } finally {
+            handle.exit(failure);
+        }
+        return closed;
     }
 }

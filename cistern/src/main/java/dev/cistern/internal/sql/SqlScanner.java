@@ -59,6 +59,11 @@ final class SqlScanner {
         return doubtful;
     }
 
+    /** Where the token ends, quotes included. */
+    int position() {
+        return position;
+    }
+
     int start() {
         return start;
     }

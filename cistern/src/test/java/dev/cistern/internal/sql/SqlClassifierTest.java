@@ -133,7 +133,7 @@ class SqlClassifierTest {
 
     @Test
     void theCacheTellsTextsWithOneHashApart() {
-        EffectCache cache = new EffectCache(Syntax.MYSQL);
+        TextCache<Effect> cache = TextCache.ofEffects(Syntax.MYSQL);
         String ordinary = "select ?a";
         String lasting = "select @B";
         assertThat(ordinary).hasSameHashCodeAs(lasting);
@@ -145,7 +145,7 @@ class SqlClassifierTest {
 
     @Test
     void theCacheLetsGoOfOldAndLongTexts() {
-        EffectCache cache = new EffectCache(Syntax.POSTGRESQL);
+        TextCache<Effect> cache = TextCache.ofEffects(Syntax.POSTGRESQL);
         List<WeakReference<String>> texts = new ArrayList<>();
         for (int i = 0; i < 50_000; i++) {
             texts.add(read(cache, "select " + i));
@@ -159,7 +159,7 @@ class SqlClassifierTest {
         assertThat(cache.of("begin")).isEqualTo(Effect.TRANSACTION);
     }
 
-    private static WeakReference<String> read(EffectCache cache, String sql) {
+    private static WeakReference<String> read(TextCache<Effect> cache, String sql) {
         assertThat(cache.of(sql)).isEqualTo(Effect.ORDINARY);
         return new WeakReference<>(sql);
     }

@@ -1,0 +1,110 @@
+package dev.cistern.internal.jdbc;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's prepared statements that nobody has open, least recently used first. */
+final class StatementCache {
+    /** Everything that went into a statement, the settings that gave its names their meaning included. */
+    record Key(Class<?> kind, String sql, List<@Nullable Object> options) {
+        static Key of(Class<?> kind, String sql, Object[] arguments, SessionSettings settings) {
+            List<@Nullable Object> options = new ArrayList<>();
+            for (Object argument : arguments) {
+                options.add(
+                        argument instanceof int[] indexes
+                                ? Arrays.toString(indexes)
+                                : argument instanceof String[] names ? Arrays.asList(names.clone()) : argument);
+            }
+            options.add(settings.get(SessionProperty.CATALOG));
+            options.add(settings.get(SessionProperty.SCHEMA));
+            options.add(settings.get(SessionProperty.HOLDABILITY));
+            return new Key(kind, sql, options);
+        }
+    }
+
+    /** A driver's statement, with the settings that it had when new. */
+    static final class Entry {
+        final Key key;
+        final PreparedStatement raw;
+        private final int maxRows;
+        private final int maxFieldSize;
+        private final int fetchSize;
+        private final int fetchDirection;
+        private final int queryTimeout;
+
+        Entry(Key key, PreparedStatement raw) throws SQLException {
+            this.key = key;
+            this.raw = raw;
+            maxRows = raw.getMaxRows();
+            maxFieldSize = raw.getMaxFieldSize();
+            fetchSize = raw.getFetchSize();
+            fetchDirection = raw.getFetchDirection();
+            queryTimeout = raw.getQueryTimeout();
+        }
+
+        /** Sends only what differs, since drivers refuse even their own defaults for settings that they lack. */
+        void reset(boolean sharesQueryTimeout) throws SQLException {
+            raw.clearParameters();
+            raw.clearBatch();
+            raw.clearWarnings();
+            if (raw.getMaxRows() != maxRows) {
+                raw.setMaxRows(maxRows);
+            }
+            if (raw.getMaxFieldSize() != maxFieldSize) {
+                raw.setMaxFieldSize(maxFieldSize);
+            }
+            if (raw.getFetchSize() != fetchSize) {
+                raw.setFetchSize(fetchSize);
+            }
+            if (raw.getFetchDirection() != fetchDirection) {
+                raw.setFetchDirection(fetchDirection);
+            }
+            if (!sharesQueryTimeout && raw.getQueryTimeout() != queryTimeout) {
+                raw.setQueryTimeout(queryTimeout);
+            }
+        }
+    }
+
+    private final int size;
+    private final Map<Key, Entry> idle = new LinkedHashMap<>();
+
+    StatementCache(int size) {
+        this.size = size;
+    }
+
+    /** Removes it, so that a statement is never open twice. */
+    synchronized @Nullable Entry take(Key key) {
+        return idle.remove(key);
+    }
+
+    void put(Entry entry) throws SQLException {
+        Entry displaced;
+        synchronized (this) {
+            displaced = idle.remove(entry.key);
+            idle.put(entry.key, entry);
+            if (idle.size() > size) {
+                displaced = idle.remove(idle.keySet().iterator().next());
+            }
+        }
+        if (displaced != null) {
+            displaced.raw.close();
+        }
+    }
+
+    void clear() throws SQLException {
+        List<Entry> all;
+        synchronized (this) {
+            all = List.copyOf(idle.values());
+            idle.clear();
+        }
+        for (Entry entry : all) {
+            entry.raw.close();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.cistern;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.WaiterReport;
+import dev.cistern.testkit.Await;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class AsyncTest extends PoolFixture {
+    @Test
+    void aConnectionAtHandComesAlreadyCompleted() throws Exception {
+        startSingle();
+        CompletableFuture<Connection> future = pool.getConnectionAsync();
+        assertThat(future).isCompleted();
+        future.get().close();
+    }
+
+    @Test
+    void asynchronousAndBlockingBorrowersShareOneQueue() throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        CompletableFuture<Connection> first = pool.getConnectionAsync();
+        Borrower<Connection> second = queueBorrower();
+        CompletableFuture<Connection> third = pool.getConnectionAsync();
+        assertThat(pool.waiters())
+                .extracting(WaiterReport::borrower)
+                .containsExactly("an asynchronous borrower", "thread 'borrower'", "an asynchronous borrower");
+
+        held.close();
+        first.get().close();
+        assertThat(third).isNotDone();
+        second.get().close();
+        third.get().close();
+    }
+
+    @Test
+    void tenThousandWaitersNeedNoThreadsAndContinueOnNeitherTheReturnerNorTheKeeper() throws Exception {
+        db.recordCalls(false);
+        startSingle();
+        Connection held = pool.getConnection();
+        Set<String> threads = ConcurrentHashMap.newKeySet();
+        List<CompletableFuture<Void>> all = IntStream.range(0, 10_000)
+                .mapToObj(i -> pool.getConnectionAsync().thenAccept(connection -> {
+                    threads.add(Thread.currentThread().getName());
+                    assertThatCode(connection::close).doesNotThrowAnyException();
+                }))
+                .toList();
+        assertThat(Activity.threads("cistern-" + pool.getName() + "-")).hasSizeLessThan(5);
+
+        held.close();
+
+        CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new)).get();
+        assertThat(threads).hasSizeLessThanOrEqualTo(5).allMatch(name -> name.contains("-async-"));
+    }
+
+    @Test
+    void aTimeoutFailsTheFutureWithTheUsualDiagnosis() throws Exception {
+        startSingle();
+        try (Connection held = pool.getConnection()) {
+            CompletableFuture<String> outcome = pool.getConnectionAsync()
+                    .handle((connection, failure) ->
+                            reasonOf(failure) + " on " + Thread.currentThread().getName());
+            advance(ofSeconds(30));
+            Await.until("it has failed", outcome::isDone);
+            assertThat(outcome.get()).startsWith("EXHAUSTED on ").contains("-async-");
+            assertThat(held.isClosed()).isFalse();
+        }
+    }
+
+    @Test
+    void givingUpLeavesTheQueueAndLosesNoConnection() throws Exception {
+        startSingle();
+        for (int i = 0; i < 200; i++) {
+            Connection held = pool.getConnection();
+            CompletableFuture<Connection> future = pool.getConnectionAsync();
+            if (i % 2 == 0) {
+                future.completeExceptionally(new TimeoutException());
+                assertThat(pool.stats().waiting()).isZero();
+            }
+            held.close();
+            if (!future.cancel(false) && !future.isCompletedExceptionally()) {
+                future.get().close();
+            }
+            awaitStats("the connection is back", stats -> stats.idle() == 1);
+        }
+        assertThat(db.opened()).isEqualTo(1);
+    }
+
+    @Test
+    void failuresComeThroughTheFuture() throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        CompletableFuture<Connection> waiting = pool.getConnectionAsync();
+        pool.close();
+        for (CompletableFuture<Connection> future : List.of(waiting, pool.getConnectionAsync())) {
+            assertThat(reasonOf(catchThrowable(future::get).getCause())).isEqualTo(FailureReason.CLOSED);
+        }
+        held.close();
+    }
+
+    @Test
+    void aHookMayRefuseAnAsynchronousBorrowToo() throws Exception {
+        pool.setConnectionHook(new ConnectionHook() {
+            @Override
+            public boolean onBorrow(Connection connection) throws SQLException {
+                return db.behind(connection).id() > 2;
+            }
+        });
+        pool.resize(0, 3);
+        try (Connection connection = pool.getConnectionAsync().get()) {
+            assertThat(db.behind(connection).id()).isEqualTo(3);
+        }
+    }
+}
