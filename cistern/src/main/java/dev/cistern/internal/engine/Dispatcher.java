@@ -125,7 +125,7 @@ final class Dispatcher<T> {
 
     private void grant(Waiter<T> waiter, Slot<T> slot, long now) {
         inventory.dequeue(waiter);
-        slot.turnStartedAt = now;
+        slot.startTurn(now);
         slot.lendFromHeld(now, waiter.thread);
         waiter.slot = slot;
         afterUnlock(waiter::signal);

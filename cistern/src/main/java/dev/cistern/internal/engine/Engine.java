@@ -36,6 +36,7 @@ public final class Engine<T> {
     final LoanWatch watch = new LoanWatch(this);
 
     private final Inventory<T> inventory = new Inventory<>();
+    private final Turns<T> turns = new Turns<>(this, inventory);
     private final Group<T> main = inventory.main;
     private final @Nullable Slot<T>[] mainHints = main.hints;
 
@@ -135,7 +136,9 @@ public final class Engine<T> {
         if (inventory.oldest != null || !slot.tryReturn(stamp, token)) {
             return false;
         }
-        rouseOldest();
+        if (inventory.oldest != null) {
+            turns.rouseOldest();
+        }
         return true;
     }
 
@@ -147,9 +150,7 @@ public final class Engine<T> {
     /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
     public void finishReturn(Slot<T> slot, boolean doubted) {
         watch.ended(slot);
-        if (!doubted && !limits.inspectsReturns() && !isTurnOver(slot) && slot.tryIdleAfterReturn()) {
-            rouseOldest();
-        } else {
+        if (doubted || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
             placeReturned(slot, doubted);
         }
     }
@@ -208,23 +209,6 @@ public final class Engine<T> {
             trustedSince = time.trustedSince(now);
         }
         return group.tryTake(trustedSince, now);
-    }
-
-    /** Running threads may take a slot again and again, which saves a context switch each time, but only for a turn. */
-    private boolean isTurnOver(Slot<T> slot) {
-        Waiter<T> oldest = inventory.oldest;
-        if (oldest == null) {
-            return false;
-        }
-        long turnStart = Math.max(slot.turnStartedAt, oldest.since);
-        return time.exact() - turnStart >= limits.turnLength();
-    }
-
-    private void rouseOldest() {
-        Waiter<T> oldest = inventory.oldest;
-        if (oldest != null && !oldest.rouse()) {
-            dispatcher.settle(dispatcher.lock());
-        }
     }
 
     private void placeReturned(Slot<T> slot, boolean doubted) {

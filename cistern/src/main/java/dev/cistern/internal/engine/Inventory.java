@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * I1  A slot has one owner at a time: a borrower or the pool. A stamp of an ended loan opens nothing.
  * I2  live + opening + closing &lt;= maxSize, except while a smaller maxSize waits for loans to end.
  *     Calls that were written off are outside that sum, and hung &lt;= hungLimit.
- * I3  No slot that a waiter could use stays idle while it sleeps. A returner makes its slot idle and then looks for a
+ * I3  No slot that a waiter could use stays idle for over a turn. A returner makes its slot idle and then looks for a
  *     waiter; whoever changes the queue then looks for idle slots. So one of the two sees the other.
  * I4  No driver, hook, listener or logger runs under the lock, or on the keeper.
  * I5  A waiter leaves the queue exactly once, under the lock, with a slot or a reason.

@@ -39,6 +39,9 @@ public final class Slot<T> extends SlotState {
     /** When it last went to a waiter. */
     long turnStartedAt;
 
+    private long lastReturnerId;
+
+
     /** The stamp of the last loan reported as held too long. */
     volatile long reportedStamp;
 
@@ -98,6 +101,18 @@ public final class Slot<T> extends SlotState {
         Throwable borrowedAt = borrowedAt();
         List<StackTraceElement> stack = borrowedAt == null ? List.of() : List.of(borrowedAt.getStackTrace());
         return new LoanReport(id, describeHolder(), Duration.ofNanos(held), where, stack);
+    }
+
+    void startTurn(long now) {
+        turnStartedAt = now;
+        lastReturnerId = 0;
+    }
+
+    /** Asked at each return within a turn: whether the one before was made by the same thread. */
+    boolean isRetakenBy(Thread returner) {
+        boolean same = lastReturnerId == returner.getId();
+        lastReturnerId = returner.getId();
+        return same;
     }
 
     long expiresAt(Limits limits) {
