@@ -175,4 +175,9 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
     public CisternBuilder jmx(boolean jmx) {
         return set(JdbcSettings.JMX, jmx);
     }
+
+    /** Whether a handle keeps its physical connection until it is closed, or only while it needs one. */
+    public CisternBuilder leaseMode(LeaseMode leaseMode) {
+        return set(JdbcSettings.LEASE_MODE, leaseMode);
+    }
 }

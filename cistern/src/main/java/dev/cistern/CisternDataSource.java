@@ -170,6 +170,12 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return pool == null ? List.of() : pool.sqlStatistics().snapshot();
     }
 
+    /** How often handles have had to keep their connection under {@link LeaseMode#TRANSACTION}, by the reasons that arose. */
+    public Map<PinReason, Long> pins() {
+        JdbcPool pool = starter.started();
+        return pool == null ? Map.of() : pool.pins();
+    }
+
     public void resetSqlStats() {
         ifStarted(pool -> pool.sqlStatistics().clear());
     }

@@ -555,6 +555,16 @@ public abstract class CisternSettings {
         set(JdbcSettings.JMX, jmx);
     }
 
+    /** See {@link #setLeaseMode}. */
+    public LeaseMode getLeaseMode() {
+        return settings().require(JdbcSettings.LEASE_MODE);
+    }
+
+    /** Whether a handle keeps its physical connection until it is closed, or only while it needs one. */
+    public void setLeaseMode(LeaseMode leaseMode) {
+        set(JdbcSettings.LEASE_MODE, leaseMode);
+    }
+
     /** Text is trimmed as it is in properties, but a password is taken as it comes. */
     private <T> void set(Setting<T> setting, @Nullable T value) {
         update(settings ->

@@ -4,12 +4,9 @@ import com.sun.source.util.JavacTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
@@ -20,62 +17,18 @@ import javax.tools.ToolProvider;
  * their methods, so that every JDK writes the same text.
  */
 public final class WrapperGenerator {
-    /** How a method reaches the driver. */
-    private enum Kind {
-        /** The driver answers by itself, or only reads on. */
-        LOCAL,
-        /** Makes a statement, under the borrower's settings. */
-        CREATE,
-        /** May do work in the session. */
-        CALL,
-        /** Runs a statement. */
-        EXECUTE
-    }
-
-    /** @param byHand the methods that a hand-written class has instead */
-    private record Wrapper(String jdbcType, String name, String parent, boolean isAbstract, Set<String> byHand) {
-        boolean isConnection() {
-            return jdbcType.equals("Connection");
-        }
-    }
-
-    private static final List<Wrapper> WRAPPERS = List.of(
-            new Wrapper(
-                    "Connection",
-                    "ForwardingConnection",
-                    "DeferringConnection",
-                    true,
-                    words(
-                            "close isClosed isValid abort commit rollback() getWarnings clearWarnings getMetaData "
-                                    + "getAutoCommit setAutoCommit isReadOnly setReadOnly getTransactionIsolation "
-                                    + "setTransactionIsolation getHoldability setHoldability getNetworkTimeout setNetworkTimeout "
-                                    + "getCatalog setCatalog getSchema setSchema getTypeMap setTypeMap getClientInfo setClientInfo")),
-            new Wrapper("Statement", "ForwardingStatement", "Child", true, words("close cancel getConnection")),
-            new Wrapper("PreparedStatement", "PreparedStatementHandle", "StatementHandle", false, Set.of()),
-            new Wrapper("CallableStatement", "CallableStatementHandle", "PreparedStatementHandle", false, Set.of()),
-            new Wrapper("ResultSet", "ForwardingResultSet", "Child", true, words("close")),
-            new Wrapper("DatabaseMetaData", "ForwardingDatabaseMetaData", "Child", true, words("getConnection")));
-
-    /** On PostgreSQL, binding a LOB writes it, and describing a statement may begin a transaction. */
-    private static final Set<String> CALLS_OF_STATEMENTS =
-            words("setBlob setClob setNClob getMetaData getParameterMetaData");
-
-    private static final Set<String> CALLS_OF_RESULTS = words("insertRow updateRow deleteRow refreshRow");
-
-    /** Driver objects that may use the connection later, unseen. */
-    private static final Set<String> ESCAPING = words("java.sql.Blob java.sql.Clob java.sql.NClob java.sql.Array "
-            + "java.sql.SQLXML java.sql.Ref java.sql.Struct java.io.InputStream java.io.Reader");
-
     private WrapperGenerator() {}
 
     /** Takes the root folder for generated sources. */
     public static void main(String[] args) throws IOException {
-        Path folder = Files.createDirectories(Path.of(args[0], "dev", "cistern", "internal", "jdbc"));
         JavacTask javac = (JavacTask) ToolProvider.getSystemJavaCompiler()
                 .getTask(null, null, null, List.of("--release", "17", "-proc:none"), null, null);
-        for (Wrapper wrapper : WRAPPERS) {
-            Path file = folder.resolve(wrapper.name() + ".java");
-            String source = source(wrapper, javac.getElements());
+        List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
+        classes.addAll(VirtualTemplates.classes());
+        for (GeneratedClass generated : classes) {
+            Path file = Files.createDirectories(Path.of(args[0], "dev", "cistern", "internal", generated.home()))
+                    .resolve(generated.name() + ".java");
+            String source = generated.source(methods(javac.getElements(), generated.jdbcType()));
             // An untouched file lets the compiler skip its work.
             if (!Files.exists(file) || !Files.readString(file).equals(source)) {
                 Files.writeString(file, source);
@@ -83,200 +36,22 @@ public final class WrapperGenerator {
         }
     }
 
-    private static String source(Wrapper wrapper, Elements elements) {
-        String methods =
-                ElementFilter.methodsIn(elements.getTypeElement("java.sql." + wrapper.jdbcType())
-                                .getEnclosedElements())
-                        .stream()
-                        .filter(method -> !method.getModifiers().contains(Modifier.STATIC)
-                                && !method.getModifiers().contains(Modifier.PRIVATE))
-                        .filter(method -> !wrapper.byHand().contains(name(method))
-                                && !wrapper.byHand().contains(method.toString()))
-                        .sorted(Comparator.comparing(ExecutableElement::toString))
-                        .map(method -> method(wrapper, method, elements.isDeprecated(method)))
-                        .collect(Collectors.joining());
-        return """
-                // Generated by WrapperGenerator. Do not edit.
-                package dev.cistern.internal.jdbc;
-
-                import java.sql.SQLException;
-
-                /** Forwards the methods that {@link java.sql.%s} declares. */
-                @org.jspecify.annotations.NullUnmarked
-                public %sclass %s extends %s implements java.sql.%1$s {
-                %s%s}
-                """.formatted(
-                        wrapper.jdbcType(),
-                        wrapper.isAbstract() ? "abstract " : "",
-                        wrapper.name(),
-                        wrapper.parent(),
-                        members(wrapper).indent(4),
-                        methods);
-    }
-
-    private static String members(Wrapper wrapper) {
-        if (wrapper.isConnection()) {
-            return """
-                    ForwardingConnection(
-                            Session session, dev.cistern.internal.engine.Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
-                        super(session, slot, stamp, wanted, token);
-                    }
-
-                    abstract java.sql.Statement statement(java.sql.Statement raw);
-
-                    abstract java.sql.PreparedStatement prepared(java.sql.PreparedStatement raw);
-
-                    abstract java.sql.CallableStatement callable(java.sql.CallableStatement raw);
-                    """;
-        }
-        // Each level keeps the target under its own type, which spares every call a cast.
-        String members = """
-                private java.sql.%s target;
-
-                %s(ConnectionHandle loan, java.sql.%1$s target) {
-                    super(loan%s);
-                    this.target = target;
-                }
-                """.formatted(wrapper.jdbcType(), wrapper.name(), wrapper.isAbstract() ? "" : ", target");
-        if (wrapper.isAbstract()) {
-            members += """
-
-                    @Override
-                    final java.sql.%s target() {
-                        return target;
-                    }
-                    """.formatted(wrapper.jdbcType());
-        }
-        if (wrapper.jdbcType().equals("Statement")) {
-            members += """
-
-                    abstract String beginExecution(String sql) throws SQLException;
-
-                    abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure);
-                    """;
-        }
-        return members;
-    }
-
-    private static String method(Wrapper wrapper, ExecutableElement method, boolean deprecated) {
-        List<Integer> indexes =
-                IntStream.range(0, method.getParameters().size()).boxed().toList();
-        String parameters = indexes.stream()
-                .map(i -> method.getParameters().get(i).asType() + " a" + i)
-                .collect(Collectors.joining(", "));
-        String arguments = indexes.stream().map(i -> "a" + i).collect(Collectors.joining(", "));
-        String call = (wrapper.isConnection() ? "session.raw." : "target.") + name(method) + "(" + arguments + ")";
-        boolean throwing = !method.getThrownTypes().isEmpty();
-        String loan = wrapper.isConnection() ? "this" : "loan";
-        String result = result(method, call, loan);
-        return """
-
-                %s@Override
-                public %s%s %s(%s)%s {
-                %s}
-                """.formatted(
-                        deprecated ? "@Deprecated\n" : "",
-                        method.getTypeParameters().isEmpty() ? "" : "<T> ",
-                        method.getReturnType(),
-                        name(method),
-                        parameters,
-                        throwing ? " throws SQLException" : "",
-                        (throwing ? body(wrapper, method, result, loan) : result).indent(4))
-                .indent(4);
-    }
-
-    private static String result(ExecutableElement method, String call, String loan) {
-        String type = method.getReturnType().toString();
-        return switch (type) {
-            case "void" -> call + ";";
-            case "java.sql.Statement" ->
-                name(method).equals("createStatement") ? "return statement(" + call + ");" : "return " + call + ";";
-            case "java.sql.PreparedStatement" -> "return prepared(" + call + ");";
-            case "java.sql.CallableStatement" -> "return callable(" + call + ");";
-            case "java.sql.ResultSet" -> "return results(" + call + ");";
-            case "java.lang.Object", "T" -> "return value(" + call + ");";
-            default -> "return " + (ESCAPING.contains(type) ? loan + ".escape(" + call + ")" : call) + ";";
-        };
-    }
-
-    /** The guard stands outside the try, so that our own "closed" error is never taken for the driver's. */
-    private static String body(Wrapper wrapper, ExecutableElement method, String result, String loan) {
-        String name = name(method);
-        boolean takesSql =
-                !method.getParameters().isEmpty() && (name.startsWith("execute") || name.startsWith("prepare"));
-        String local = """
-                %s
-                try {
-                    %s
-                } catch (SQLException e) {
-                    throw %s.failed(e);
-                } finally {
-                    java.lang.ref.Reference.reachabilityFence(this);
-                }""";
-        String bracketed = """
-                %s
-                Throwable failure = null;
-                try {
-                    %s
-                } catch (Throwable e) {
-                    failure = e;
-                    throw e;
-                } finally {
-                    %s(failure);
-                }""";
-        // JDBC gives no way to read a sharding key back, and a request boundary may change any setting.
-        String untracked = name.startsWith("setShardingKey") || name.endsWith("Request") ? "\nloseTrack(true);" : "";
-        return switch (kind(wrapper.jdbcType(), name)) {
-            case LOCAL -> local.formatted(loan + ".requireOn();", result, loan);
-            case CREATE -> local.formatted(withFeatures(method, takesSql), result, loan);
-            case CALL -> bracketed.formatted(loan + ".enter();" + untracked, result, loan + ".exit");
-            case EXECUTE ->
-                bracketed.formatted(
-                        takesSql ? "a0 = beginExecution(a0);" : "beginExecution(null);", result, "endExecution");
-        };
-    }
-
-    /** The start of a method that makes a statement: the way out for when some statement feature is on. */
-    private static String withFeatures(ExecutableElement method, boolean takesSql) {
-        String options = IntStream.range(
-                        takesSql ? 1 : 0, method.getParameters().size())
-                .mapToObj(i -> ", (Object) a" + i)
-                .collect(Collectors.joining());
-        String arguments = ((takesSql ? ", sql" : "") + options.replace("(Object) ", "")).replaceFirst(", ", "");
-        return """
-                ready();
-                StatementFeatures features = session.pool.features;
-                if (features != null) {
-                    return features.create((ConnectionHandle) this, %s.class, %s, sql -> session.raw.%s(%s)%s);
-                }%s""".formatted(
-                        method.getReturnType(),
-                        takesSql ? "a0" : "null",
-                        name(method),
-                        arguments,
-                        options,
-                        takesSql ? "\nnote(a0);" : "");
-    }
-
-    private static Kind kind(String jdbcType, String method) {
-        return switch (jdbcType) {
-            case "Connection" ->
-                method.equals("createStatement") || method.startsWith("prepare")
-                        ? Kind.CREATE
-                        : method.equals("nativeSQL") ? Kind.LOCAL : Kind.CALL;
-            case "DatabaseMetaData" -> Kind.CALL;
-            case "ResultSet" -> CALLS_OF_RESULTS.contains(method) ? Kind.CALL : Kind.LOCAL;
-            default ->
-                method.startsWith("execute")
-                        ? Kind.EXECUTE
-                        : CALLS_OF_STATEMENTS.contains(method) ? Kind.CALL : Kind.LOCAL;
-        };
-    }
-
-    private static String name(ExecutableElement method) {
-        return method.getSimpleName().toString();
-    }
-
-    private static Set<String> words(String spaced) {
-        return Set.of(spaced.split(" ", -1));
+    private static List<JdbcMethod> methods(Elements elements, String jdbcType) {
+        return ElementFilter.methodsIn(
+                        elements.getTypeElement("java.sql." + jdbcType).getEnclosedElements())
+                .stream()
+                .filter(method -> !method.getModifiers().contains(Modifier.STATIC)
+                        && !method.getModifiers().contains(Modifier.PRIVATE))
+                .map(method -> new JdbcMethod(
+                        method.getSimpleName().toString(),
+                        method.getParameters().stream()
+                                .map(parameter -> parameter.asType().toString())
+                                .toList(),
+                        method.getReturnType().toString(),
+                        !method.getTypeParameters().isEmpty(),
+                        !method.getThrownTypes().isEmpty(),
+                        elements.isDeprecated(method)))
+                .sorted(Comparator.comparing(JdbcMethod::signature))
+                .toList();
     }
 }

@@ -5,6 +5,7 @@ import dev.cistern.ConnectionValidator;
 import dev.cistern.CredentialsProvider;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.Isolation;
+import dev.cistern.LeaseMode;
 import dev.cistern.SessionReset;
 import dev.cistern.StartCheck;
 import java.time.Duration;
@@ -56,6 +57,7 @@ public final class JdbcSettings {
             Setting.of("sqlStatisticsSize", Integer.class, 0).live();
     public static final Setting<Integer> STATEMENT_CACHE_SIZE = Setting.of("statementCacheSize", Integer.class, 0);
     public static final Setting<Boolean> JMX = Setting.of("jmx", Boolean.class, false);
+    public static final Setting<LeaseMode> LEASE_MODE = Setting.of("leaseMode", LeaseMode.class, LeaseMode.SESSION);
 
     /** Every setting of a data source, the engine's included. */
     public static final List<Setting<?>> ALL = withPoolSettings(
@@ -84,7 +86,8 @@ public final class JdbcSettings {
             LOG_FAILED_QUERIES,
             SQL_STATISTICS_SIZE,
             STATEMENT_CACHE_SIZE,
-            JMX);
+            JMX,
+            LEASE_MODE);
 
     private static final List<String> SECRET_WORDS = List.of("pass", "pwd", "secret", "token", "credential", "key");
 

@@ -41,7 +41,6 @@ public final class Slot<T> extends SlotState {
 
     private long lastReturnerId;
 
-
     /** The stamp of the last loan reported as held too long. */
     volatile long reportedStamp;
 

@@ -1,6 +1,5 @@
 package dev.cistern.internal.engine;
 
-
 /**
  * Decides, without the lock, whether a returned slot may go idle although borrowers are waiting. Running threads may take
  * a slot again and again, which saves a context switch each time, but only for a turn.

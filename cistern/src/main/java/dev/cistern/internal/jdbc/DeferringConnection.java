@@ -156,7 +156,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
             all.setProperty(name, value);
             set(CLIENT_INFO, all, asGiven);
         } catch (SQLException e) {
-            throw asClientInfoError(e);
+            throw Errors.asClientInfoError(e);
         }
     }
 
@@ -166,7 +166,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
         try {
             setBlindly(CLIENT_INFO, raw -> raw.setClientInfo(properties));
         } catch (SQLException e) {
-            throw asClientInfoError(e);
+            throw Errors.asClientInfoError(e);
         }
     }
 
@@ -287,11 +287,5 @@ public abstract class DeferringConnection extends Loan implements Connection {
         } finally {
             exit(failure);
         }
-    }
-
-    private static SQLClientInfoException asClientInfoError(SQLException e) {
-        return e instanceof SQLClientInfoException already
-                ? already
-                : new SQLClientInfoException(e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
     }
 }

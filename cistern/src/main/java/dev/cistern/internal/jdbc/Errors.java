@@ -8,14 +8,16 @@ import dev.cistern.internal.engine.Refusal;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import java.io.IOException;
+import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads drivers' errors and makes the pool's own. */
-final class Errors {
+public final class Errors {
     static final int LONGEST_CHAIN = 32;
 
     private Errors() {}
@@ -87,6 +89,12 @@ final class Errors {
                     default -> " (" + revokedBecause + ")";
                 };
         return new SQLNonTransientConnectionException("The connection is closed" + why, "08003");
+    }
+
+    public static SQLClientInfoException asClientInfoError(SQLException e) {
+        return e instanceof SQLClientInfoException already
+                ? already
+                : new SQLClientInfoException(e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
     }
 
     private static void extend(List<Throwable> chain, @Nullable Throwable link) {

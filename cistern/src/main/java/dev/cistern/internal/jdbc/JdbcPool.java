@@ -3,6 +3,8 @@ package dev.cistern.internal.jdbc;
 import dev.cistern.ConnectionHook;
 import dev.cistern.Credentials;
 import dev.cistern.ErrorClassifier;
+import dev.cistern.LeaseMode;
+import dev.cistern.PinReason;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
@@ -14,10 +16,11 @@ import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.Limits;
 import dev.cistern.internal.engine.Refusal;
 import dev.cistern.internal.engine.Slot;
-import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.lease.Coordinator;
+import dev.cistern.internal.lease.Leases;
+import dev.cistern.internal.lease.Lender;
+import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
-import dev.cistern.internal.sql.TextCache;
-import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
@@ -30,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A running pool of JDBC connections: the engine, and what all of its sessions share. */
-public final class JdbcPool {
+public final class JdbcPool implements Lender {
     private static final String PRIVATE_DATABASE =
             "each connection to this in-memory URL would see a database of its own";
     private static final String HOW_TO_SHARE =
@@ -53,13 +56,18 @@ public final class JdbcPool {
     private final List<PoolListener> listeners;
     private final SqlStatistics sqlStatistics;
     private final boolean hasProvider;
-    private final Map<Syntax, TextCache<Effect>> effects = new EnumMap<>(Syntax.class);
-    private final Map<Syntax, TextCache<String>> masks = new EnumMap<>(Syntax.class);
+    private final boolean lendsPlainly;
+
+    /** Null while every handle is tied to one physical connection. */
+    private final @Nullable Leases leases;
+
+    private final Map<Syntax, SqlTexts> texts = new EnumMap<>(Syntax.class);
     private volatile Credentials ownCredentials;
     private volatile boolean singleConnection;
+    private volatile boolean closed;
 
     /** Throws IllegalArgumentException if no pool can work with these settings */
-    JdbcPool(Settings settings, Clock clock, List<PoolListener> listeners) {
+    JdbcPool(Settings settings, Clock clock, List<PoolListener> listeners, @Nullable Coordinator coordinator) {
         JdbcSettings.checkTogether(settings);
         Connector connector = Connector.of(settings);
         String url = settings.get(JdbcSettings.URL);
@@ -76,6 +84,11 @@ public final class JdbcPool {
         this.failover = new FailoverWatch(this, !settings.getOr(JdbcSettings.READ_ONLY, false));
         this.source = new SessionSource(this, settings, connector, clock);
         this.engine = new Engine<>(settings.require(PoolSettings.NAME), source, Limits.of(settings), clock, listeners);
+        boolean givesBack = settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
+        this.leases = givesBack || coordinator != null
+                ? new Leases(this, coordinator, givesBack, settings.getOr(JdbcSettings.READ_ONLY, false))
+                : null;
+        this.lendsPlainly = hook == null && leases == null;
         this.sqlStatistics = new SqlStatistics(engine.time());
         refresh();
     }
@@ -84,9 +97,10 @@ public final class JdbcPool {
         return engine.control();
     }
 
+    /** Borrows as the pool's own user. */
     public Connection borrow(long timeout) throws SQLException {
-        Slot<Session> slot = hook == null ? engine.tryAcquire() : null;
-        return slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(null, timeout);
+        Slot<Session> slot = lendsPlainly ? engine.tryAcquire() : null;
+        return slot != null ? ConnectionHandle.lend(slot) : borrowAs(null, timeout);
     }
 
     public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
@@ -97,10 +111,13 @@ public final class JdbcPool {
         if (username == null) {
             throw Errors.borrowFailed(FailureReason.REJECTED_LOGIN, "getConnection(user, password) needs a user", null);
         }
-        return borrowSlowly(key, Engine.DEFAULT_TIMEOUT);
+        return borrowAs(key, Engine.DEFAULT_TIMEOUT);
     }
 
-    public CompletableFuture<Connection> borrowAsync() {
+    public CompletableFuture<Connection> borrowAsync() throws SQLException {
+        if (leases != null) {
+            return CompletableFuture.completedFuture(leases.openDetached(null, Engine.DEFAULT_TIMEOUT));
+        }
         Slot<Session> slot = engine.tryAcquire();
         slot = slot != null ? slot : engine.acquireAtHand(null);
         return slot != null && hook == null
@@ -108,16 +125,42 @@ public final class JdbcPool {
                 : AsyncBorrow.start(this, slot);
     }
 
+    @Override
+    public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
+        Slot<Session> slot = user == null && hook == null ? engine.tryAcquire() : null;
+        return new Physical(slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(user, timeout));
+    }
+
+    @Override
+    public void requireOpen() throws SQLException {
+        if (closed) {
+            throw Errors.borrowFailed(
+                    FailureReason.CLOSED,
+                    "Pool '" + engine.name() + "' lent no connection (CLOSED): the pool is closed",
+                    null);
+        }
+    }
+
     /** False if the connection is not on loan from this pool. It may have been wrapped by a framework. */
     public boolean evict(Connection connection) throws SQLException {
-        if (connection.isClosed() || !connection.isWrapperFor(ConnectionHandle.class)) {
+        if (connection.isClosed()) {
             return false;
         }
-        ConnectionHandle handle = connection.unwrap(ConnectionHandle.class);
-        if (handle.session.pool == this) {
-            engine.doom(handle.slot, CloseCause.EVICTED);
+        if (leases != null) {
+            return leases.evict(connection);
         }
-        return handle.session.pool == this;
+        Physical physical = connection.isWrapperFor(ConnectionHandle.class)
+                ? new Physical(connection.unwrap(ConnectionHandle.class))
+                : null;
+        if (physical == null || physical.pool() != this) {
+            return false;
+        }
+        physical.evict();
+        return true;
+    }
+
+    public Map<PinReason, Long> pins() {
+        return leases == null ? Map.of() : leases.pins();
     }
 
     public SqlStatistics sqlStatistics() {
@@ -159,6 +202,7 @@ public final class JdbcPool {
     }
 
     void close() {
+        closed = true;
         engine.control().close();
         try {
             source.releaseMemory();
@@ -175,12 +219,8 @@ public final class JdbcPool {
         return Credentials.of(settings.get(JdbcSettings.USERNAME), settings.get(JdbcSettings.PASSWORD));
     }
 
-    synchronized TextCache<String> masks(Syntax syntax) {
-        return masks.computeIfAbsent(syntax, TextCache::ofMasks);
-    }
-
-    synchronized TextCache<Effect> effects(Syntax syntax) {
-        return effects.computeIfAbsent(syntax, TextCache::ofEffects);
+    synchronized SqlTexts texts(Syntax syntax) {
+        return texts.computeIfAbsent(syntax, SqlTexts::of);
     }
 
     Throwable scrub(Throwable error, Credentials credentials) {
@@ -217,7 +257,11 @@ public final class JdbcPool {
         }
     }
 
-    private ConnectionHandle lend(@Nullable Credentials key, long timeout) throws SQLException {
+    private Connection borrowAs(@Nullable Credentials user, long timeout) throws SQLException {
+        return leases != null ? leases.open(user, timeout) : borrowSlowly(user, timeout);
+    }
+
+    private ConnectionHandle take(@Nullable Credentials key, long timeout) throws SQLException {
         try {
             return ConnectionHandle.lend(engine.acquire(key, timeout));
         } catch (Refusal refusal) {
@@ -225,14 +269,14 @@ public final class JdbcPool {
         }
     }
 
-    private Connection borrowSlowly(@Nullable Credentials key, long timeout) throws SQLException {
+    private ConnectionHandle borrowSlowly(@Nullable Credentials key, long timeout) throws SQLException {
         if (hook == null) {
-            return lend(key, timeout);
+            return take(key, timeout);
         }
         HookTries tries = new HookTries(engine, timeout);
-        ConnectionHandle handle = lend(key, timeout);
+        ConnectionHandle handle = take(key, timeout);
         while (!handle.passes(hook)) {
-            handle = lend(key, tries.timeLeftAfterRefusal());
+            handle = take(key, tries.timeLeftAfterRefusal());
         }
         return handle;
     }

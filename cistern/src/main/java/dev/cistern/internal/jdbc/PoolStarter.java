@@ -9,6 +9,7 @@ import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Refusal;
 import dev.cistern.internal.engine.Text;
 import dev.cistern.internal.jmx.PoolMBean;
+import dev.cistern.internal.lease.Coordinator;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
@@ -33,6 +34,7 @@ public final class PoolStarter {
     private volatile @Nullable JdbcPool pool;
     private volatile boolean closed;
     private boolean paused;
+    private @Nullable Coordinator coordinator;
     private @Nullable PoolMBean mbean;
 
     public PoolStarter(CisternDataSource owner, Settings settings, Clock clock) {
@@ -109,6 +111,20 @@ public final class PoolStarter {
         }
     }
 
+    /** Has the pool's handles take part in a transaction manager's transactions. */
+    public void coordinate(Coordinator with) {
+        lock.lock();
+        try {
+            if (pool != null || closed || coordinator != null) {
+                throw new IllegalStateException(
+                        title() + " can be given a transaction manager only once, before it starts");
+            }
+            coordinator = with;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public void pause() {
         setPaused(true);
     }
@@ -159,7 +175,7 @@ public final class PoolStarter {
             JdbcPool current = pool;
             if (current == null) {
                 settings = PoolSettings.named(settings);
-                current = new JdbcPool(settings, clock, listeners);
+                current = new JdbcPool(settings, clock, listeners, coordinator);
                 if (mbean == null && settings.require(JdbcSettings.JMX)) {
                     mbean = PoolMBean.register(owner, this);
                     listeners.add(mbean);

@@ -7,6 +7,7 @@ import dev.cistern.internal.dialect.Reset;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.TextCache;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,7 +26,7 @@ final class Session {
     final Connection raw;
     final Dialect dialect;
     final TextCache<Effect> effects;
-    final TextCache<String> masks;
+    final SqlTexts texts;
     final @Nullable StatementCache statements;
     final SessionState state;
 
@@ -91,8 +92,8 @@ final class Session {
         this.link = link;
         this.raw = link.connection();
         this.dialect = dialect;
-        this.effects = pool.effects(dialect.syntax());
-        this.masks = pool.masks(dialect.syntax());
+        this.texts = pool.texts(dialect.syntax());
+        this.effects = texts.effects();
         int cacheSize = pool.settings.require(JdbcSettings.STATEMENT_CACHE_SIZE);
         this.statements = cacheSize == 0 ? null : new StatementCache(cacheSize);
         this.state = state;

@@ -9,7 +9,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** The JDBC settings of a connection other than auto-commit, in the order in which they are sent. */
-enum SessionProperty {
+public enum SessionProperty {
     NETWORK_TIMEOUT,
     /** Only where the driver keeps one for all of a connection's statements. */
     QUERY_TIMEOUT,
@@ -25,7 +25,7 @@ enum SessionProperty {
     static final SessionProperty[] ALL = values();
 
     /** Whether it is a name held by the server, which SQL can change and a rollback may change back. */
-    boolean isName() {
+    public boolean isName() {
         return this == CATALOG || this == SCHEMA || this == CLIENT_INFO;
     }
 
@@ -34,8 +34,7 @@ enum SessionProperty {
     }
 
     /** Maps are copied, since some drivers hand out their own. */
-    @Nullable
-    Object read(Connection raw) throws SQLException {
+    public @Nullable Object read(Connection raw) throws SQLException {
         return switch (this) {
             case NETWORK_TIMEOUT -> raw.getNetworkTimeout();
             case QUERY_TIMEOUT -> {
@@ -54,7 +53,7 @@ enum SessionProperty {
     }
 
     @SuppressWarnings("NullAway") // Only the names can be null.
-    void write(Connection raw, @Nullable Object value) throws SQLException {
+    public void write(Connection raw, @Nullable Object value) throws SQLException {
         switch (this) {
             // MySQL's driver sets the timeout through the executor, so any other would race with the next call.
             case NETWORK_TIMEOUT -> raw.setNetworkTimeout(Runnable::run, (Integer) value);
@@ -84,7 +83,7 @@ enum SessionProperty {
     }
 
     @SuppressWarnings("unchecked")
-    static @Nullable Map<String, Class<?>> copyTypeMap(@Nullable Object map) {
+    public static @Nullable Map<String, Class<?>> copyTypeMap(@Nullable Object map) {
         return map == null ? null : new HashMap<>((Map<String, Class<?>>) map);
     }
 

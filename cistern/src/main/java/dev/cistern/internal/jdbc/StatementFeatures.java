@@ -108,8 +108,8 @@ final class StatementFeatures {
             return;
         }
         Session session = loan.session;
-        Execution execution =
-                new ObservedExecution(loan.slot.id(), sql, session.time.exact() - startedAt, failure, session.masks);
+        Execution execution = new ObservedExecution(
+                loan.slot.id(), sql, session.time.exact() - startedAt, failure, session.texts.masks());
         for (StatementListener listener : listeners) {
             try {
                 listener.executed(execution);

@@ -26,6 +26,10 @@ public final class TextCache<V> {
         return new TextCache<>(sql -> SqlClassifier.classify(sql, syntax));
     }
 
+    public static TextCache<Footprint> ofFootprints(Syntax syntax) {
+        return new TextCache<>(sql -> Footprint.of(sql, syntax));
+    }
+
     public static TextCache<String> ofMasks(Syntax syntax) {
         return new TextCache<>(sql -> SqlMask.mask(sql, syntax));
     }

@@ -1,0 +1,19 @@
+package dev.cistern;
+
+/** Why a handle kept its physical connection under {@link LeaseMode#TRANSACTION}. All but the last hold until it closes. */
+public enum PinReason {
+    /** It ran SQL that may change the session. */
+    SESSION_SQL,
+    /** It controlled a transaction through SQL. */
+    TRANSACTION_SQL,
+    /** It wrote under auto-commit, and may go on to ask for the key that was generated. */
+    AUTO_COMMIT_WRITE,
+    /** It gave out a driver's own connection, statement or result. */
+    UNWRAP,
+    /** It gave out a LOB, an array or a stream. */
+    LOB,
+    /** It made a JDBC setting that could not be made the same way on another connection. */
+    SETTING,
+    /** A result, generated keys or a stream parameter outlived a transaction. It holds until that is closed. */
+    OPEN_RESULT
+}

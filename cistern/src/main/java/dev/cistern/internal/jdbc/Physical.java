@@ -1,0 +1,60 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.internal.sql.SqlTexts;
+import dev.cistern.pool.CloseCause;
+import java.sql.Connection;
+
+/** One loan of a physical connection, as seen by a handle that may go through several. */
+public final class Physical {
+    private final ConnectionHandle handle;
+
+    Physical(ConnectionHandle handle) {
+        this.handle = handle;
+    }
+
+    /** The ordinary handle of the loan. Closing it returns the connection. */
+    public Connection connection() {
+        return handle;
+    }
+
+    public JdbcPool pool() {
+        return handle.session.pool;
+    }
+
+    public boolean isOn() {
+        return handle.isOn();
+    }
+
+    /** Whether a transaction may be open. */
+    public boolean hasWork() {
+        return handle.session.working;
+    }
+
+    public boolean isUnwrapped() {
+        return handle.session.unwrapped;
+    }
+
+    public boolean hasEscaped() {
+        return handle.session.escaped;
+    }
+
+    /** Whether a rollback may undo a change of the schema or the like. */
+    public boolean namesJoinTransactions() {
+        return handle.session.dialect.namesJoinTransactions();
+    }
+
+    public SqlTexts texts() {
+        return handle.session.texts;
+    }
+
+    /** Has the connection closed, not reused, when the loan ends. */
+    public void evict() {
+        if (isOn()) {
+            handle.session.engine.doom(handle.slot, CloseCause.EVICTED);
+        }
+    }
+
+    public void giveBack() {
+        handle.close();
+    }
+}

@@ -1,0 +1,255 @@
+package dev.cistern.internal.lease;
+
+import dev.cistern.Credentials;
+import dev.cistern.PinReason;
+import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.jdbc.SessionProperty;
+import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.Footprint;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which physical connection a movable handle's next call runs on, and when that connection goes back. One thread
+ * uses a handle at a time, but any may close or abort it.
+ */
+public final class Tenancy {
+    final Leases leases;
+    final WantedSettings wanted = new WantedSettings();
+
+    private final @Nullable Credentials user;
+    private final long timeout;
+    private final History history = new History();
+    private final List<Dependent> dependents = new ArrayList<>();
+
+    /** The connection that the handle itself has on loan. A global transaction's is not in here. */
+    private volatile @Nullable Physical own;
+
+    private volatile boolean closed;
+
+    /** Read by a closing thread, which then leaves the dependents alone. */
+    private volatile int calls;
+
+    private boolean pinned;
+    private @Nullable Physical lastUsed;
+
+    Tenancy(Leases leases, @Nullable Credentials user, long timeout) {
+        this.leases = leases;
+        this.user = user;
+        this.timeout = timeout;
+    }
+
+    /** Null for the pool's own. */
+    public @Nullable Credentials user() {
+        return user;
+    }
+
+    /** Hands over a connection with the handle's settings, for a global transaction to own. */
+    public Physical surrender() throws SQLException {
+        Physical physical = own != null ? own : borrow();
+        if (physical.hasWork()) {
+            throw new SQLException(
+                    "A connection with a local transaction open cannot join a global one; commit or roll back first",
+                    "25000");
+        }
+        own = null;
+        return physical;
+    }
+
+    boolean isInGlobalTransaction() throws SQLException {
+        return leases.coordinator != null && leases.coordinator.isInTransaction();
+    }
+
+    /** The connection that a call would run on, if that has been decided. */
+    @Nullable
+    Physical attached() throws SQLException {
+        Physical branch = leases.coordinator == null ? null : leases.coordinator.branch(this, false);
+        return branch != null ? branch : own;
+    }
+
+    /** Starts a call that does work, and so joins the thread's global transaction. It must be ended with {@link #end}. */
+    Physical begin() throws SQLException {
+        return begin(true);
+    }
+
+    /** Starts a call that only concerns settings, which is no reason to join. */
+    Physical beginLocally() throws SQLException {
+        return begin(false);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the handle's one user writes it.
+    void end() {
+        calls--;
+        settle();
+    }
+
+    /** Gives the connection back if nothing needs it any more. */
+    void settle() {
+        Physical physical = own;
+        if (physical == null || calls > 0 || pinned || !physical.isOn()) {
+            return;
+        }
+        if (physical.isUnwrapped() || physical.hasEscaped()) {
+            pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
+        } else if (leases.givesBack && !physical.hasWork() && !isNeeded()) {
+            detachAll();
+            own = null;
+            physical.giveBack();
+        }
+    }
+
+    /** For the statistics: after a commit or a rollback, only an open result can be what keeps the connection. */
+    void transactionEnded() {
+        if (leases.givesBack && own != null && !pinned && isNeeded()) {
+            leases.countPin(PinReason.OPEN_RESULT);
+        }
+    }
+
+    void pin(PinReason reason) {
+        if (!pinned && own != null) {
+            pinned = true;
+            if (leases.givesBack) {
+                leases.countPin(reason);
+            }
+        }
+    }
+
+    /** Takes account of a text that is about to run. */
+    Footprint executing(Physical physical, String sql) throws SQLException {
+        Footprint footprint = physical.texts().footprints().of(sql);
+        boolean local = physical == own;
+        history.record(physical, footprint, !local || !leases.givesBack);
+        Effect effect = physical.texts().effects().of(sql);
+        if (local && effect != Effect.ORDINARY) {
+            pin(effect == Effect.SESSION ? PinReason.SESSION_SQL : PinReason.TRANSACTION_SQL);
+        } else if (local
+                && footprint.writes()
+                && leases.givesBack
+                && physical.connection().getAutoCommit()) {
+            pin(PinReason.AUTO_COMMIT_WRITE);
+        }
+        return footprint;
+    }
+
+    /** The connection of the latest call. */
+    @Nullable
+    Physical lastUsed() {
+        return lastUsed;
+    }
+
+    void add(Dependent dependent) {
+        dependents.add(dependent);
+    }
+
+    void remove(Dependent dependent) {
+        int index = dependents.lastIndexOf(dependent);
+        if (index >= 0) {
+            dependents.remove(index);
+        }
+    }
+
+    Leases.Question question(boolean isSetter, Object setting, @Nullable Object value) {
+        return new Leases.Question(user == null ? null : user.username(), isSetter, setting, value);
+    }
+
+    /** Whether the handle has been closed, after which nothing of it is touched. */
+    boolean isOver() {
+        return closed;
+    }
+
+    boolean isClosed() throws SQLException {
+        Physical physical = own;
+        return closed || (physical != null && physical.connection().isClosed());
+    }
+
+    /** A handle whose connection was taken from it stays dead, and that connection's handle says why. */
+    void requireOpen() throws SQLException {
+        if (closed) {
+            throw new SQLNonTransientConnectionException("The connection is closed", "08003");
+        }
+        Physical physical = own;
+        if (physical != null && !physical.isOn()) {
+            physical.connection().clearWarnings();
+        }
+    }
+
+    void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        if (calls == 0) {
+            detachAll();
+        }
+        Physical physical = own;
+        if (physical != null) {
+            physical.giveBack();
+        }
+    }
+
+    void abort(Executor executor) throws SQLException {
+        Physical physical = closed ? null : attached();
+        closed = true;
+        if (physical != null) {
+            physical.connection().abort(executor);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the handle's one user writes it.
+    private Physical begin(boolean enlist) throws SQLException {
+        calls++;
+        try {
+            requireOpen();
+            Physical physical = leases.coordinator == null ? null : leases.coordinator.branch(this, enlist);
+            physical = physical != null ? physical : own;
+            physical = physical != null ? physical : attach();
+            lastUsed = physical;
+            return physical;
+        } catch (SQLException | RuntimeException | Error e) {
+            calls--;
+            throw e;
+        }
+    }
+
+    private Physical attach() throws SQLException {
+        Physical physical = borrow();
+        own = physical;
+        // A closer sets its flag and then looks for a connection, so one of us gives this one back.
+        if (closed) {
+            physical.giveBack();
+            requireOpen();
+        }
+        return physical;
+    }
+
+    private Physical borrow() throws SQLException {
+        boolean readOnly = (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault);
+        Physical physical = leases.lender.lend(user, readOnly, timeout);
+        try {
+            wanted.applyTo(physical.connection());
+            return physical;
+        } catch (SQLException | RuntimeException | Error e) {
+            physical.giveBack();
+            throw e;
+        }
+    }
+
+    private boolean isNeeded() {
+        for (int i = dependents.size() - 1; i >= 0; i--) {
+            if (dependents.get(i).needsConnection()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void detachAll() {
+        while (!dependents.isEmpty()) {
+            dependents.remove(dependents.size() - 1).detach();
+        }
+    }
+}
