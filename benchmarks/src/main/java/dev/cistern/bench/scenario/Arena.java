@@ -66,12 +66,19 @@ public final class Arena {
                 : "not measured";
     }
 
+    /** A trial of Cistern that no peer takes part in. */
+    Outcome alone(String label, Trial trial) throws IOException, InterruptedException {
+        Outcome outcome = run(label, options.jdk, trial);
+        cisternFailed |= outcome instanceof Outcome.Failed;
+        return outcome;
+    }
+
     private Outcome run(String label, Jdk jdk, Trial trial) throws IOException, InterruptedException {
         System.err.println("  " + label + " ...");
         return new Fork(jdk, options.jvmOptions, options.verbose).run(trial);
     }
 
-    private String machine(Jdk jdk) {
+    String machine(Jdk jdk) {
         return "JDK %s%s, %d CPUs%s"
                 .formatted(
                         jdk.version(),

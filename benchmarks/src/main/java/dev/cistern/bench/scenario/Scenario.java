@@ -8,7 +8,8 @@ public enum Scenario {
     REQUEST,
     SATURATED,
     BURST,
-    IDLE;
+    IDLE,
+    FAULTS;
 
     public void run(Arena arena) throws Exception {
         switch (this) {
@@ -16,6 +17,7 @@ public enum Scenario {
             case REQUEST -> RequestBenchmark.compare(arena);
             case SATURATED -> SaturatedTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
+            case FAULTS -> FaultsTrial.report(arena);
             case IDLE -> {
                 WakeUpTrial.compare(arena);
                 ParkedTrial.compare(arena);
