@@ -27,6 +27,11 @@
       <artifactId>testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -1,0 +1,87 @@
+package dev.cistern.bench.soak;
+
+import dev.cistern.bench.faults.Stage;
+import dev.cistern.testkit.Await;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Keeps asking the server how many sessions the pool has. The cap allows {@code maxSize} and the written-off calls.
+ * Sessions whose sockets the pool has closed are left out, as the proxy may be keeping that from the server.
+ */
+final class SessionWatch implements AutoCloseable {
+    private static final long PERIOD_MILLIS = 20;
+
+    /** A server lists a session for a moment after its socket has closed, so an excess counts once it has lasted. */
+    private static final int SAMPLES_TO_COUNT = 10;
+
+    private final Stage stage;
+    private final Thread thread = new Thread(this::watch, "soak-sessions");
+    private volatile boolean stopping;
+    private long samples;
+    private int mostSessions;
+    private int mostHung;
+    private int mostOrphaned;
+    private int excessRun;
+    private int longestExcessRun;
+
+    SessionWatch(Stage stage) {
+        this.stage = stage;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    synchronized Verdict verdict() {
+        return Verdict.of(
+                "sessions",
+                samples > 0 && longestExcessRun < SAMPLES_TO_COUNT,
+                "at most %d in %,d samples (maxSize %d, up to %d hung, up to %d closed but not yet ended);"
+                        + " over the cap in %d samples running, where %d fail",
+                mostSessions,
+                samples,
+                stage.pool().getMaxSize(),
+                mostHung,
+                mostOrphaned,
+                longestExcessRun,
+                SAMPLES_TO_COUNT);
+    }
+
+    @Override
+    public void close() {
+        stopping = true;
+        Await.until("the session watch ends", () -> !thread.isAlive());
+    }
+
+    private void watch() {
+        while (rest()) {
+            try (Connection admin = stage.server().admin()) {
+                while (rest()) {
+                    sample(admin);
+                }
+            } catch (SQLException serverIsDown) {
+                // It has no sessions then.
+            }
+        }
+    }
+
+    private boolean rest() {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PERIOD_MILLIS));
+        return !stopping;
+    }
+
+    private void sample(Connection admin) throws SQLException {
+        int hung = stage.pool().stats().hung();
+        int orphaned = stage.proxy().orphaned();
+        int sessions = stage.server().sessionCount(admin, stage.login().user());
+        synchronized (this) {
+            samples++;
+            mostSessions = Math.max(mostSessions, sessions);
+            mostHung = Math.max(mostHung, hung);
+            mostOrphaned = Math.max(mostOrphaned, orphaned);
+            excessRun = sessions - orphaned > stage.pool().getMaxSize() + hung ? excessRun + 1 : 0;
+            longestExcessRun = Math.max(longestExcessRun, excessRun);
+        }
+    }
+}
