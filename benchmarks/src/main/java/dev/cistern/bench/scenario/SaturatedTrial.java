@@ -60,7 +60,8 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
             throws IOException, InterruptedException {
         boolean quick = arena.options().quick;
         String method = """
-                Each loops a prepared `select 1` through %d PostgreSQL connections, for %d s after %d s of warm-up.
+                Each loops a prepared `select 1` through %d PostgreSQL connections, for %d s after %d s of warm-up
+                (and as long again with one client).
                 Waits count in full, including those that began in the warm-up or had not ended.""".formatted(
                 Contender.USUAL_SIZE, window(quick).toSeconds(), warmUp(quick).toSeconds());
         var table = new Table(
@@ -73,6 +74,8 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
         OpenPool open = pool.open(database, Contender.USUAL_SIZE);
         // Growth is the burst's subject. Agroal's borrowers spin while it connects, and would starve the connects.
         open.fill(Contender.USUAL_SIZE);
+        // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed uncompiled.
+        new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne).run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
         ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
                 .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
         return Map.of(
@@ -86,7 +89,7 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
 
     @Override
     public Duration expectedTime() {
-        return warmUp(quick).plus(window(quick)).plusSeconds(2);
+        return warmUp(quick).multipliedBy(2).plus(window(quick)).plusSeconds(2);
     }
 
     private static void selectOne(Connection connection) throws SQLException {
@@ -99,7 +102,7 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
     }
 
     private static Duration warmUp(boolean quick) {
-        return Duration.ofSeconds(quick ? 1 : 4);
+        return Duration.ofSeconds(quick ? 1 : 5);
     }
 
     private static Duration window(boolean quick) {
