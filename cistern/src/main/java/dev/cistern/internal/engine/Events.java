@@ -38,6 +38,11 @@ public final class Events {
         threads.deliver(() -> logNow(level, message, error));
     }
 
+    /** Runs a short task that nothing depends on. */
+    public void inBackground(Runnable task) {
+        threads.deliver(task);
+    }
+
     void logNow(Level level, String message, @Nullable Throwable error) {
         Log.LOGGER.log(level, prefix + message, error);
     }

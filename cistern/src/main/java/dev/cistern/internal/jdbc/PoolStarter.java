@@ -184,6 +184,7 @@ public final class PoolStarter {
                     current.control().pause();
                 }
                 current.engine.start();
+                Preloader.runOnce(current.engine.events());
                 pool = current;
             }
             return current;
