@@ -5,11 +5,15 @@ import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Table;
 import java.io.IOException;
+import java.io.Serializable;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
@@ -21,23 +25,73 @@ import org.openjdk.jmh.runner.options.CommandLineOptions;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 
-/** Runs a class with one JMH benchmark, which takes a {@link NoOpPool}. The user's JMH arguments win over ours. */
-record JmhTrial(Class<?> benchmark, Contender pool, int threads, boolean quick, String jmhArguments) implements Trial {
-    private static final Metric RATE = Metric.higherIsBetter("ops/us", 2);
+/** Runs a class with one JMH benchmark, whose {@code contender} parameter names the pool. The user's JMH arguments win. */
+record JmhTrial(Workload workload, String contender, int threads, boolean quick, String jmhArguments) implements Trial {
     private static final Metric ERROR = Metric.lowerIsBetter("+/- (99.9%)", 2);
     private static final Metric ALLOCATED = Metric.lowerIsBetter("bytes/op", 0);
 
+    /** A heap that grows pays a page fault at each first touch, which on a virtual machine swamps a fast path. */
+    private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
+
+    private static final Pattern HEAP_OPTION =
+            Pattern.compile("-Xm[snx].*|-XX:\\w*(HeapSize|NewSize|RAM\\w*)=.*|-XX:[+-]AlwaysPreTouch");
+
+    /**
+     * What every pool of a table runs.
+     *
+     * @param per the unit of the rate
+     * @param brief whether iterations are as short as a quick run's, for a scenario of many trials
+     */
+    record Workload(Class<?> benchmark, Map<String, String> parameters, TimeUnit per, boolean brief)
+            implements Serializable {
+        Workload(Class<?> benchmark) {
+            this(benchmark, Map.of(), TimeUnit.MICROSECONDS, false);
+        }
+
+        Metric rate() {
+            return Metric.higherIsBetter("ops/" + TimeValue.tuToString(per), 2);
+        }
+
+        Table table(String title, int threads, String method) {
+            return new Table(
+                    title + ", " + threads + (threads == 1 ? " thread" : " threads"),
+                    method,
+                    List.of(rate()),
+                    List.of(ERROR, ALLOCATED));
+        }
+
+        Trial trial(Enum<?> contender, int threads, Options options) {
+            return new JmhTrial(this, contender.name(), threads, options.quick, options.jmhArguments);
+        }
+    }
+
     static void compare(Arena arena, Class<?> benchmark, String title, List<Integer> usualThreads)
             throws IOException, InterruptedException {
-        Options options = arena.options();
-        for (int threads : options.threads.isEmpty() ? usualThreads : options.threads) {
-            var table = new Table(
-                    title + ", " + threads + (threads == 1 ? " thread" : " threads"),
-                    "JMH, on a do-nothing driver and a pool of " + Contender.USUAL_SIZE + ".",
-                    List.of(RATE),
-                    List.of(ERROR, ALLOCATED));
-            arena.compare(table, pool -> new JmhTrial(benchmark, pool, threads, options.quick, options.jmhArguments));
+        var workload = new Workload(benchmark);
+        String method = "JMH, on a do-nothing driver and a pool of " + Contender.USUAL_SIZE + ".";
+        for (int threads : threadCounts(arena, usualThreads)) {
+            arena.compare(
+                    workload.table(title, threads, method), pool -> workload.trial(pool, threads, arena.options()));
         }
+    }
+
+    /** For a feature that only Tomcat JDBC shares. */
+    static void compareWithTomcat(Arena arena, Workload workload, String title, String method)
+            throws IOException, InterruptedException {
+        Options options = arena.options();
+        for (int threads : threadCounts(arena, List.of(1))) {
+            var lineup = new Lineup(arena, options.jdk);
+            for (Contender pool : options.pools) {
+                if (pool == Contender.CISTERN || pool == Contender.TOMCAT) {
+                    lineup.add(pool.title(), workload.trial(pool, threads, options));
+                }
+            }
+            lineup.compare(workload.table(title, threads, "JMH, on a do-nothing driver. " + method));
+        }
+    }
+
+    static List<Integer> threadCounts(Arena arena, List<Integer> usual) {
+        return arena.options().threads.isEmpty() ? usual : arena.options().threads;
     }
 
     @Override
@@ -45,9 +99,12 @@ record JmhTrial(Class<?> benchmark, Contender pool, int threads, boolean quick, 
         RunResult run = new Runner(plan()).runSingle();
         Result<?> allocated = run.getSecondaryResults().get("gc.alloc.rate.norm");
         return Map.of(
-                RATE, run.getPrimaryResult().getScore(),
-                ERROR, run.getPrimaryResult().getScoreError(),
-                ALLOCATED, allocated == null ? Double.NaN : allocated.getScore());
+                workload.rate(),
+                run.getPrimaryResult().getScore(),
+                ERROR,
+                run.getPrimaryResult().getScoreError(),
+                ALLOCATED,
+                allocated == null ? Double.NaN : allocated.getScore());
     }
 
     @Override
@@ -64,26 +121,42 @@ record JmhTrial(Class<?> benchmark, Contender pool, int threads, boolean quick, 
 
     private org.openjdk.jmh.runner.options.Options plan() {
         CommandLineOptions user = userOptions();
-        TimeValue iteration = TimeValue.milliseconds(quick ? 300 : 500);
+        TimeValue iteration = TimeValue.milliseconds(quick || workload.brief() ? 300 : 500);
         var plan = new OptionsBuilder()
                 .parent(user)
-                .include(Pattern.quote(benchmark.getName() + "."))
-                .param("contender", pool.name())
+                .include(Pattern.quote(workload.benchmark().getName() + "."))
+                .param("contender", contender)
                 .threads(threads)
                 .mode(Mode.Throughput)
-                .timeUnit(TimeUnit.MICROSECONDS)
+                .timeUnit(workload.per())
                 .forks(user.getForkCount().orElse(1))
                 .warmupIterations(user.getWarmupIterations().orElse(quick ? 4 : 5))
                 .warmupTime(user.getWarmupTime().orElse(iteration))
                 .measurementIterations(user.getMeasurementIterations().orElse(quick ? 3 : 6))
                 .measurementTime(user.getMeasurementTime().orElse(iteration))
                 .shouldFailOnError(true);
+        workload.parameters().forEach(plan::param);
+        if (!setsHeap(user)) {
+            plan.jvmArgsPrepend(Stream.concat(FIXED_HEAP.stream(), user.getJvmArgsPrepend().orElse(List.of()).stream())
+                    .toArray(String[]::new));
+        }
         // JMH refuses a profiler that is named twice.
         if (user.getProfilers().stream()
                 .noneMatch(profiler -> profiler.getKlass().equals("gc"))) {
             plan.addProfiler(GCProfiler.class);
         }
         return plan.build();
+    }
+
+    /** JMH's fork inherits this JVM's options, unless the user gives JMH others. */
+    private static boolean setsHeap(CommandLineOptions user) {
+        return Stream.of(
+                        user.getJvmArgsPrepend().orElse(List.of()),
+                        user.getJvmArgs()
+                                .orElse(ManagementFactory.getRuntimeMXBean().getInputArguments()),
+                        user.getJvmArgsAppend().orElse(List.of()))
+                .flatMap(Collection::stream)
+                .anyMatch(HEAP_OPTION.asMatchPredicate());
     }
 
     private CommandLineOptions userOptions() {

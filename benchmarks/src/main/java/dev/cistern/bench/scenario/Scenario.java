@@ -6,6 +6,11 @@ import java.util.Locale;
 public enum Scenario {
     BORROW,
     REQUEST,
+    SQLSTATS,
+    USERS,
+    ASYNC,
+    GENERIC,
+    TRANSACTIONS,
     SATURATED,
     BURST,
     IDLE,
@@ -15,6 +20,11 @@ public enum Scenario {
         switch (this) {
             case BORROW -> BorrowBenchmark.compare(arena);
             case REQUEST -> RequestBenchmark.compare(arena);
+            case SQLSTATS -> SqlStatsBenchmark.compare(arena);
+            case USERS -> UsersBenchmark.compare(arena);
+            case ASYNC -> AsyncBenchmark.compare(arena);
+            case GENERIC -> GenericBenchmark.compare(arena);
+            case TRANSACTIONS -> TransactionsTrial.compare(arena);
             case SATURATED -> SaturatedTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
             case FAULTS -> FaultsTrial.report(arena);
