@@ -39,19 +39,9 @@ final class Lineup {
             System.err.println("  " + table.title() + ": " + row.getKey() + " ...");
             outcomes.put(row.getKey(), fork.run(row.getValue()));
         }
-        System.out.println(table.render(new Ranking(SUBJECT, table.rankedBy(), outcomes), machine()));
+        System.out.println(table.render(new Ranking(SUBJECT, table.rankedBy(), outcomes), arena.machine(jdk)));
         if (outcomes.get(SUBJECT) instanceof Outcome.Failed failed) {
             throw new IllegalStateException(SUBJECT + "'s run of '" + table.title() + "': " + failed.reason());
         }
-    }
-
-    private String machine() {
-        Options options = arena.options();
-        return "JDK %s%s, %d CPUs%s"
-                .formatted(
-                        jdk.version(),
-                        options.jvmOptions.isEmpty() ? "" : " with `" + String.join(" ", options.jvmOptions) + "`",
-                        Runtime.getRuntime().availableProcessors(),
-                        options.quick ? ", quick run" : "");
     }
 }

@@ -74,8 +74,10 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
         OpenPool open = pool.open(database, Contender.USUAL_SIZE);
         // Growth is the burst's subject. Agroal's borrowers spin while it connects, and would starve the connects.
         open.fill(Contender.USUAL_SIZE);
-        // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed uncompiled.
-        new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne).run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
+        // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed
+        // uncompiled.
+        new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
+                .run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
         ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
                 .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
         return Map.of(
