@@ -12,6 +12,7 @@
   <modules>
     <module>testkit</module>
     <module>cistern</module>
+    <module>cistern-jta</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -37,6 +38,33 @@
         <groupId>dev.cistern</groupId>
         <artifactId>testkit</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cistern</groupId>
+        <artifactId>cistern-jta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss.narayana.jta</groupId>
+        <artifactId>narayana-jta</artifactId>
+        <version>7.3.4.Final</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss</groupId>
+        <artifactId>jboss-transaction-spi</artifactId>
+        <version>8.0.0.Final</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

@@ -1,4 +1,5 @@
 /** Cistern: a JDBC connection pool, and a pool for any other resource. */
+@SuppressWarnings("module") // The friend modules are built later.
 module dev.cistern {
     requires transitive java.sql;
     requires transitive java.naming;
@@ -7,6 +8,10 @@ module dev.cistern {
 
     exports dev.cistern;
     exports dev.cistern.pool;
+    exports dev.cistern.internal.jdbc to
+            dev.cistern.jta;
+    exports dev.cistern.internal.lease to
+            dev.cistern.jta;
 
     uses java.sql.Driver;
 }

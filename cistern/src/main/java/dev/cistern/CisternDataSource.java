@@ -301,6 +301,10 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     /** Gives this pool, or else the {@code dataSource} that it was configured with. */
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
+        if (type == PoolStarter.class) {
+            // The way in for Cistern's other modules.
+            return type.cast(starter);
+        }
         if (!isWrapperFor(type)) {
             throw new SQLException("Neither the pool nor its dataSource is a " + type.getName());
         }

@@ -83,6 +83,24 @@ public class Dialect {
         return false;
     }
 
+    /** Whether an error has doomed the open transaction, though the driver would report its commit as a success. */
+    public boolean isKnownFailed(Connection raw) {
+        return false;
+    }
+
+    /** The auto-commit mode that the driver should be in when an XA branch starts. */
+    public boolean autoCommitForBranch() {
+        return true;
+    }
+
+    /** Runs once an XA branch has started on a read-only connection. */
+    public void enforceReadOnlyBranch(Connection raw) throws SQLException {}
+
+    /** Whether a branch that votes {@code XA_RDONLY} has been prepared all the same, and so has to be finished. */
+    public boolean preparesReadOnlyBranches() {
+        return false;
+    }
+
     /** Whether {@code rollback} with nothing open costs no round trip. */
     public boolean rollsBackForFree(Connection raw) {
         return false;

@@ -79,12 +79,29 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public boolean isKnownInTransaction(Connection raw) {
-        try {
-            Object state = DriverApi.call(DriverApi.as(raw, CONNECTION), "getTransactionState");
-            return state != null && !state.toString().equals("IDLE");
-        } catch (SQLException e) {
-            return false;
-        }
+        return !transactionState(raw).equals("IDLE");
+    }
+
+    @Override
+    public boolean isKnownFailed(Connection raw) {
+        return transactionState(raw).equals("FAILED");
+    }
+
+    /** From 42.7.13 the driver leaves the mode alone, and under auto-commit it has no cursors and no large objects. */
+    @Override
+    public boolean autoCommitForBranch() {
+        return false;
+    }
+
+    /** From 42.7.13 the driver begins every branch as read-write. */
+    @Override
+    public void enforceReadOnlyBranch(Connection raw) throws SQLException {
+        execute(raw, "SET TRANSACTION READ ONLY");
+    }
+
+    @Override
+    public boolean preparesReadOnlyBranches() {
+        return true;
     }
 
     @Override
@@ -138,6 +155,15 @@ final class PostgresDialect extends Dialect {
     @Override
     public boolean usesRequestBoundaries(Connection raw) {
         return false;
+    }
+
+    private static String transactionState(Connection raw) {
+        try {
+            Object state = DriverApi.call(DriverApi.as(raw, CONNECTION), "getTransactionState");
+            return state == null ? "IDLE" : state.toString();
+        } catch (SQLException e) {
+            return "IDLE";
+        }
     }
 
     private static @Nullable String queryText(Connection raw, String sql) throws SQLException {

@@ -149,10 +149,21 @@ public final class Engine<T> {
 
     /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
     public void finishReturn(Slot<T> slot, boolean doubted) {
-        watch.ended(slot);
+        watch.ended(slot, slot.stamp());
         if (doubted || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
             placeReturned(slot, doubted);
         }
+    }
+
+    /** Ends a {@linkplain Slot#fence fenced} loan and begins another, with no clean-up between. False if it has ended. */
+    public boolean relend(Slot<T> slot, long fenced) {
+        long first = slot.ownStamp();
+        if (!slot.tryRelend(fenced)) {
+            return false;
+        }
+        watch.ended(slot, first);
+        watch.began(slot, null);
+        return true;
     }
 
     /** Has a slot closed as soon as nobody is using it. */

@@ -63,8 +63,7 @@ final class LoanWatch {
         }
     }
 
-    void ended(Slot<?> slot) {
-        long stamp = slot.stamp();
+    void ended(Slot<?> slot, long stamp) {
         if (slot.reportedStamp == stamp) {
             engine.events.suspectReturned(slot);
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *   IDLE → HELD        any → RETIRED, for good
  * </pre>
  *
- * <p>The word also holds a version that each loan raises, the number of calls running, and two flags. A borrower keeps
+ * <p>The word also holds a version that each loan raises, the number of calls running, and three flags. A borrower keeps
  * the word of its loan as a <em>stamp</em>; once the loan ends, no word will match that stamp again.
  */
 public abstract class SlotState extends SlotPadding {
@@ -28,11 +28,14 @@ public abstract class SlotState extends SlotPadding {
     /** The borrower left something to clean up. */
     private static final long SOILED = 1 << 4;
 
-    private static final long CALL = 1 << 5;
-    private static final long VERSION = 1 << 17;
+    /** The loan goes on under another stamp, which shuts out whoever has the first one. */
+    private static final long FENCED = 1 << 5;
+
+    private static final long CALL = 1 << 6;
+    private static final long VERSION = 1 << 18;
     private static final long CALLS = VERSION - CALL;
     private static final long VERSIONS = -VERSION;
-    private static final long STAMP = VERSIONS | PHASE;
+    private static final long STAMP = VERSIONS | FENCED | PHASE;
 
     private static final VarHandle WORD;
     private static final VarHandle HOLDER;
@@ -72,7 +75,7 @@ public abstract class SlotState extends SlotPadding {
 
     /** The stamp of the loan that the caller was just given. */
     public final long stamp() {
-        return (word & VERSIONS) | LENT;
+        return (word & (VERSIONS | FENCED)) | LENT;
     }
 
     /** {@link #stamp} for the thread that made the loan itself, which needs no ordering and so no fence. */
@@ -128,6 +131,35 @@ public abstract class SlotState extends SlotPadding {
             }
         }
         return false;
+    }
+
+    /**
+     * Lets no further call start under this stamp, and gives the one under which the loan goes on. Calls that are running
+     * stay counted. If the loan has ended, nothing matches the result either.
+     */
+    public final long fence(long stamp) {
+        restamp(stamp, stamp | FENCED);
+        return stamp | FENCED;
+    }
+
+    /** Follows a fenced loan with a new one, which nobody else can take first. False if it has ended. */
+    final boolean tryRelend(long fenced) {
+        return restamp(fenced, fenced - FENCED + VERSION);
+    }
+
+    /** Soils it, because the one-step return knows nothing of the fence. */
+    private boolean restamp(long from, long to) {
+        for (long seen = word; (seen & STAMP) == from; seen = word) {
+            if (WORD.compareAndSet(this, seen, (seen & ~STAMP) | to | SOILED)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether the calling thread was the last to use the resource. */
+    public final boolean isHeldHere() {
+        return holder == Thread.currentThread();
     }
 
     /** Records a round trip that succeeded. */

@@ -59,6 +59,17 @@ public final class ConnectionHandle extends ForwardingConnection {
         return new ConnectionHandle(session, slot, NO_LOAN, wanted, this);
     }
 
+    /** Moves the loan, with its duty to close what is open, to a handle with the slot's new stamp. */
+    ConnectionHandle successor(long newStamp) {
+        ConnectionHandle next = new ConnectionHandle(session, slot, newStamp, wanted, Objects.requireNonNull(token));
+        token = null;
+        next.used = used;
+        next.child = child;
+        next.moreChildren = moreChildren;
+        next.returnsSlowly = true;
+        return next;
+    }
+
     /** If the hook refuses the connection, or finds it dead, it is retired. If it throws, the loan just ends. */
     boolean passes(ConnectionHook hook) throws SQLException {
         try {
@@ -357,7 +368,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         }
     }
 
-    private void closeChildren() throws SQLException {
+    void closeChildren() throws SQLException {
         OpenChildren more = moreChildren;
         if (more != null) {
             for (Child open : more.open()) {
@@ -368,5 +379,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (first != null && !first.closed) {
             first.closeTarget();
         }
+        child = null;
+        moreChildren = null;
     }
 }

@@ -30,8 +30,13 @@ sealed interface Connector {
     Dialect dialect();
 
     /** Throws IllegalArgumentException if there is no driver to be had */
-    static Connector of(Settings settings) {
+    static Connector of(Settings settings, boolean forXa) {
         CommonDataSource source = settings.get(JdbcSettings.DATA_SOURCE);
+        if (forXa && !(source instanceof XADataSource)) {
+            throw new IllegalArgumentException("Bad setting dataSource: two-phase commit needs an XADataSource, not "
+                    + (source == null ? "a url" : "a " + source.getClass().getName())
+                    + ". A plain driver can take part through Jta.attachAsLastResource");
+        }
         if (source == null) {
             String url = settings.require(JdbcSettings.URL);
             return new ByUrl(ByUrl.findDriver(settings, url), url, settings.driverProperties(), Dialects.named(url));
@@ -43,7 +48,7 @@ sealed interface Connector {
                     "Bad setting dataSource: a " + source.getClass().getName()
                             + " is not a DataSource, a ConnectionPoolDataSource or an XADataSource");
         }
-        return new BySource(source, Dialects.named(source.getClass().getName()));
+        return new BySource(source, Dialects.named(source.getClass().getName()), forXa);
     }
 
     /** Not a record, whose {@code toString} would show the URL. */
@@ -145,12 +150,15 @@ sealed interface Connector {
         }
     }
 
-    /** A source that is also a plain {@code DataSource} is used as one. */
+    /** A source that is also a plain {@code DataSource} is used as one, unless XA is needed. */
     final class BySource implements Connector {
         private final CommonDataSource source;
         private final Dialect dialect;
 
-        private BySource(CommonDataSource source, Dialect dialect) {
+        private final boolean forXa;
+
+        private BySource(CommonDataSource source, Dialect dialect, boolean forXa) {
+            this.forXa = forXa;
             this.source = source;
             this.dialect = dialect;
         }
@@ -162,11 +170,11 @@ sealed interface Connector {
             }
             String user = credentials.username();
             String password = credentials.password();
-            if (source instanceof DataSource plain) {
+            if (!forXa && source instanceof DataSource plain) {
                 return new Link(
                         user == null ? plain.getConnection() : plain.getConnection(user, password), null, false);
             }
-            if (source instanceof ConnectionPoolDataSource pooled) {
+            if (!forXa && source instanceof ConnectionPoolDataSource pooled) {
                 return Link.of(
                         user == null ? pooled.getPooledConnection() : pooled.getPooledConnection(user, password));
             }

@@ -69,7 +69,7 @@ public final class JdbcPool implements Lender {
     /** Throws IllegalArgumentException if no pool can work with these settings */
     JdbcPool(Settings settings, Clock clock, List<PoolListener> listeners, @Nullable Coordinator coordinator) {
         JdbcSettings.checkTogether(settings);
-        Connector connector = Connector.of(settings);
+        Connector connector = Connector.of(settings, coordinator != null && coordinator.usesXa());
         String url = settings.get(JdbcSettings.URL);
         if (url != null && connector.dialect().storage(url) == Storage.PRIVATE_MEMORY) {
             requireOneConnection(settings);
@@ -215,7 +215,7 @@ public final class JdbcPool implements Lender {
         return ownCredentials;
     }
 
-    private static Credentials credentialsIn(Settings settings) {
+    static Credentials credentialsIn(Settings settings) {
         return Credentials.of(settings.get(JdbcSettings.USERNAME), settings.get(JdbcSettings.PASSWORD));
     }
 

@@ -3,10 +3,14 @@ package dev.cistern.internal.jdbc;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
 import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
 
 /** One loan of a physical connection, as seen by a handle that may go through several. */
 public final class Physical {
-    private final ConnectionHandle handle;
+    final ConnectionHandle handle;
+
+    @Nullable
+    Enlistment enlistment;
 
     Physical(ConnectionHandle handle) {
         this.handle = handle;
@@ -19,6 +23,11 @@ public final class Physical {
 
     public JdbcPool pool() {
         return handle.session.pool;
+    }
+
+    /** Null unless a global transaction owns the loan. */
+    public @Nullable Enlistment enlistment() {
+        return enlistment;
     }
 
     public boolean isOn() {

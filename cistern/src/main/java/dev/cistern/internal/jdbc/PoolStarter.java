@@ -119,6 +119,10 @@ public final class PoolStarter {
                 throw new IllegalStateException(
                         title() + " can be given a transaction manager only once, before it starts");
             }
+            if (settings.isSet(JdbcSettings.URL) || settings.isSet(JdbcSettings.DATA_SOURCE)) {
+                Connector unused = Connector.of(settings, with.usesXa());
+            }
+            settings = PoolSettings.named(settings);
             coordinator = with;
         } finally {
             lock.unlock();
@@ -134,8 +138,10 @@ public final class PoolStarter {
     }
 
     public void close() {
+        Coordinator attached;
         lock.lock();
         try {
+            attached = closed ? null : coordinator;
             closed = true;
             if (mbean != null) {
                 mbean.unregister();
@@ -147,6 +153,9 @@ public final class PoolStarter {
         JdbcPool current = pool;
         if (current != null) {
             current.close();
+        }
+        if (attached != null) {
+            attached.poolClosed();
         }
     }
 

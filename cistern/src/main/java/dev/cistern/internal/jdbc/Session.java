@@ -74,6 +74,9 @@ final class Session {
     /** An error has called its health into question. */
     boolean doubted;
 
+    /** An XA branch is active or prepared, so only its {@code XAResource} may end the transaction. */
+    volatile boolean inBranch;
+
     /** The statement being executed, so that it can be cancelled. Read by other threads as a hint. */
     @Nullable
     Statement running;

@@ -93,7 +93,8 @@ final class SessionSource implements Source<Session> {
     public void close(Session session) throws Exception {
         scrubbing(session, () -> {
             if (!keepsDatabaseAlive(session)) {
-                session.link.discard(session::rollBack);
+                // Cut off, an active branch is rolled back by the server, and a prepared one is left for recovery.
+                session.link.discard(session.inBranch ? session.link::abort : session::rollBack);
             }
             return true;
         });

@@ -113,6 +113,11 @@ final class SessionState {
             // Otherwise the borrower's first rollback would undo it.
             changeAutoCommit(true);
         }
+        send(property, change);
+    }
+
+    /** Sends one value as things stand, inside a transaction too. Null stands for the baseline. */
+    void send(SessionProperty property, @Nullable Object change) throws SQLException {
         if (change == null && property == SessionProperty.SCHEMA) {
             dialect.restoreSchema(raw, savedSchema);
         } else {

@@ -17,4 +17,11 @@ public interface Coordinator {
      */
     @Nullable
     Physical branch(Tenancy tenancy, boolean enlist) throws SQLException;
+
+    /** Whether the pool has to open {@code XAConnection}s. */
+    default boolean usesXa() {
+        return false;
+    }
+
+    default void poolClosed() {}
 }

@@ -24,6 +24,10 @@ public final class Tenancy {
     private final @Nullable Credentials user;
     private final long timeout;
     private final History history = new History();
+
+    /** Null without a coordinator. */
+    final @Nullable Membership membership;
+
     private final List<Dependent> dependents = new ArrayList<>();
 
     /** The connection that the handle itself has on loan. A global transaction's is not in here. */
@@ -41,6 +45,7 @@ public final class Tenancy {
         this.leases = leases;
         this.user = user;
         this.timeout = timeout;
+        this.membership = leases.coordinator == null ? null : new Membership(this);
     }
 
     /** Null for the pool's own. */
@@ -51,13 +56,19 @@ public final class Tenancy {
     /** Hands over a connection with the handle's settings, for a global transaction to own. */
     public Physical surrender() throws SQLException {
         Physical physical = own != null ? own : borrow();
-        if (physical.hasWork()) {
-            throw new SQLException(
-                    "A connection with a local transaction open cannot join a global one; commit or roll back first",
-                    "25000");
-        }
+        Membership.requireNoLocalWork(physical);
         own = null;
+        pinned = false;
         return physical;
+    }
+
+    /** Takes over the connection of a finished global transaction, which holds this handle's session state. */
+    void inherit(Physical physical) {
+        pinned = true;
+        own = physical;
+        if (closed) {
+            physical.giveBack();
+        }
     }
 
     boolean isInGlobalTransaction() throws SQLException {
@@ -110,6 +121,9 @@ public final class Tenancy {
     }
 
     void pin(PinReason reason) {
+        if (membership != null && lastUsed != null) {
+            membership.pinned(lastUsed, reason);
+        }
         if (!pinned && own != null) {
             pinned = true;
             if (leases.givesBack) {
@@ -124,7 +138,10 @@ public final class Tenancy {
         boolean local = physical == own;
         history.record(physical, footprint, !local || !leases.givesBack);
         Effect effect = physical.texts().effects().of(sql);
-        if (local && effect != Effect.ORDINARY) {
+        if (!local && effect != Effect.ORDINARY) {
+            Membership.requireNoCompletion(sql);
+        }
+        if (effect == Effect.SESSION || (local && effect != Effect.ORDINARY)) {
             pin(effect == Effect.SESSION ? PinReason.SESSION_SQL : PinReason.TRANSACTION_SQL);
         } else if (local
                 && footprint.writes()
@@ -207,6 +224,9 @@ public final class Tenancy {
             Physical physical = leases.coordinator == null ? null : leases.coordinator.branch(this, enlist);
             physical = physical != null ? physical : own;
             physical = physical != null ? physical : attach();
+            if (membership != null) {
+                membership.use(physical, own);
+            }
             lastUsed = physical;
             return physical;
         } catch (SQLException | RuntimeException | Error e) {
@@ -227,6 +247,9 @@ public final class Tenancy {
     }
 
     private Physical borrow() throws SQLException {
+        if (membership != null) {
+            membership.requireFreeToMove();
+        }
         boolean readOnly = (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault);
         Physical physical = leases.lender.lend(user, readOnly, timeout);
         try {

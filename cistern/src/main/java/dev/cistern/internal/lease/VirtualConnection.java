@@ -1,5 +1,6 @@
 package dev.cistern.internal.lease;
 
+import dev.cistern.PinReason;
 import dev.cistern.internal.jdbc.Physical;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -82,7 +83,9 @@ public final class VirtualConnection extends ForwardingVirtualConnection {
         }
         Physical physical = tenancy.begin();
         try {
-            return physical.connection().unwrap(type);
+            T raw = physical.connection().unwrap(type);
+            tenancy.pin(PinReason.UNWRAP);
+            return raw;
         } finally {
             tenancy.end();
         }

@@ -174,7 +174,7 @@ public abstract class VirtualSettings implements Connection {
     final <R> R locally(Call<R> call) throws SQLException {
         Physical physical = tenancy.beginLocally();
         try {
-            return call.on(physical);
+            return tenancy.membership == null ? call.on(physical) : tenancy.membership.beforeJoining(physical, call);
         } finally {
             tenancy.end();
         }
@@ -220,6 +220,7 @@ public abstract class VirtualSettings implements Connection {
                 tenancy.pin(PinReason.SETTING);
             } else {
                 tenancy.wanted.values.put(property, value);
+                Membership.changed(physical, property, value);
                 tenancy.leases.remember(question, true);
             }
             return true;
@@ -228,6 +229,7 @@ public abstract class VirtualSettings implements Connection {
 
     private static boolean mayBeRolledBack(Physical physical, SessionProperty property) throws SQLException {
         return property.isName()
+                && physical.enlistment() == null
                 && physical.namesJoinTransactions()
                 && !physical.connection().getAutoCommit();
     }
