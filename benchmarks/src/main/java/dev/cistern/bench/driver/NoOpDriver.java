@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Properties;
+import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,8 @@ public final class NoOpDriver implements Driver {
             return null;
         }
         try {
-            Thread.sleep(Long.parseLong(url.substring(PREFIX.length())));
+            // Unlike Thread.sleep, this does not yield when there is no time to wait.
+            TimeUnit.MILLISECONDS.sleep(Long.parseLong(url.substring(PREFIX.length())));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while connecting", "08001", e);

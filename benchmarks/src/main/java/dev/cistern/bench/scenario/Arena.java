@@ -51,9 +51,15 @@ public final class Arena {
     }
 
     void compare(Table table, Jdk jdk, Function<Contender, Trial> trialOf) throws IOException, InterruptedException {
+        Map<String, Trial> trials = new LinkedHashMap<>();
+        options.pools.forEach(pool -> trials.put(pool.title(), trialOf.apply(pool)));
+        compareRows(table, jdk, trials);
+    }
+
+    void compareRows(Table table, Jdk jdk, Map<String, Trial> trials) throws IOException, InterruptedException {
         Map<String, Outcome> outcomes = new LinkedHashMap<>();
-        for (Contender pool : options.pools) {
-            outcomes.put(pool.title(), run(table.title() + ": " + pool.title(), jdk, trialOf.apply(pool)));
+        for (Map.Entry<String, Trial> row : trials.entrySet()) {
+            outcomes.put(row.getKey(), run(table.title() + ": " + row.getKey(), jdk, row.getValue()));
         }
         cisternFailed |= outcomes.get(SUBJECT) instanceof Outcome.Failed;
         System.out.println(table.render(new Ranking(SUBJECT, table.rankedBy(), outcomes), machine(jdk)));

@@ -27,7 +27,7 @@ public final class Options {
             split = ",",
             paramLabel = "n",
             converter = ThreadCount.class,
-            description = "Thread counts for borrow (default: 1,2,8) and request (default: 1).")
+            description = "Thread counts for the JMH scenarios, in place of their own.")
     List<Integer> threads = List.of();
 
     @Option(
