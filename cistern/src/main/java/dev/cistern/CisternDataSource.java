@@ -115,7 +115,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     /**
      * Borrows a connection without blocking, in the same queue as {@link #getConnection()}. Cancelling the future, or
      * completing it first, gives up the place and loses no connection. Unless a connection is at hand, the future is
-     * completed on one of the pool's threads, of which there are a few more than {@code maxSize}.
+     * completed on one of the pool's threads, which grow in number if continuations block.
      */
     public CompletableFuture<Connection> getConnectionAsync() {
         try {

@@ -15,7 +15,7 @@ public interface ConnectionHook {
     }
 
     /**
-     * Runs on the borrower's thread with the borrower's handle, so what it sets lasts for this loan only. After a
+     * Runs on the borrower's thread (the pool's, for an asynchronous borrow) with the borrower's handle, so what it sets lasts for this loan only. After a
      * refusal the pool tries another connection. An exception fails the borrow.
      */
     default boolean onBorrow(Connection connection) throws SQLException {

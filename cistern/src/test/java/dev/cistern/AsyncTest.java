@@ -1,5 +1,6 @@
 package dev.cistern;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -96,6 +98,51 @@ class AsyncTest extends PoolFixture {
             awaitStats("the connection is back", stats -> stats.idle() == 1);
         }
         assertThat(db.opened()).isEqualTo(1);
+    }
+
+    @Test
+    void givingUpOnAChainedFutureGivesUpTheBorrow() throws Exception {
+        startSingle();
+        try (Connection held = pool.getConnection()) {
+            pool.getConnectionAsync()
+                    .thenApply(Object::toString)
+                    .thenApply(String::length)
+                    .completeExceptionally(new TimeoutException());
+            assertThat(pool.stats().waiting()).isZero();
+            assertThat(held.isClosed()).isFalse();
+        }
+        assertThat(pool.stats().idle()).isEqualTo(1);
+    }
+
+    @Test
+    void continuationsThatBlockDoNotHoldUpTheRest() throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        CompletableFuture<Void> go = new CompletableFuture<>();
+        AtomicInteger served = new AtomicInteger();
+        for (int i = 0; i < 30; i++) {
+            var unused = pool.getConnectionAsync().thenAccept(connection -> {
+                assertThatCode(connection::close).doesNotThrowAnyException();
+                served.incrementAndGet();
+                go.join();
+            });
+        }
+        held.close();
+        Await.until("all are served", () -> {
+            clock.advance(ofMillis(1));
+            return served.get() == 30;
+        });
+        go.complete(null);
+    }
+
+    @Test
+    void aFullQueueRefusesBeforeTheCallReturns() throws Exception {
+        pool.setMaxWaiters(0);
+        startSingle();
+        try (Connection held = pool.getConnection()) {
+            assertThat(pool.getConnectionAsync()).isCompletedExceptionally();
+            assertThat(held.isClosed()).isFalse();
+        }
     }
 
     @Test

@@ -158,6 +158,13 @@ class BorrowTest extends PoolFixture {
     }
 
     @Test
+    void theLargestCapWorks() throws Exception {
+        pool.setMaxSize(Integer.MAX_VALUE);
+        closeAll(borrow(3));
+        assertThat(pool.stats().borrows()).isEqualTo(3);
+    }
+
+    @Test
     void leavesDriverManagerAlone() throws Exception {
         int before = DriverManager.getLoginTimeout();
         pool.setLoginTimeout(7);

@@ -104,6 +104,13 @@ class ManagementTest extends PoolFixture {
     }
 
     @Test
+    void aFailedStartLeavesNoMBean() {
+        db.addUser("app", "right");
+        assertThatThrownBy(pool::start).isInstanceOf(SQLException.class);
+        assertThat(SERVER.isRegistered(name)).isFalse();
+    }
+
+    @Test
     void sendsANotificationForEachKindOfTrouble() throws Exception {
         Set<String> types = ConcurrentHashMap.newKeySet();
         pool.resize(0, 1);

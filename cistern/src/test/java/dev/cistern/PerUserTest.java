@@ -55,6 +55,16 @@ class PerUserTest extends PoolFixture {
     }
 
     @Test
+    void aChangeOfThePoolsOwnUserDoesNotPassOffOldSessionsAsTheNewOnes() throws Exception {
+        pool.setUsername("u0");
+        pool.setPassword("p0");
+        pool.getConnection().close();
+        pool.setUsername("u1");
+        pool.setPassword("p1");
+        assertThat(borrowAndReturn(1).user()).isEqualTo("u1");
+    }
+
+    @Test
     void idleCapacityMovesClosingBeforeOpening() throws Exception {
         List<Connection> full = new ArrayList<>();
         for (int i = 0; i < 10; i++) {

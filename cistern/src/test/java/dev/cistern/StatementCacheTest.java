@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.testkit.stub.Call;
 import dev.cistern.testkit.stub.StubConnection;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -83,6 +84,23 @@ class StatementCacheTest extends PoolFixture {
                 assertThat(physical.calls()).isEmpty();
             }
         }
+    }
+
+    @Test
+    void theLastBorrowersOutcomeCannotBeRead() throws Exception {
+        for (int loan = 0; loan < 2; loan++) {
+            try (Connection connection = pool.getConnection();
+                    CallableStatement statement = connection.prepareCall("select a")) {
+                if (loan == 1) {
+                    assertThatThrownBy(statement::getResultSet).hasMessageContaining("not been executed");
+                    assertThatThrownBy(statement::getGeneratedKeys).hasMessageContaining("not been executed");
+                    assertThatThrownBy(() -> statement.getString(1)).hasMessageContaining("not been executed");
+                }
+                statement.execute();
+            }
+        }
+        assertThat(prepared()).hasSize(1);
+        assertThat(physical.calls()).as("the unfetched result is dropped").contains("CallableStatement.getMoreResults");
     }
 
     @Test

@@ -104,6 +104,8 @@ final class HandleTemplates {
         if (wrapper.jdbcType().equals("Statement")) {
             members += """
 
+                    abstract void requireOwnOutcome() throws SQLException;
+
                     abstract String beginExecution(String sql) throws SQLException;
 
                     abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure);
@@ -161,7 +163,9 @@ final class HandleTemplates {
         // JDBC gives no way to read a sharding key back, and a request boundary may change any setting.
         String untracked = name.startsWith("setShardingKey") || name.endsWith("Request") ? "\nloseTrack(true);" : "";
         return switch (kind(wrapper.jdbcType(), name)) {
-            case LOCAL -> local.formatted(loan + ".requireOn();", result, loan);
+            case LOCAL ->
+                local.formatted(
+                        readsOutcome(wrapper, name) ? "requireOwnOutcome();" : loan + ".requireOn();", result, loan);
             case CREATE -> local.formatted(withFeatures(method, takesSql), result, loan);
             case CALL -> bracketed.formatted(loan + ".enter();" + untracked, result, loan + ".exit");
             case EXECUTE ->
@@ -189,6 +193,15 @@ final class HandleTemplates {
                         arguments,
                         options,
                         takesSql ? "\nnote(a0);" : "");
+    }
+
+    /** A cached statement still holds the outcome of its last borrower's execution. */
+    private static boolean readsOutcome(Wrapper wrapper, String method) {
+        return wrapper.jdbcType().equals("CallableStatement")
+                ? method.startsWith("get") || method.equals("wasNull")
+                : wrapper.jdbcType().equals("Statement")
+                        && words("getResultSet getGeneratedKeys getMoreResults getUpdateCount getLargeUpdateCount")
+                                .contains(method);
     }
 
     private static Kind kind(String jdbcType, String method) {

@@ -246,7 +246,9 @@ public final class Control<T> {
                 Throwable where = new Throwable("stuck here");
                 where.setStackTrace(stuck.getStackTrace());
                 engine.events.logNow(Level.WARNING, "closed, but " + Text.thread(stuck) + " is stuck in a call", where);
-                stuck.interrupt();
+                if (stuck.getName().contains("-worker-")) {
+                    stuck.interrupt();
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -57,7 +57,7 @@ public final class Engine<T> {
         this.name = Text.oneLine(name, LONGEST_NAME);
         this.source = source;
         this.limits = limits;
-        this.threads = new Threads(this.name, clock);
+        this.threads = new Threads(this.name, clock, limits.maxSize());
         this.events = new Events(this.name, source.noun(), threads, listeners);
         this.keeper = new Keeper<>(this, inventory);
         this.time = new PoolTime(clock, limits.validationInterval(), keeper::wakeBy);
@@ -196,7 +196,6 @@ public final class Engine<T> {
         watch.listen(events.listeners());
         watched = watch.isOn();
         watchesActivity = limits.watchesActivity();
-        threads.allowCompleters(limits.maxSize());
     }
 
     void setLimits(Limits changed) {

@@ -76,6 +76,7 @@ final class Keeper<T> implements Runnable {
     private void round() {
         long before = engine.time.exact();
         engine.time.noticeSleep(before);
+        wakeBy(engine.threads.relieveCompleters(before) ? before + Threads.COMPLETER_PATIENCE : NEVER);
         wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);
         long now = engine.dispatcher.lock();
         try {

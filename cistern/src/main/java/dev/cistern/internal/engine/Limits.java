@@ -67,7 +67,7 @@ public record Limits(
 
     /** Enough to write off a whole pool that hangs at once, and to go on probing at full pace for a minute. */
     int hungLimit() {
-        return maxSize + 24;
+        return Math.min(maxSize, Integer.MAX_VALUE - 24) + 24;
     }
 
     /** A tenth of the shortest period that a sweep enforces. */

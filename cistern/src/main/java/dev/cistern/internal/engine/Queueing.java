@@ -31,7 +31,14 @@ final class Queueing<T> {
 
     /** Gives a way to leave the queue. A borrower who uses it too late is still given a slot. */
     Runnable awaitAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
-        Waiter<T> waiter = join(key, timeout, answered -> engine.threads.complete(() -> deliver(answered, borrower)));
+        Waiter<T> waiter = join(key, timeout, answered -> {
+            engine.threads.complete(() -> deliver(answered, borrower));
+            engine.keeper.wakeBy(engine.time.now() + Threads.COMPLETER_PATIENCE);
+        });
+        if (waiter.ticket == Waiter.TURNED_AWAY) {
+            // Here and now, or a flood of refusals would pile up where maxWaiters cannot limit it.
+            deliver(waiter, borrower);
+        }
         return () -> withdraw(waiter);
     }
 
@@ -96,7 +103,6 @@ final class Queueing<T> {
             if (reason != null) {
                 inventory.timeouts += reason == FailureReason.EXHAUSTED ? 1 : 0;
                 waiter.reason = reason;
-                engine.dispatcher.afterUnlock(waiter::signal);
                 return waiter;
             }
             waiter.foundRoom = engine.watch.isTiming() && inventory.waiting() + inventory.inUse() < limits.maxSize();

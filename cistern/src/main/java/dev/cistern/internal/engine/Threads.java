@@ -12,10 +12,13 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's daemon threads. Workers need no limit of their own: every job counts towards the cap or as hung (I2). */
 final class Threads {
     private static final long IDLE_SECONDS = 30;
+    static final long COMPLETER_PATIENCE = 50 * PoolTime.MILLI;
+
     private static final int SPARE_COMPLETERS = 4;
     private static final int MOST_UNDELIVERED_EVENTS = 4096;
 
@@ -30,7 +33,14 @@ final class Threads {
     private final ThreadPoolExecutor messenger;
     private final ThreadPoolExecutor completers;
 
-    Threads(String poolName, Clock clock) {
+    /** Enough for every holder's continuation to run at once, with refusals still getting through. */
+    private final int fewestCompleters;
+
+    private @Nullable Runnable stuckHead;
+    private long stuckSince;
+
+    Threads(String poolName, Clock clock, int maxSize) {
+        fewestCompleters = Math.min(maxSize, 1000) + SPARE_COMPLETERS;
         this.clock = clock;
         prefix = "cistern-" + poolName + "-";
         workers = new ThreadPoolExecutor(
@@ -48,8 +58,8 @@ final class Threads {
                 new ArrayBlockingQueue<>(MOST_UNDELIVERED_EVENTS),
                 task -> newThread("events", task));
         completers = new ThreadPoolExecutor(
-                1,
-                1,
+                fewestCompleters,
+                Integer.MAX_VALUE,
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
@@ -57,17 +67,36 @@ final class Threads {
         completers.allowCoreThreadTimeOut(true);
     }
 
-    /** Every holder's continuation may block at once, and refusals must still get through. */
-    synchronized void allowCompleters(int maxSize) {
-        int threadCount = maxSize + SPARE_COMPLETERS;
-        completers.setMaximumPoolSize(Integer.MAX_VALUE);
-        completers.setCorePoolSize(threadCount);
-        completers.setMaximumPoolSize(threadCount);
-    }
-
     /** Runs what an asynchronous borrower has asked to have done, which may block. */
     void complete(Runnable continuation) {
-        completers.execute(clock.handingOver(continuation));
+        Runnable handed = clock.handingOver(continuation);
+        try {
+            completers.execute(handed);
+        } catch (OutOfMemoryError noThread) {
+            // The next look at the queue finds it stuck, and tries for a thread again.
+            if (!completers.getQueue().contains(handed)) {
+                completers.getQueue().add(handed);
+            }
+        }
+    }
+
+    /**
+     * Doubles the threads for continuations if the first in line has been kept waiting, so that those which block cannot
+     * hold up the rest for ever. Says whether any are waiting. Only the keeper calls this.
+     */
+    boolean relieveCompleters(long now) {
+        Runnable head = completers.getQueue().peek();
+        if (head == null) {
+            completers.setCorePoolSize(Math.max(fewestCompleters, completers.getActiveCount()));
+        } else if (head != stuckHead) {
+            stuckSince = now;
+        } else if (now - stuckSince >= COMPLETER_PATIENCE) {
+            stuckSince = now;
+            completers.setCorePoolSize(Math.max(fewestCompleters, 2 * completers.getPoolSize()));
+            completers.prestartCoreThread();
+        }
+        stuckHead = head;
+        return head != null;
     }
 
     /** Takes nothing from the borrower that happened to need it, which could pin that borrower's class loader. */

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One borrower in the queue. It leaves the queue, under the engine's lock, with either a slot or a reason. */
 final class Waiter<T> {
+    static final long TURNED_AWAY = -1;
+
     final Group<T> group;
     final long since;
     final long deadline;
@@ -20,7 +22,7 @@ final class Waiter<T> {
     private final @Nullable Consumer<Waiter<T>> whenAnswered;
 
     /** Its place in the order of arrival. */
-    long ticket;
+    long ticket = TURNED_AWAY;
 
     /** It came to a pool that had a place for it, so only opening or checking stood in its way. */
     boolean foundRoom;

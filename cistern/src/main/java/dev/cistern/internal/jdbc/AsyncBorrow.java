@@ -7,27 +7,22 @@ import dev.cistern.internal.engine.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** One call of {@code getConnectionAsync} that has had to queue, or that has a hook to pass. */
 final class AsyncBorrow implements AsyncBorrower<Session> {
-    private final CompletableFuture<Connection> future = new CompletableFuture<>();
+    private final CompletableFuture<Connection> future = new Stage<>();
     private final JdbcPool pool;
     private final HookTries tries;
+    private volatile Runnable leaveQueue = () -> {};
 
     private AsyncBorrow(JdbcPool pool) {
         this.pool = pool;
         this.tries = new HookTries(pool.engine, Engine.DEFAULT_TIMEOUT);
     }
 
-    /** Takes the slot that was at hand, if any. */
-    static CompletableFuture<Connection> start(JdbcPool pool, @Nullable Slot<Session> atHand) {
+    static CompletableFuture<Connection> start(JdbcPool pool) {
         AsyncBorrow borrow = new AsyncBorrow(pool);
-        if (atHand != null) {
-            borrow.lent(atHand);
-        } else {
-            borrow.queue(Engine.DEFAULT_TIMEOUT);
-        }
+        borrow.queue(Engine.DEFAULT_TIMEOUT);
         return borrow.future;
     }
 
@@ -51,7 +46,44 @@ final class AsyncBorrow implements AsyncBorrower<Session> {
     }
 
     private void queue(long timeout) {
-        Runnable leaveQueue = pool.engine.acquireAsync(null, timeout, this);
-        var unused = future.whenComplete((connection, failure) -> leaveQueue.run());
+        leaveQueue = pool.engine.acquireAsync(null, timeout, this);
+        if (future.isDone()) {
+            leaveQueue.run();
+        }
+    }
+
+    /**
+     * The borrow's future, or one chained to it. Giving up on any of them gives up the borrow: a chained function that
+     * has timed out is never called, so nobody would close its connection.
+     */
+    private final class Stage<V> extends CompletableFuture<V> {
+        @Override
+        public <U> CompletableFuture<U> newIncompleteFuture() {
+            return new Stage<>();
+        }
+
+        @Override
+        public boolean complete(V value) {
+            return gaveUp(super.complete(value));
+        }
+
+        @Override
+        public boolean completeExceptionally(Throwable failure) {
+            return gaveUp(super.completeExceptionally(failure));
+        }
+
+        @Override
+        public boolean cancel(boolean interrupt) {
+            return gaveUp(super.cancel(interrupt));
+        }
+
+        /** Each step does nothing if the borrow has already ended. */
+        private boolean gaveUp(boolean completedNow) {
+            if (!future.isDone()) {
+                future.cancel(false);
+            }
+            leaveQueue.run();
+            return completedNow;
+        }
     }
 }

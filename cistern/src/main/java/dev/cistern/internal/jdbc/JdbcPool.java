@@ -55,7 +55,6 @@ public final class JdbcPool implements Lender {
     private final SessionSource source;
     private final List<PoolListener> listeners;
     private final SqlStatistics sqlStatistics;
-    private final boolean hasProvider;
     private final boolean lendsPlainly;
 
     /** Null while every handle is tied to one physical connection. */
@@ -64,6 +63,10 @@ public final class JdbcPool implements Lender {
     private final Map<Syntax, SqlTexts> texts = new EnumMap<>(Syntax.class);
     private volatile Credentials ownCredentials;
     private volatile boolean singleConnection;
+
+    /** Whether every ordinary connection logged in with {@link #ownCredentials}. Cleared before those change. */
+    private volatile boolean allLoggedInAsOwn;
+
     private volatile boolean closed;
 
     /** Throws IllegalArgumentException if no pool can work with these settings */
@@ -76,7 +79,7 @@ public final class JdbcPool implements Lender {
         }
         this.settings = settings;
         this.listeners = listeners;
-        this.hasProvider = settings.isSet(JdbcSettings.CREDENTIALS_PROVIDER);
+        this.allLoggedInAsOwn = !settings.isSet(JdbcSettings.CREDENTIALS_PROVIDER);
         this.ownCredentials = credentialsIn(settings);
         this.sessionReset = settings.require(JdbcSettings.SESSION_RESET);
         this.hook = settings.get(JdbcSettings.CONNECTION_HOOK);
@@ -105,7 +108,7 @@ public final class JdbcPool implements Lender {
 
     public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
         Credentials key = Credentials.of(username, password);
-        if (!hasProvider && key.equals(ownCredentials)) {
+        if (key.equals(ownCredentials) && allLoggedInAsOwn) {
             return borrow(Engine.DEFAULT_TIMEOUT);
         }
         if (username == null) {
@@ -118,11 +121,13 @@ public final class JdbcPool implements Lender {
         if (leases != null) {
             return CompletableFuture.completedFuture(leases.openDetached(null, Engine.DEFAULT_TIMEOUT));
         }
+        if (hook != null) {
+            // Always on one of the pool's threads: it may block, and should not behave differently under load.
+            return AsyncBorrow.start(this);
+        }
         Slot<Session> slot = engine.tryAcquire();
         slot = slot != null ? slot : engine.acquireAtHand(null);
-        return slot != null && hook == null
-                ? CompletableFuture.completedFuture(ConnectionHandle.lend(slot))
-                : AsyncBorrow.start(this, slot);
+        return slot != null ? CompletableFuture.completedFuture(ConnectionHandle.lend(slot)) : AsyncBorrow.start(this);
     }
 
     @Override
@@ -188,6 +193,9 @@ public final class JdbcPool implements Lender {
         }
         Credentials before = ownCredentials;
         settings = changed;
+        if (!credentialsIn(changed).equals(before)) {
+            allLoggedInAsOwn = false;
+        }
         ownCredentials = credentialsIn(changed);
         applyLimits();
         refresh();

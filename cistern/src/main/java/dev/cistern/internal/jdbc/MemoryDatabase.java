@@ -61,6 +61,9 @@ final class MemoryDatabase {
         boolean usable = false;
         try {
             if (!session.raw.isClosed()) {
+                if (session.statements != null) {
+                    session.statements.clear();
+                }
                 if (session.cursors != null) {
                     session.cursors.closeAll();
                 }

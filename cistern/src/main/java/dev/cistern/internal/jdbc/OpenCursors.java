@@ -4,8 +4,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Wrapper;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 
 /**
  * The driver's statements and results on a connection that may be kept after its handle has been lost or revoked. Closed
@@ -14,7 +15,7 @@ import java.util.List;
 final class OpenCursors {
     private static final int FIRST_SWEEP = 16;
 
-    private final List<Wrapper> cursors = new ArrayList<>();
+    private final Set<Wrapper> cursors = Collections.newSetFromMap(new IdentityHashMap<>());
     private int sweepAt = FIRST_SWEEP;
 
     synchronized void add(Wrapper cursor) {

@@ -143,10 +143,7 @@ public final class PoolStarter {
         try {
             attached = closed ? null : coordinator;
             closed = true;
-            if (mbean != null) {
-                mbean.unregister();
-                mbean = null;
-            }
+            unregisterMBean();
         } finally {
             lock.unlock();
         }
@@ -214,10 +211,19 @@ public final class PoolStarter {
                     && failed.control().stats().borrows() == 0;
             if (unused) {
                 pool = null;
+                unregisterMBean();
             }
             return unused;
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void unregisterMBean() {
+        if (mbean != null) {
+            mbean.unregister();
+            listeners.remove(mbean);
+            mbean = null;
         }
     }
 

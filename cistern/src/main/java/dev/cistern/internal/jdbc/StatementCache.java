@@ -32,6 +32,7 @@ final class StatementCache {
     static final class Entry {
         final Key key;
         final PreparedStatement raw;
+        boolean hasServed;
         private final int maxRows;
         private final int maxFieldSize;
         private final int fetchSize;
@@ -48,8 +49,18 @@ final class StatementCache {
             queryTimeout = raw.getQueryTimeout();
         }
 
+        /** Closes the results that nobody fetched, which may hold locks or be streaming. */
+        void dropResults() throws SQLException {
+            for (int i = 0; raw.getMoreResults() || raw.getUpdateCount() != -1; i++) {
+                if (i == MOST_RESULTS) {
+                    throw new SQLException("The statement's results do not end");
+                }
+            }
+        }
+
         /** Sends only what differs, since drivers refuse even their own defaults for settings that they lack. */
         void reset(boolean sharesQueryTimeout) throws SQLException {
+            hasServed = true;
             raw.clearParameters();
             raw.clearBatch();
             raw.clearWarnings();
@@ -71,6 +82,8 @@ final class StatementCache {
         }
     }
 
+    private static final int MOST_RESULTS = 1000;
+
     private final int size;
     private final Map<Key, Entry> idle = new LinkedHashMap<>();
 
@@ -83,16 +96,20 @@ final class StatementCache {
         return idle.remove(key);
     }
 
+    /** Makes room first, so that if that fails the entry is still the caller's to close. */
     void put(Entry entry) throws SQLException {
-        Entry displaced;
-        synchronized (this) {
-            displaced = idle.remove(entry.key);
-            idle.put(entry.key, entry);
-            if (idle.size() > size) {
-                displaced = idle.remove(idle.keySet().iterator().next());
+        while (true) {
+            Entry displaced;
+            synchronized (this) {
+                displaced = idle.remove(entry.key);
+                if (displaced == null && idle.size() >= size) {
+                    displaced = idle.remove(idle.keySet().iterator().next());
+                }
+                if (displaced == null) {
+                    idle.put(entry.key, entry);
+                    return;
+                }
             }
-        }
-        if (displaced != null) {
             displaced.raw.close();
         }
     }

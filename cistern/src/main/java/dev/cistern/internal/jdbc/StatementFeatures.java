@@ -128,6 +128,15 @@ final class StatementFeatures {
         }
         StatementCache.Key key = StatementCache.Key.of(kind, sql, options, loan.wanted);
         StatementCache.Entry found = cache.take(key);
-        return found != null ? found : new StatementCache.Entry(key, (PreparedStatement) maker.make(sql));
+        if (found != null) {
+            return found;
+        }
+        PreparedStatement made = (PreparedStatement) maker.make(sql);
+        try {
+            return new StatementCache.Entry(key, made);
+        } catch (SQLException | RuntimeException e) {
+            made.close();
+            throw e;
+        }
     }
 }

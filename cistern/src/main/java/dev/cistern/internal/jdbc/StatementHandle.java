@@ -75,6 +75,22 @@ public class StatementHandle extends ForwardingStatement {
     }
 
     @Override
+    public final void clearBatch() throws SQLException {
+        super.clearBatch();
+        if (watch != null) {
+            watch.batchCleared();
+        }
+    }
+
+    @Override
+    final void requireOwnOutcome() throws SQLException {
+        loan.requireOn();
+        if (watch != null && watch.holdsAnothersOutcome()) {
+            throw new SQLException("The statement has not been executed", "55000");
+        }
+    }
+
+    @Override
     public final void setCursorName(String name) throws SQLException {
         spoil();
         super.setCursorName(name);
@@ -149,7 +165,7 @@ public class StatementHandle extends ForwardingStatement {
     /** The driver's statement lives on, so this one is tied to a loan that has ended, which shuts every method. */
     private boolean recycle(StatementWatch watching) {
         ConnectionHandle handle = loan;
-        if (!watching.isCached() || !handle.slot.enter(handle.stamp, false)) {
+        if (!watching.isCached() || handle.slot.isInCall() || !handle.slot.enter(handle.stamp, false)) {
             return false;
         }
         Throwable failure = null;

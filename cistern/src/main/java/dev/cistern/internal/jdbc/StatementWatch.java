@@ -12,6 +12,8 @@ final class StatementWatch {
     private @Nullable String batchSql;
     private @Nullable String runningSql;
     private long startedAt;
+    private boolean hasExecuted;
+    private final boolean reused;
 
     /** Null if it is not to be cached, or no longer fit to be. */
     private StatementCache.@Nullable Entry cached;
@@ -23,6 +25,7 @@ final class StatementWatch {
         this.features = features;
         this.preparedSql = preparedSql;
         this.cached = cached;
+        this.reused = cached != null && cached.hasServed;
     }
 
     @Nullable
@@ -39,6 +42,7 @@ final class StatementWatch {
         if (sql == null) {
             batchSql = null;
         }
+        hasExecuted = true;
         // Executing closes the earlier ones.
         results.clear();
         startedAt = features.startTiming(loan);
@@ -53,6 +57,15 @@ final class StatementWatch {
         if (runningSql != null) {
             features.executed(loan, runningSql, startedAt, failure);
         }
+    }
+
+    /** Whether what the driver's statement would tell of its last execution is an earlier borrower's. */
+    boolean holdsAnothersOutcome() {
+        return reused && !hasExecuted;
+    }
+
+    void batchCleared() {
+        batchSql = null;
     }
 
     void gave(ResultSetHandle result) {
@@ -73,6 +86,11 @@ final class StatementWatch {
         cached = null;
         if (entry == null || cache == null || loan.session.direct || entry.raw.isClosed()) {
             return false;
+        }
+        if (hasExecuted
+                && (results.isEmpty()
+                        || loan.session.texts.footprints().of(entry.key.sql()).several())) {
+            entry.dropResults();
         }
         for (ResultSetHandle result : results) {
             result.closeTarget();

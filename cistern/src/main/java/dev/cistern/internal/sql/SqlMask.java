@@ -1,55 +1,85 @@
 package dev.cistern.internal.sql;
 
-/** Takes out of a SQL text whatever may be data: literals and comments. */
+import dev.cistern.internal.sql.SqlScanner.Token;
+import org.jspecify.annotations.Nullable;
+
+/** Takes out of a SQL text whatever may be data: literals and comments. In doubt it shows less. */
 public final class SqlMask {
     private static final int LONGEST = 2000;
 
-    private SqlMask() {}
+    private final String sql;
+    private final Syntax syntax;
+    private final SqlScanner scanner;
+    private final StringBuilder masked = new StringBuilder();
+
+    /** The kind of the last token, if that was masked. */
+    private @Nullable Token lastValue;
+
+    private boolean inPasswordClause;
+
+    private SqlMask(String sql, Syntax syntax, boolean backslashEscapes) {
+        this.sql = sql;
+        this.syntax = syntax;
+        this.scanner = new SqlScanner(sql, syntax, backslashEscapes);
+    }
 
     /** Lists of literals or parameters become one, so that texts which differ only in their length are equal. */
     public static String mask(String sql, Syntax syntax) {
-        if (syntax.mayEscapeWithBackslash() && (sql.contains("\\'") || sql.contains("\\\""))) {
-            // Where the literal ends depends on a server setting, so show only what comes before it.
-            String plain = mask(sql, syntax, false);
-            return plain.equals(mask(sql, syntax, true)) ? plain : plain.substring(0, plain.indexOf('?') + 1) + " ...";
-        }
-        return mask(sql, syntax, false);
+        SqlMask plain = new SqlMask(sql, syntax, false);
+        String masked = plain.read();
+        // Where a literal ends may depend on a server setting.
+        boolean ambiguous = syntax.mayEscapeWithBackslash()
+                && (sql.contains("\\'") || sql.contains("\\\""))
+                && !masked.equals(new SqlMask(sql, syntax, true).read());
+        return ambiguous ? plain.upToFirstValue() : masked;
     }
 
-    private static String mask(String sql, Syntax syntax, boolean backslashEscapes) {
-        StringBuilder masked = new StringBuilder();
-        SqlScanner scanner = new SqlScanner(sql, syntax, backslashEscapes);
+    private String read() {
         while (masked.length() <= LONGEST) {
             int from = scanner.position();
-            SqlScanner.Token token = scanner.next();
-            if (token == SqlScanner.Token.END) {
+            Token token = scanner.next();
+            if (token == Token.END) {
                 return masked.toString();
             }
-            if (token == SqlScanner.Token.MALFORMED) {
-                return masked.append(" ?").toString();
+            int start = scanner.start() - (token == Token.QUOTED_NAME ? 1 : 0);
+            boolean touches = token == Token.STRING ? sql.charAt(from) == '\'' : start == from;
+            boolean strayQuote = token == Token.WORD && touches && lastValue == Token.STRING;
+            boolean unknownQuote = !syntax.hasDollarQuotes()
+                    && token == Token.WORD
+                    && scanner.peek(0) == '$'
+                    && !isDigit(scanner.peek(1));
+            if (token == Token.MALFORMED || strayQuote || unknownQuote || inPasswordClause) {
+                // From here on, and perhaps from the first literal on, data cannot be told from SQL.
+                masked.append(" ?");
+                return upToFirstValue();
             }
-            boolean quoted = token == SqlScanner.Token.QUOTED_NAME;
-            boolean spaced = !masked.isEmpty()
-                    && (token == SqlScanner.Token.STRING
-                            ? sql.charAt(from) != '\''
-                            : scanner.start() - (quoted ? 1 : 0) > from);
-            if (isValue(scanner, syntax)) {
-                appendValue(masked, spaced);
-            } else {
-                int start = scanner.start() - (quoted ? 1 : 0);
-                masked.append(spaced ? " " : "");
-                for (int i = start; i < Math.min(scanner.position(), start + LONGEST); i++) {
-                    masked.append(sql.charAt(i) < ' ' ? ' ' : sql.charAt(i));
-                }
+            // The rest of 0xFF or 1_000, where the scanner ends a number at its last digit.
+            if (!(token == Token.WORD && touches && lastValue == Token.WORD)) {
+                append(start, !touches && !masked.isEmpty());
             }
         }
         return masked.substring(0, LONGEST) + "...";
     }
 
-    private static boolean isValue(SqlScanner scanner, Syntax syntax) {
+    private void append(int start, boolean spaced) {
+        boolean value = isValue();
+        int length = masked.length();
+        lastValue = value ? scanner.token() : null;
+        inPasswordClause = scanner.nameStartsWith("identified") && scanner.position() - start == "identified".length();
+        if (value && (masked.indexOf("?,", length - 2) >= 0 || masked.indexOf("?.", length - 2) >= 0)) {
+            masked.setLength(length - 1);
+            return;
+        }
+        masked.append(spaced ? " " : "").append(value ? "?" : "");
+        for (int i = start; !value && i < Math.min(scanner.position(), start + LONGEST); i++) {
+            masked.append(sql.charAt(i) < ' ' ? ' ' : sql.charAt(i));
+        }
+    }
+
+    private boolean isValue() {
         return switch (scanner.token()) {
             case STRING -> true;
-            case WORD -> scanner.peek(0) >= '0' && scanner.peek(0) <= '9';
+            case WORD -> isDigit(scanner.peek(0)) || (scanner.peek(0) == '$' && isDigit(scanner.peek(1)));
             // These take text in double quotes as a string.
             case QUOTED_NAME ->
                 scanner.peek(-1) == '"'
@@ -58,15 +88,11 @@ public final class SqlMask {
         };
     }
 
-    private static void appendValue(StringBuilder masked, boolean spaced) {
-        int length = masked.length();
-        boolean continues = length >= 2
-                && masked.charAt(length - 2) == '?'
-                && (masked.charAt(length - 1) == ',' || masked.charAt(length - 1) == '.');
-        if (continues) {
-            masked.setLength(length - 1);
-        } else {
-            masked.append(spaced ? " ?" : "?");
-        }
+    private String upToFirstValue() {
+        return masked.substring(0, masked.indexOf("?") + 1) + " ...";
+    }
+
+    private static boolean isDigit(char c) {
+        return c >= '0' && c <= '9';
     }
 }
