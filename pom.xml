@@ -13,6 +13,7 @@
     <module>testkit</module>
     <module>cistern</module>
     <module>cistern-jta</module>
+    <module>cistern-migration</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -32,6 +33,11 @@
       <dependency>
         <groupId>dev.cistern</groupId>
         <artifactId>cistern</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cistern</groupId>
+        <artifactId>cistern-migration</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

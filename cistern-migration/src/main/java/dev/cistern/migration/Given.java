@@ -1,0 +1,166 @@
+package dev.cistern.migration;
+
+import dev.cistern.migration.Note.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A user's keys, sorted into the peer's settings, Cistern's own, and notes about the rest. */
+final class Given {
+    /** What Spring Boot's {@code spring.datasource.*} hands to a pool, and the names that the pools have for it. */
+    private static final Map<String, List<String>> HANDED_DOWN = Map.of(
+            "url", List.of("url", "jdbcUrl"),
+            "username", List.of("username", "user"),
+            "password", List.of("password"),
+            "driverclassname", List.of("driverClassName", "driverName"),
+            "name", List.of("name", "poolName"));
+
+    private final Peer peer;
+    private final Table table;
+    private final boolean withDefaults;
+    private final Map<String, Value> values = new HashMap<>();
+    private final Map<String, Value> fallbacks = new HashMap<>();
+    private final Map<String, Map<String, Object>> maps = new HashMap<>();
+    private final Map<String, Value> own = new LinkedHashMap<>();
+    private final List<Note> notes = new ArrayList<>();
+    private boolean hasStrangers;
+
+    Given(Peer peer, Map<String, Object> entries, String prefix, boolean withDefaults) {
+        this.peer = peer;
+        this.table = peer.table();
+        this.withDefaults = withDefaults;
+        String outer = Prefix.outer(prefix);
+        entries.forEach((key, raw) -> {
+            Value value = new Value(key, raw);
+            String rest = Keys.after(prefix, key);
+            String outerRest = outer == null ? null : Keys.after(outer, key);
+            if (rest != null) {
+                sort(rest, value, prefix);
+            } else if (outerRest == null || !handDown(outerRest, value)) {
+                notes.add(new Note(key, Kind.NEEDLESS, "it is not among the pool's settings, under " + prefix));
+            }
+        });
+        fallbacks.forEach((name, fallback) -> {
+            Value winner = values.putIfAbsent(name, fallback);
+            if (winner != null) {
+                notes.add(new Note(fallback.key(), Kind.NEEDLESS, winner.key() + " takes its place"));
+            }
+        });
+    }
+
+    @Nullable
+    Value get(String name) {
+        return values.get(name);
+    }
+
+    boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    /** The setting, or else the peer's default for it. */
+    Value or(String name, Object peersDefault) {
+        return values.getOrDefault(name, new Value(name, peersDefault));
+    }
+
+    boolean isOn(String flag) {
+        return or(flag, false).flag();
+    }
+
+    /** Whether the peer's defaults are to be carried over. */
+    boolean withDefaults() {
+        return withDefaults;
+    }
+
+    Map<String, Value> settings() {
+        return values;
+    }
+
+    /** Cistern's own settings, given among the peer's. */
+    Map<String, Value> own() {
+        return own;
+    }
+
+    List<Note> notes() {
+        return notes;
+    }
+
+    /** Whether some key under the prefix is not a setting of this peer. */
+    boolean hasStrangers() {
+        return hasStrangers;
+    }
+
+    private void sort(String rest, Value value, String prefix) {
+        String name = table.name(rest);
+        String ownName = Keys.after(Translator.OWN_PREFIX, rest);
+        if (name != null) {
+            hasStrangers |= !table.isSetting(name);
+            put(values, name, value);
+        } else if (ownName != null) {
+            own.put(ownName, value);
+        } else if (!addEntry(rest, value, prefix) && !addFromSource(rest, value) && !handDown(rest, value)) {
+            hasStrangers = true;
+            String hint = "; did you mean " + table.nearest(rest) + "?";
+            notes.add(
+                    table.ignoresUnknownKeys()
+                            ? new Note(
+                                    value.key(), Kind.IGNORED, peer + " has no such setting, and ignored it too" + hint)
+                            : new Note(value.key(), Kind.REFUSED, peer + " has no such setting" + hint));
+        }
+    }
+
+    private boolean addEntry(String rest, Value value, String prefix) {
+        for (String mapName : table.mapNames()) {
+            String entry = Keys.after(mapName, rest.replaceFirst("\\[(.+)]$", ".$1"));
+            if (entry != null) {
+                String setting = table.mapSetting(mapName);
+                maps.computeIfAbsent(setting, name -> {
+                            Map<String, Object> map = new TreeMap<>();
+                            put(values, name, new Value(prefix + mapName + ".*", map));
+                            return map;
+                        })
+                        .put(entry, value.raw());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** XAPool spreads its settings over two beans: the pool, and its {@code dataSource}. */
+    private boolean addFromSource(String rest, Value value) {
+        String inner = peer == Peer.XAPOOL ? Keys.after("dataSource", rest) : null;
+        String name = inner == null ? null : table.name(inner);
+        if (name != null) {
+            put(fallbacks, name, value);
+        }
+        return name != null;
+    }
+
+    private boolean handDown(String rest, Value value) {
+        for (String name : HANDED_DOWN.getOrDefault(Keys.fold(rest), List.of())) {
+            if (table.isSetting(name)) {
+                put(fallbacks, name, value);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void put(Map<String, Value> target, String name, Value value) {
+        if (value.isBlank() && !name.equals("password")) {
+            notes.add(new Note(value.key(), Kind.NEEDLESS, "it is empty"));
+            return;
+        }
+        Value earlier = target.putIfAbsent(name, value);
+        if (earlier != null) {
+            notes.add(
+                    earlier.sameAs(value) && !maps.containsKey(name) && value.isText()
+                            ? new Note(value.key(), Kind.NEEDLESS, "it repeats " + earlier.key())
+                            : new Note(
+                                    value.key(), Kind.REFUSED, earlier.key() + " sets it too, differently; keep one"));
+        }
+    }
+}

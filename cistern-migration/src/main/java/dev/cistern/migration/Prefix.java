@@ -1,0 +1,99 @@
+package dev.cistern.migration;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds where a pool's settings are, among keys that may configure a whole application. */
+final class Prefix {
+    /** Where frameworks keep a pool's settings. Beside these, a {@code max-active} elsewhere is some other pool's. */
+    private static final List<String> FRAMEWORKS = List.of("spring.datasource", "hibernate.hikari");
+
+    /** Names that too many things have for them to show where a pool is. */
+    private static final Set<String> COMMON = Set.of(
+            "url",
+            "user",
+            "username",
+            "password",
+            "name",
+            "type",
+            "driverclassname",
+            "description",
+            "debug",
+            "schema",
+            "auth",
+            "scope",
+            "factory",
+            "datasource");
+
+    private static final Pattern POOL_PART =
+            Pattern.compile("(?i)(.*[._])(hikari|tomcat|xapool|dbcp2?|druid|oracleucp|cistern)[._]?");
+
+    private Prefix() {}
+
+    /** Throws IllegalArgumentException if the keys describe several pools. */
+    static String find(Peer peer, Collection<String> keys) {
+        List<String> framework = keys.stream()
+                .filter(key -> FRAMEWORKS.stream().anyMatch(prefix -> Keys.after(prefix, key) != null))
+                .toList();
+        Collection<String> searched = framework.isEmpty() ? keys : framework;
+        Table table = peer.table();
+        Map<String, String> found = before(peer, searched, name -> table.isSetting(name) && !COMMON.contains(name));
+        if (found.isEmpty()) {
+            found = before(peer, searched, "url"::equals);
+        }
+        for (String prefix : List.copyOf(found.values())) {
+            if (found.containsKey(Keys.fold(prefix))) {
+                // A driver's property may have the name of a setting.
+                found.remove(Keys.fold(prefix) + "datasource");
+            }
+            String outer = outer(prefix);
+            if (outer != null) {
+                found.remove(Keys.fold(outer));
+            }
+        }
+        if (found.size() > 1) {
+            throw new IllegalArgumentException("There are " + peer + " settings under several prefixes, "
+                    + found.values().stream().map(prefix -> "'" + prefix + "'").toList()
+                    + ": name the one to translate");
+        }
+        return found.values().stream().findAny().orElse("");
+    }
+
+    /** For {@code spring.datasource.hikari.}, the prefix {@code spring.datasource.}, which holds the URL and the login. */
+    static @Nullable String outer(String prefix) {
+        Matcher parts = POOL_PART.matcher(prefix);
+        return parts.matches() ? parts.group(1) : null;
+    }
+
+    /** The prefixes of the wanted names, by their folded form. */
+    private static Map<String, String> before(Peer peer, Collection<String> keys, Predicate<String> wanted) {
+        Map<String, String> prefixes = new TreeMap<>();
+        for (String key : keys) {
+            for (int i = 0; i < key.length(); i++) {
+                if (Keys.startsPart(key, i) && startsSetting(peer, key.substring(i), wanted)) {
+                    String prefix = key.substring(0, i);
+                    Matcher parts = POOL_PART.matcher(prefix);
+                    boolean anotherPools = parts.matches() && !parts.group(2).equalsIgnoreCase(peer.word());
+                    if (!anotherPools && !Keys.fold(prefix).equals(Translator.OWN_PREFIX)) {
+                        prefixes.putIfAbsent(Keys.fold(prefix), prefix);
+                    }
+                    break;
+                }
+            }
+        }
+        return prefixes;
+    }
+
+    private static boolean startsSetting(Peer peer, String rest, Predicate<String> wanted) {
+        return wanted.test(Keys.fold(rest))
+                || peer.table().mapNames().stream()
+                        .anyMatch(map -> wanted.test(Keys.fold(map)) && Keys.after(map, rest) != null);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.cistern.migration;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Translates another pool's settings to Cistern's. Immutable.
+ *
+ * <p>{@code maxActive}, {@code max-active} and {@code MAX_ACTIVE} are one key, and values are trimmed, except for a
+ * password. A key such as {@code cistern.sessionReset} gives one of Cistern's own settings, and wins.
+ */
+public final class Translator {
+    static final String OWN_PREFIX = "cistern";
+
+    private final Peer peer;
+    private final @Nullable String prefix;
+    private final boolean withDefaults;
+
+    private Translator(Peer peer, @Nullable String prefix, boolean withDefaults) {
+        this.peer = peer;
+        this.prefix = prefix;
+        this.withDefaults = withDefaults;
+    }
+
+    /**
+     * A translator of a whole pool. What is unset keeps the peer's default where that sizes the pool or its waits, and
+     * takes Cistern's where the peer's is unsafe.
+     */
+    public static Translator from(Peer peer) {
+        return new Translator(Objects.requireNonNull(peer, "peer"), null, true);
+    }
+
+    /**
+     * Leaves what is unset at Cistern's default. A peer's default is still used where a present key depends on it, as
+     * {@code removeAbandoned} does on its timeout.
+     */
+    public Translator presentKeysOnly() {
+        return new Translator(peer, prefix, false);
+    }
+
+    /**
+     * Reads only the keys under this prefix, which may be empty. By default it is found from the keys. With one such as
+     * {@code spring.datasource.hikari}, the URL, login, driver and name under {@code spring.datasource} count too.
+     */
+    public Translator withPrefix(String prefix) {
+        return new Translator(peer, prefix.isEmpty() || prefix.matches(".*[._]") ? prefix : prefix + ".", withDefaults);
+    }
+
+    /**
+     * Translates {@code Properties} or any other map. It loads no class and looks nothing up. A bad setting does not
+     * throw: it gets a note, which stops the translation from being applied.
+     *
+     * @throws IllegalArgumentException if no prefix was named and the keys describe several pools
+     */
+    public Translation translate(Map<?, ?> settings) {
+        Given given = read(settings);
+        Map<String, Object> translated = new LinkedHashMap<>();
+        Set<Note> notes = new LinkedHashSet<>();
+        for (Table.Row row : peer.table().rows()) {
+            for (String name : row.names()) {
+                try {
+                    Value value = valueOf(name, given);
+                    if (value != null) {
+                        Outcome outcome = row.rule().apply(value, given);
+                        translated.putAll(outcome.settings());
+                        if (given.has(name) || !outcome.settings().isEmpty()) {
+                            notes.add(outcome.note(value.key()));
+                        }
+                    }
+                } catch (Refusal refusal) {
+                    notes.add(refusal.note());
+                }
+            }
+        }
+        given.own().forEach((name, value) -> {
+            Outcome outcome = Outcome.to(name, value.isText() ? value.text() : value.raw());
+            translated.keySet().removeIf(other -> Keys.fold(other).equals(Keys.fold(name)));
+            translated.putAll(outcome.settings());
+            notes.add(outcome.note(value.key()));
+        });
+        List<Note> all = new ArrayList<>(notes);
+        all.addAll(given.notes());
+        return new Translation(peer, translated, all);
+    }
+
+    Given read(Map<?, ?> settings) {
+        Map<String, Object> entries = Keys.entries(settings);
+        return new Given(peer, entries, prefix != null ? prefix : Prefix.find(peer, entries.keySet()), withDefaults);
+    }
+
+    private @Nullable Value valueOf(String name, Given given) {
+        if (given.has(name)) {
+            return given.get(name);
+        }
+        Object fallback = peer.table().whenUnset(name, given);
+        return fallback == null ? null : new Value(name + " (unset)", fallback);
+    }
+}
