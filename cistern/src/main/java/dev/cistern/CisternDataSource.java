@@ -210,6 +210,14 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return properties;
     }
 
+    /** The name that the pool runs under. If none is set, the generated one is settled now, ahead of the start. */
+    public String name() {
+        if (getName() == null) {
+            update(PoolSettings::named);
+        }
+        return Objects.requireNonNull(getName());
+    }
+
     public PoolStats stats() {
         JdbcPool pool = starter.started();
         return pool == null ? PoolStats.EMPTY : pool.control().stats();
