@@ -14,6 +14,10 @@
     <module>cistern</module>
     <module>cistern-jta</module>
     <module>cistern-migration</module>
+    <module>cistern-micrometer</module>
+    <module>cistern-opentelemetry</module>
+    <module>cistern-mybatis</module>
+    <module>cistern-hibernate</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -38,6 +42,7 @@
       <dependency>
         <groupId>dev.cistern</groupId>
         <artifactId>cistern-migration</artifactId>
+        <artifactId>cistern-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,65 @@
+package dev.cistern.micrometer;
+
+import dev.cistern.CisternDataSource;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.IdentityHashMap;
+import java.util.Objects;
+
+/**
+ * Publishes a pool's meters as {@code cistern.connections.*}, tagged with the pool's name as {@code pool}. It may be
+ * bound before or after the pool starts, and does not start it. Closing it removes the meters and leaves the pool
+ * running.
+ */
+public final class CisternMetrics implements MeterBinder, AutoCloseable {
+    private final CisternDataSource pool;
+    private final Tags tags;
+    private final boolean hikariNames;
+    private final boolean distributions;
+    private final IdentityHashMap<MeterRegistry, PoolMeters> bound = new IdentityHashMap<>();
+
+    public CisternMetrics(CisternDataSource pool) {
+        this(pool, Tags.empty());
+    }
+
+    /** Puts these tags on every meter. One named {@code pool} replaces the pool's name. */
+    public CisternMetrics(CisternDataSource pool, Iterable<Tag> tags) {
+        this(Objects.requireNonNull(pool, "pool"), Tags.of(tags), false, false);
+    }
+
+    private CisternMetrics(CisternDataSource pool, Tags tags, boolean hikariNames, boolean distributions) {
+        this.pool = pool;
+        this.tags = tags;
+        this.hikariNames = hikariNames;
+        this.distributions = distributions;
+    }
+
+    /**
+     * An unbound copy that gives the meters which HikariCP also has its names, {@code hikaricp.connections.*}, and its
+     * types. That includes {@link #withDistributions}.
+     */
+    public CisternMetrics withHikariNames() {
+        return new CisternMetrics(pool, tags, true, true);
+    }
+
+    /**
+     * An unbound copy whose {@code acquire} and {@code usage} are full timers, which can have percentiles and
+     * histograms. Each loan then pays for two recordings in the registry.
+     */
+    public CisternMetrics withDistributions() {
+        return new CisternMetrics(pool, tags, hikariNames, true);
+    }
+
+    @Override
+    public synchronized void bindTo(MeterRegistry registry) {
+        bound.computeIfAbsent(registry, unused -> new PoolMeters(pool, registry, tags, hikariNames, distributions));
+    }
+
+    @Override
+    public synchronized void close() {
+        bound.values().forEach(PoolMeters::remove);
+        bound.clear();
+    }
+}

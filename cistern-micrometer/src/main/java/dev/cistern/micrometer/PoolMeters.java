@@ -1,0 +1,171 @@
+package dev.cistern.micrometer;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.cistern.CisternDataSource;
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.LoanListener;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.function.ToDoubleFunction;
+
+/** One pool's meters in one registry, and the listener that feeds them. */
+final class PoolMeters {
+    private static final String OURS = "cistern.connections";
+    private static final String HIKARIS = "hikaricp.connections";
+
+    private final CisternDataSource pool;
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final List<Meter> meters = new ArrayList<>();
+    private final Feed feed;
+
+    PoolMeters(CisternDataSource pool, MeterRegistry registry, Tags extra, boolean hikariNames, boolean distributions) {
+        this.pool = pool;
+        this.registry = registry;
+        this.tags = Tags.of("pool", pool.name()).and(extra);
+        String shared = hikariNames ? HIKARIS : OURS;
+
+        gauge(shared, "Open connections", p -> p.stats().total());
+        gauge(shared + ".idle", "Idle connections", p -> p.stats().idle());
+        gauge(shared + ".active", "Connections on loan", p -> p.stats().inUse());
+        gauge(shared + ".pending", "Borrowers in the queue", p -> p.stats().waiting());
+        gauge(shared + ".max", "The most connections allowed", CisternDataSource::getMaxSize);
+        gauge(shared + ".min", "Connections kept open", CisternDataSource::getMinSize);
+        count(
+                shared + ".timeout",
+                "Borrows that ran out of time",
+                tags,
+                p -> p.stats().timeouts());
+        count(
+                OURS + ".leaked",
+                "Connections dropped unclosed",
+                tags,
+                p -> p.stats().leaks());
+        for (CloseCause cause : CloseCause.values()) {
+            count(
+                    OURS + ".closed",
+                    "Connections closed",
+                    tagged("cause", cause),
+                    p -> p.stats().closed(cause));
+        }
+        feed = new Feed(shared, distributions);
+        pool.addListener(feed);
+    }
+
+    void remove() {
+        pool.removeListener(feed);
+        meters.forEach(registry::remove);
+    }
+
+    private void gauge(String name, String description, ToDoubleFunction<CisternDataSource> value) {
+        keep(Gauge.builder(name, pool, value)
+                .description(description)
+                .tags(tags)
+                .register(registry));
+    }
+
+    private void count(String name, String description, Tags with, ToDoubleFunction<CisternDataSource> value) {
+        keep(FunctionCounter.builder(name, pool, value)
+                .description(description)
+                .tags(with)
+                .register(registry));
+    }
+
+    private Counter counter(String name, String description, Tags with) {
+        return keep(Counter.builder(name).description(description).tags(with).register(registry));
+    }
+
+    private Timer timer(String name, String description) {
+        return keep(Timer.builder(name).description(description).tags(tags).register(registry));
+    }
+
+    private LongConsumer loanTimer(String name, String description, boolean distributions) {
+        if (distributions) {
+            Timer timer = timer(name, description);
+            return nanos -> timer.record(nanos, NANOSECONDS);
+        }
+        var tally = new Tally(registry.config().clock());
+        keep(FunctionTimer.builder(name, tally, Tally::count, Tally::totalNanos, NANOSECONDS)
+                .description(description)
+                .tags(tags)
+                .register(registry));
+        // Not ".max", which some registries would derive from the timer's own name.
+        keep(TimeGauge.builder(name + ".peak", tally, NANOSECONDS, Tally::peakNanos)
+                .description(description + ", the longest of late")
+                .tags(tags)
+                .register(registry));
+        return tally;
+    }
+
+    private Tags tagged(String key, Enum<?> value) {
+        return tags.and(key, value.name().toLowerCase(Locale.ROOT));
+    }
+
+    private <M extends Meter> M keep(M meter) {
+        meters.add(meter);
+        return meter;
+    }
+
+    /** The registry holds a tally weakly; the pool keeps it alive through this listener. */
+    private final class Feed implements LoanListener {
+        private final LongConsumer acquire;
+        private final LongConsumer usage;
+        private final Timer creation;
+        private final Counter failedOpens;
+        private final Map<FailureReason, Counter> refusals = new EnumMap<>(FailureReason.class);
+
+        Feed(String prefix, boolean distributions) {
+            acquire = loanTimer(prefix + ".acquire", "Time to borrow a connection", distributions);
+            usage = loanTimer(prefix + ".usage", "Time that a connection was held", distributions);
+            creation = timer(prefix + ".creation", "Time to open a connection");
+            failedOpens = counter(OURS + ".creation.failed", "Failed attempts to connect", tags);
+            for (FailureReason reason : FailureReason.values()) {
+                refusals.put(reason, counter(OURS + ".refused", "Failed borrows", tagged("reason", reason)));
+            }
+        }
+
+        @Override
+        public void borrowed(long id, long queueNanos, long openNanos, long checkNanos) {
+            acquire.accept(queueNanos + openNanos + checkNanos);
+        }
+
+        @Override
+        public void returned(long id, long heldNanos) {
+            usage.accept(heldNanos);
+        }
+
+        @Override
+        public void opened(long id, Duration took) {
+            creation.record(took);
+        }
+
+        @Override
+        public void openFailed(Throwable error) {
+            failedOpens.increment();
+        }
+
+        @Override
+        public void borrowFailed(FailureReason reason, Duration waited, String message) {
+            // Leaving these out would make a starved pool look quick.
+            acquire.accept(waited.toNanos());
+            Objects.requireNonNull(refusals.get(reason)).increment();
+        }
+    }
+}
