@@ -42,6 +42,10 @@
       <dependency>
         <groupId>dev.cistern</groupId>
         <artifactId>cistern-migration</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cistern</groupId>
         <artifactId>cistern-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
