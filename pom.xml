@@ -18,6 +18,7 @@
     <module>cistern-opentelemetry</module>
     <module>cistern-mybatis</module>
     <module>cistern-hibernate</module>
+    <module>cistern-report</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>dev.cistern</groupId>
         <artifactId>cistern-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cistern</groupId>
+        <artifactId>cistern-report</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,95 @@
+package dev.cistern.report;
+
+import dev.cistern.CisternDataSource;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records a pool in fixed memory, and reports on it at any time. It never keeps a parameter, a literal or a secret.
+ * Safe for use by many threads.
+ *
+ * <p>If the pool's {@code jmx} setting is on, the recorder is also a {@link ReportMXBean}.
+ */
+public final class PoolRecorder implements AutoCloseable {
+    private final CisternDataSource pool;
+    private final ReportBean bean = new ReportBean(this);
+    private final ScheduledExecutorService sampler = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(null, task, "cistern-report", 0, false);
+        thread.setDaemon(true);
+        return thread;
+    });
+    private Recording recording;
+    private @Nullable Report last;
+
+    private PoolRecorder(CisternDataSource pool) {
+        this.pool = pool;
+        recording = listen();
+    }
+
+    /** Starts recording a pool, which need not have started. It goes on until it is detached or the pool is closed. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Shutting the sampler down cancels it.
+    public static PoolRecorder attach(CisternDataSource pool) {
+        var recorder = new PoolRecorder(Objects.requireNonNull(pool, "pool"));
+        long tick = Timeline.TICK.toNanos();
+        // In the middle of each step, so that jitter does not push a sample into the next.
+        recorder.sampler.scheduleAtFixedRate(recorder::tick, tick / 2, tick, TimeUnit.NANOSECONDS);
+        recorder.tick();
+        return recorder;
+    }
+
+    /** Judges all that has been recorded. It reads the holders' stacks, so it is for people, not for polling. */
+    public synchronized Report report() {
+        return last != null ? last : Report.of(recording.measure());
+    }
+
+    /**
+     * Forgets what has been recorded, and goes on.
+     *
+     * @throws IllegalStateException if it is detached
+     */
+    public synchronized void reset() {
+        if (last != null) {
+            throw new IllegalStateException("The recorder of " + pool + " is detached");
+        }
+        pool.removeListener(recording);
+        recording = listen();
+    }
+
+    /** Stops recording. From now on {@link #report} gives the state at this moment. Later calls do nothing. */
+    public synchronized void detach() {
+        if (last == null) {
+            sampler.shutdown();
+            bean.unregister();
+            pool.removeListener(recording);
+            last = report();
+        }
+    }
+
+    /** The same as {@link #detach}. */
+    @Override
+    public void close() {
+        detach();
+    }
+
+    private Recording listen() {
+        var fresh = new Recording(pool, System::nanoTime);
+        pool.addListener(fresh);
+        return fresh;
+    }
+
+    private synchronized void tick() {
+        if (last != null || pool.isClosed()) {
+            detach();
+            return;
+        }
+        // An unnamed pool gets its name when it starts.
+        String name = pool.getName();
+        if (name != null && pool.isJmx()) {
+            bean.registerOnce(name);
+        }
+        recording.sample();
+    }
+}
