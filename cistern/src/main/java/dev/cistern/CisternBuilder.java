@@ -1,5 +1,6 @@
 package dev.cistern;
 
+import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.SettingsReader;
@@ -39,6 +40,21 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
     /** The JDBC URL. */
     public CisternBuilder url(String url) {
         return set(JdbcSettings.URL, url);
+    }
+
+    /** In place of a URL: the URLs of a primary and its replicas, in any order, with commas between them. */
+    public CisternBuilder hosts(String hosts) {
+        return set(HostSettings.HOSTS, hosts);
+    }
+
+    /** Which of the hosts read-only work goes to. */
+    public CisternBuilder readFrom(ReadFrom readFrom) {
+        return set(HostSettings.READ_FROM, readFrom);
+    }
+
+    /** A replica that may be further behind than this gets no reads. Zero: no limit. */
+    public CisternBuilder maxReplicaLag(Duration maxReplicaLag) {
+        return set(HostSettings.MAX_REPLICA_LAG, maxReplicaLag);
     }
 
     /** The user for new connections. */

@@ -9,7 +9,9 @@ import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.jdbc.JdbcPool;
 import dev.cistern.internal.jdbc.PoolStarter;
+import dev.cistern.internal.jdbc.RunningPool;
 import dev.cistern.internal.jdbc.Secrets;
+import dev.cistern.internal.jdbc.Totals;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.LoanListener;
 import dev.cistern.pool.LoanReport;
@@ -95,9 +97,11 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         if (pool != null) {
             return pool.borrow(Engine.DEFAULT_TIMEOUT);
         }
-        pool = starter.running();
-        Connection connection = pool.borrow(Engine.DEFAULT_TIMEOUT);
-        serving = pool;
+        RunningPool running = starter.running();
+        Connection connection = running.borrow(Engine.DEFAULT_TIMEOUT);
+        if (running instanceof JdbcPool single) {
+            serving = single;
+        }
         return connection;
     }
 
@@ -131,7 +135,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      * @throws IllegalArgumentException if it is not on loan from this pool
      */
     public void evict(Connection connection) throws SQLException {
-        JdbcPool pool = starter.started();
+        RunningPool pool = starter.started();
         if (pool == null || !pool.evict(connection)) {
             throw new IllegalArgumentException("That connection is not on loan from " + this);
         }
@@ -154,26 +158,35 @@ public final class CisternDataSource extends CisternSettings implements DataSour
 
     /** The loans under way, longest first. It reads the holders' stacks, so it is for people, not for polling. */
     public List<LoanReport> holders() {
-        JdbcPool pool = starter.started();
-        return pool == null ? List.of() : pool.control().holders();
+        RunningPool pool = starter.started();
+        return pool == null ? List.of() : Totals.holders(pool.members());
     }
 
     /** The hundred borrowers, at most, who have waited longest. */
     public List<WaiterReport> waiters() {
-        JdbcPool pool = starter.started();
-        return pool == null ? List.of() : pool.control().waiters();
+        RunningPool pool = starter.started();
+        return pool == null ? List.of() : pool.waiters();
     }
 
     /** Statistics per SQL text, costliest first. Empty unless {@code sqlStatisticsSize} is set. */
     public List<SqlStats> sqlStats() {
-        JdbcPool pool = starter.started();
-        return pool == null ? List.of() : pool.sqlStatistics().snapshot();
+        RunningPool pool = starter.started();
+        return pool == null ? List.of() : Totals.sqlStats(pool.members());
     }
 
     /** How often handles have had to keep their connection under {@link LeaseMode#TRANSACTION}, by the reasons that arose. */
     public Map<PinReason, Long> pins() {
-        JdbcPool pool = starter.started();
+        RunningPool pool = starter.started();
         return pool == null ? Map.of() : pool.pins();
+    }
+
+    /**
+     * Each of the {@code hosts} as it was when last asked, with its own counts. Empty for a pool that has one host or has
+     * not started. It talks to no server: call {@link #health} first for fresh answers from an idle pool.
+     */
+    public List<HostStatus> hostStatus() {
+        RunningPool pool = starter.started();
+        return pool == null ? List.of() : pool.hostStatus();
     }
 
     public void resetSqlStats() {
@@ -199,6 +212,11 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     @Override
+    public @Nullable String getHosts() {
+        return conceal(super.getHosts());
+    }
+
+    @Override
     public @Nullable String getInitSql() {
         return concealed && super.getInitSql() != null ? "***" : super.getInitSql();
     }
@@ -219,8 +237,8 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     public PoolStats stats() {
-        JdbcPool pool = starter.started();
-        return pool == null ? PoolStats.EMPTY : pool.control().stats();
+        RunningPool pool = starter.started();
+        return pool == null ? PoolStats.EMPTY : pool.stats();
     }
 
     /** Judges the pool without queueing behind its borrowers, in a second at most. It starts the pool if need be. */
@@ -260,8 +278,8 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     public PoolStats drain(Duration timeout) {
         long nanos = PoolTime.timeout(timeout);
         pause();
-        JdbcPool pool = starter.started();
-        return pool == null ? PoolStats.EMPTY : pool.control().drain(nanos);
+        RunningPool pool = starter.started();
+        return pool == null ? PoolStats.EMPTY : pool.drain(nanos);
     }
 
     /**
@@ -340,9 +358,9 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     private void ifStarted(Consumer<JdbcPool> action) {
-        JdbcPool pool = starter.started();
+        RunningPool pool = starter.started();
         if (pool != null) {
-            action.accept(pool);
+            pool.members().forEach(action);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern;
 
+import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
@@ -53,6 +54,36 @@ public abstract class CisternSettings {
     /** The JDBC URL. */
     public void setUrl(@Nullable String url) {
         set(JdbcSettings.URL, url);
+    }
+
+    /** See {@link #setHosts}. */
+    public @Nullable String getHosts() {
+        return settings().get(HostSettings.HOSTS);
+    }
+
+    /** In place of a URL: the URLs of a primary and its replicas, in any order, with commas between them. */
+    public void setHosts(@Nullable String hosts) {
+        set(HostSettings.HOSTS, hosts);
+    }
+
+    /** See {@link #setReadFrom}. */
+    public ReadFrom getReadFrom() {
+        return settings().require(HostSettings.READ_FROM);
+    }
+
+    /** Which of the hosts read-only work goes to. */
+    public void setReadFrom(ReadFrom readFrom) {
+        set(HostSettings.READ_FROM, readFrom);
+    }
+
+    /** See {@link #setMaxReplicaLag}. */
+    public Duration getMaxReplicaLag() {
+        return settings().require(HostSettings.MAX_REPLICA_LAG);
+    }
+
+    /** A replica that may be further behind than this gets no reads. Zero: no limit. */
+    public void setMaxReplicaLag(Duration maxReplicaLag) {
+        set(HostSettings.MAX_REPLICA_LAG, maxReplicaLag);
     }
 
     /** See {@link #setUsername}. */

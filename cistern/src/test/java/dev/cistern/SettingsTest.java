@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Values;
@@ -30,6 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
+    private static final String TWO_HOSTS = "jdbc:stub:one, jdbc:stub:two";
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -172,7 +175,9 @@ class SettingsTest {
         assertThat(new CisternDataSource(properties).settings().get(setting)).isEqualTo(value);
 
         CisternBuilder builder = CisternDataSource.builder();
-        if (setting != JdbcSettings.DATA_SOURCE) {
+        if (setting == HostSettings.READ_FROM || setting == HostSettings.MAX_REPLICA_LAG) {
+            builder.hosts(TWO_HOSTS).readFrom(ReadFrom.PREFER_REPLICA);
+        } else if (setting != JdbcSettings.DATA_SOURCE && setting != HostSettings.HOSTS) {
             builder.url("jdbc:stub:unused");
         }
         Arrays.stream(CisternBuilder.class.getMethods())
@@ -193,6 +198,9 @@ class SettingsTest {
     }
 
     private static Object sample(Setting<?> setting) {
+        if (setting == HostSettings.HOSTS) {
+            return TWO_HOSTS;
+        }
         Class<?> type = setting.type();
         if (type.isInterface()) {
             return Proxy.newProxyInstance(

@@ -18,6 +18,12 @@ public enum FailureReason {
     QUEUE_FULL(true),
     /** A borrow hook refused one connection after another. */
     REFUSED_BY_HOOK(true),
+    /** None of the hosts that answer accepts writes. */
+    NO_PRIMARY(true),
+    /** More than one host accepts writes, and the pool will not choose. */
+    SEVERAL_PRIMARIES(true),
+    /** Reads are confined to replicas, and none is fit. */
+    NO_REPLICA(true),
     /** The pool is paused. */
     PAUSED(true),
     /** The waiting thread was interrupted. Its interrupt flag is still set. */

@@ -62,6 +62,9 @@ public final class JdbcSettings {
     /** Every setting of a data source, the engine's included. */
     public static final List<Setting<?>> ALL = withPoolSettings(
             URL,
+            HostSettings.HOSTS,
+            HostSettings.READ_FROM,
+            HostSettings.MAX_REPLICA_LAG,
             USERNAME,
             PASSWORD,
             DRIVER_CLASS_NAME,
@@ -107,7 +110,8 @@ public final class JdbcSettings {
     /** Refuses values that contradict each other. */
     public static void checkTogether(Settings settings) {
         PoolSettings.checkTogether(settings);
-        if (!settings.isSet(URL) && !settings.isSet(DATA_SOURCE)) {
+        HostSettings.checkTogether(settings);
+        if (!settings.isSet(URL) && !settings.isSet(DATA_SOURCE) && !settings.isSet(HostSettings.HOSTS)) {
             throw new IllegalArgumentException("Missing setting url: give a JDBC URL, or set dataSource");
         }
         Duration queryTimeout = settings.require(QUERY_TIMEOUT);
@@ -116,6 +120,8 @@ public final class JdbcSettings {
         }
         requireNotBoth(settings, VALIDATION_QUERY, VALIDATOR);
         requireNotBoth(settings, URL, DATA_SOURCE);
+        requireNotBoth(settings, URL, HostSettings.HOSTS);
+        requireNotBoth(settings, HostSettings.HOSTS, DATA_SOURCE);
         requireNotBoth(settings, DRIVER_CLASS_NAME, DATA_SOURCE);
         requireNotBoth(settings, USERNAME, CREDENTIALS_PROVIDER);
         requireNotBoth(settings, PASSWORD, CREDENTIALS_PROVIDER);

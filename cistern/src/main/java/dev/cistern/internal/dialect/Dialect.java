@@ -4,6 +4,7 @@ import dev.cistern.ErrorVerdict;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
@@ -76,6 +77,22 @@ public class Dialect {
     /** A query whose one value says whether the server refuses all writes, or null if there is none. */
     public @Nullable String readOnlyQuery() {
         return null;
+    }
+
+    /**
+     * How far a primary has written its replication log, or a replica has applied it, as a number that only grows. Null
+     * if the server cannot say.
+     */
+    public @Nullable Long replicationPosition(Connection connection) throws SQLException {
+        return null;
+    }
+
+    /** The one value that a query gives. */
+    static @Nullable String selectText(Connection connection, String query) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            return row.next() ? row.getString(1) : null;
+        }
     }
 
     /** Whether the server has a transaction open, if the driver knows without asking it. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,19 @@ final class MySqlDialect extends Dialect {
     @Override
     public String readOnlyQuery() {
         return "SELECT @@global.read_only NOT IN ('0', 'OFF')";
+    }
+
+    /** MariaDB's only: the sum of the sequence numbers in a list of {@code domain-server-sequence}. */
+    @Override
+    public @Nullable Long replicationPosition(Connection connection) throws SQLException {
+        String ids = selectText(connection, "SELECT @@global.gtid_current_pos");
+        if (ids == null || ids.isEmpty()) {
+            return null;
+        }
+        return Arrays.stream(ids.split(",", -1))
+                .mapToLong(id ->
+                        Long.parseLong(id.substring(id.lastIndexOf('-') + 1).strip()))
+                .sum();
     }
 
     @Override

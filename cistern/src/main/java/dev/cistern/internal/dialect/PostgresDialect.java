@@ -78,6 +78,14 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public @Nullable Long replicationPosition(Connection connection) throws SQLException {
+        String bytes = selectText(connection, """
+                SELECT CASE WHEN pg_catalog.pg_is_in_recovery() THEN pg_catalog.pg_last_wal_replay_lsn()
+                ELSE pg_catalog.pg_current_wal_flush_lsn() END - '0/0'""");
+        return bytes == null ? null : Long.valueOf(bytes);
+    }
+
+    @Override
     public boolean isKnownInTransaction(Connection raw) {
         return !transactionState(raw).equals("IDLE");
     }

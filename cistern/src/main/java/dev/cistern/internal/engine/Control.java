@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 
 /** What an operator can ask of a running pool. */
 public final class Control<T> {
-    private static final int MOST_WAITERS_LISTED = 100;
+    public static final int MOST_WAITERS_LISTED = 100;
     private static final long THREAD_EXIT_WAIT = 500 * MILLI;
 
     private final Engine<T> engine;

@@ -101,6 +101,7 @@ final class Diagnosis<T> {
             case DEADLOCK -> "every holder is itself waiting for another";
             case QUEUE_FULL -> "maxWaiters borrowers are already waiting";
             case REFUSED_BY_HOOK -> "a hook refuses them";
+            case NO_PRIMARY, SEVERAL_PRIMARIES, NO_REPLICA -> "no host has the right role";
             case PAUSED -> "the pool is paused";
             case INTERRUPTED -> "the thread was interrupted";
             case CLOSED -> "the pool is closed";

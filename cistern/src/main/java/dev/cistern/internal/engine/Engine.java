@@ -4,6 +4,7 @@ import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolListener;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Engine<T> {
     /** Stands for the pool's {@code acquireTimeout}. */
     public static final long DEFAULT_TIMEOUT = -1;
+
+    /** A borrower that has nowhere else to go. */
+    public static final BooleanSupplier STAYS = () -> true;
 
     private static final int LONGEST_NAME = 200;
 
@@ -41,6 +45,9 @@ public final class Engine<T> {
     private final @Nullable Slot<T>[] mainHints = main.hints;
 
     volatile Limits limits;
+
+    /** Added to each resource's number. */
+    long idBase;
 
     /** Some option needs to see every loan. While none does, they all cost this one read, which may lag. */
     private boolean watched;
@@ -74,6 +81,23 @@ public final class Engine<T> {
 
     public String name() {
         return name;
+    }
+
+    /** For an engine that shares its listeners with others. Call it before {@link #start}. */
+    public void numberFrom(long base) {
+        idBase = base;
+    }
+
+    /** An unstarted thread that is named after the pool, and waited for when that closes. */
+    public Thread newThread(String role, Runnable task) {
+        return threads.newThread(role, task);
+    }
+
+    /** Runs a job that may block. The caller limits how many are out. */
+    public void work(Runnable job) {
+        if (!threads.work(job)) {
+            keeper.wakeBy(time.exact() + Keeper.HURRIED_SWEEP);
+        }
     }
 
     public PoolTime time() {
@@ -113,8 +137,13 @@ public final class Engine<T> {
 
     /** Borrows for a key, null being the default one. Equal keys share resources. */
     public Slot<T> acquire(@Nullable Object key, long timeout) throws Refusal {
+        return acquire(key, timeout, STAYS);
+    }
+
+    /** Asks {@code stays} before each park. A borrower that leaves is refused, which is neither counted nor reported. */
+    public Slot<T> acquire(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
         Slot<T> slot = acquireAtHand(key);
-        return slot != null ? slot : queueing.await(key, timeout);
+        return slot != null ? slot : queueing.await(key, timeout, stays);
     }
 
     /** Borrows only if that needs no waiting at all. */

@@ -196,7 +196,7 @@ final class Opener<T> {
         Slot<T> slot = new Slot<>(
                 item,
                 group,
-                inventory.opened,
+                engine.idBase + inventory.opened,
                 now,
                 attempt.lifeLimit,
                 inventory.random.nextDouble(),

@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import dev.cistern.pool.FailureReason;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +18,18 @@ final class Queueing<T> {
         this.diagnosis = new Diagnosis<>(engine, inventory);
     }
 
-    Slot<T> await(@Nullable Object key, long timeout) throws Refusal {
+    Slot<T> await(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
         Waiter<T> waiter = join(key, timeout, null);
         while (!waiter.isAnswered()) {
             if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
                 lookAgain(waiter);
-            } else {
+            } else if (stays.getAsBoolean()) {
                 engine.time.parkUntil(waiter.deadline);
+            } else {
+                withdraw(waiter);
+                if (waiter.slot == null) {
+                    throw new Refusal(FailureReason.INTERRUPTED, "The borrower has left the queue", null);
+                }
             }
         }
         return collect(waiter);

@@ -64,7 +64,7 @@ public final class Errors {
     }
 
     /** Carries the cause's state and code, which is what frameworks translate by. */
-    static SQLException borrowFailed(FailureReason reason, String message, @Nullable Throwable cause) {
+    public static SQLException borrowFailed(FailureReason reason, String message, @Nullable Throwable cause) {
         String state = reason == FailureReason.CLOSED ? "08003" : "08001";
         int code = 0;
         if (cause instanceof SQLException sql && sql.getSQLState() != null) {

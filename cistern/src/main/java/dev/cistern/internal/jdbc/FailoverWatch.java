@@ -65,6 +65,7 @@ final class FailoverWatch {
 
     /** A borrower that did not ask for read-only was told that it may not write. */
     void writeRefused(Session session, Slot<Session> slot) {
+        pool.raiseAlarm();
         if (!enabled) {
             return;
         }

@@ -24,16 +24,19 @@ import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
+import dev.cistern.pool.PoolStats;
+import dev.cistern.pool.WaiterReport;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A running pool of JDBC connections: the engine, and what all of its sessions share. */
-public final class JdbcPool implements Lender {
+public final class JdbcPool implements Lender, RunningPool {
     private static final String PRIVATE_DATABASE =
             "each connection to this in-memory URL would see a database of its own";
     private static final String HOW_TO_SHARE =
@@ -51,6 +54,9 @@ public final class JdbcPool implements Lender {
     /** Null while none is on. Borrowers may see a change late. */
     @Nullable
     StatementFeatures features;
+
+    /** Null unless this is one of several hosts, whose roles someone else watches. */
+    private final @Nullable Runnable alarm;
 
     private final SessionSource source;
     private final List<PoolListener> listeners;
@@ -70,7 +76,12 @@ public final class JdbcPool implements Lender {
     private volatile boolean closed;
 
     /** Throws IllegalArgumentException if no pool can work with these settings */
-    JdbcPool(Settings settings, Clock clock, List<PoolListener> listeners, @Nullable Coordinator coordinator) {
+    JdbcPool(
+            Settings settings,
+            Clock clock,
+            List<PoolListener> listeners,
+            @Nullable Coordinator coordinator,
+            @Nullable Runnable alarm) {
         JdbcSettings.checkTogether(settings);
         Connector connector = Connector.of(settings, coordinator != null && coordinator.usesXa());
         String url = settings.get(JdbcSettings.URL);
@@ -79,12 +90,13 @@ public final class JdbcPool implements Lender {
         }
         this.settings = settings;
         this.listeners = listeners;
+        this.alarm = alarm;
         this.allLoggedInAsOwn = !settings.isSet(JdbcSettings.CREDENTIALS_PROVIDER);
         this.ownCredentials = credentialsIn(settings);
         this.sessionReset = settings.require(JdbcSettings.SESSION_RESET);
         this.hook = settings.get(JdbcSettings.CONNECTION_HOOK);
         this.classifier = settings.get(JdbcSettings.ERROR_CLASSIFIER);
-        this.failover = new FailoverWatch(this, !settings.getOr(JdbcSettings.READ_ONLY, false));
+        this.failover = new FailoverWatch(this, alarm == null && !settings.getOr(JdbcSettings.READ_ONLY, false));
         this.source = new SessionSource(this, settings, connector, clock);
         this.engine = new Engine<>(settings.require(PoolSettings.NAME), source, Limits.of(settings), clock, listeners);
         boolean givesBack = settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
@@ -96,27 +108,84 @@ public final class JdbcPool implements Lender {
         refresh();
     }
 
+    /** The pool of one host among several. The alarm runs when a connection fails, or is refused a write. */
+    public static JdbcPool ofHost(Settings settings, Clock clock, List<PoolListener> listeners, Runnable alarm) {
+        return new JdbcPool(settings, clock, listeners, null, alarm);
+    }
+
+    public Engine<?> engine() {
+        return engine;
+    }
+
+    @Override
+    public void start() {
+        engine.start();
+    }
+
+    @Override
+    public void awaitFirst() throws SQLException {
+        try {
+            engine.control().awaitFirst();
+        } catch (Refusal refusal) {
+            throw Errors.borrowFailed(refusal);
+        }
+    }
+
+    @Override
+    public List<JdbcPool> members() {
+        return List.of(this);
+    }
+
+    @Override
+    public PoolStats stats() {
+        return control().stats();
+    }
+
+    @Override
+    public List<WaiterReport> waiters() {
+        return control().waiters();
+    }
+
+    @Override
+    public void pause() {
+        control().pause();
+    }
+
+    @Override
+    public PoolStats drain(long timeout) {
+        return control().drain(timeout);
+    }
+
     public Control<?> control() {
         return engine.control();
     }
 
     /** Borrows as the pool's own user. */
+    @Override
     public Connection borrow(long timeout) throws SQLException {
         Slot<Session> slot = lendsPlainly ? engine.tryAcquire() : null;
         return slot != null ? ConnectionHandle.lend(slot) : borrowAs(null, timeout);
     }
 
+    @Override
     public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
+        Credentials key = keyOf(username, password);
+        return key == null ? borrow(Engine.DEFAULT_TIMEOUT) : borrowAs(key, Engine.DEFAULT_TIMEOUT);
+    }
+
+    /** Null for the pool's own user. */
+    public @Nullable Credentials keyOf(@Nullable String username, @Nullable String password) throws SQLException {
         Credentials key = Credentials.of(username, password);
         if (key.equals(ownCredentials) && allLoggedInAsOwn) {
-            return borrow(Engine.DEFAULT_TIMEOUT);
+            return null;
         }
         if (username == null) {
             throw Errors.borrowFailed(FailureReason.REJECTED_LOGIN, "getConnection(user, password) needs a user", null);
         }
-        return borrowAs(key, Engine.DEFAULT_TIMEOUT);
+        return key;
     }
 
+    @Override
     public CompletableFuture<Connection> borrowAsync() throws SQLException {
         if (leases != null) {
             return CompletableFuture.completedFuture(leases.openDetached(null, Engine.DEFAULT_TIMEOUT));
@@ -133,7 +202,18 @@ public final class JdbcPool implements Lender {
     @Override
     public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
         Slot<Session> slot = user == null && hook == null ? engine.tryAcquire() : null;
-        return new Physical(slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(user, timeout));
+        return new Physical(slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(user, timeout, Engine.STAYS));
+    }
+
+    /** Null if there would be any waiting, or a hook to pass. */
+    public @Nullable Physical lendAtHand(@Nullable Credentials user) {
+        Slot<Session> slot = hook == null ? engine.acquireAtHand(user) : null;
+        return slot == null ? null : new Physical(ConnectionHandle.lend(slot));
+    }
+
+    /** Throws once {@code stays} is false, which is asked whenever the waiting thread is unparked. */
+    public Physical lendWhile(@Nullable Credentials user, long timeout, BooleanSupplier stays) throws SQLException {
+        return new Physical(borrowSlowly(user, timeout, stays));
     }
 
     @Override
@@ -147,6 +227,7 @@ public final class JdbcPool implements Lender {
     }
 
     /** False if the connection is not on loan from this pool. It may have been wrapped by a framework. */
+    @Override
     public boolean evict(Connection connection) throws SQLException {
         if (connection.isClosed()) {
             return false;
@@ -164,6 +245,7 @@ public final class JdbcPool implements Lender {
         return true;
     }
 
+    @Override
     public Map<PinReason, Long> pins() {
         return leases == null ? Map.of() : leases.pins();
     }
@@ -178,7 +260,8 @@ public final class JdbcPool implements Lender {
         features = StatementFeatures.of(this, listeners);
     }
 
-    PoolHealth health() {
+    @Override
+    public PoolHealth health() {
         PoolHealth health = engine.control().health();
         boolean serving = health.status() == PoolHealth.Status.UP || health.status() == PoolHealth.Status.BUSY;
         return serving && failover.isDemoted()
@@ -186,8 +269,8 @@ public final class JdbcPool implements Lender {
                 : health;
     }
 
-    /** Takes settings that differ only in live ones. */
-    void reconfigure(Settings changed) {
+    @Override
+    public void reconfigure(Settings changed) {
         if (singleConnection) {
             requireOneConnection(changed);
         }
@@ -204,12 +287,14 @@ public final class JdbcPool implements Lender {
         }
     }
 
-    void resume() {
+    @Override
+    public void resume() {
         source.forgetCredentials();
         engine.control().resume();
     }
 
-    void close() {
+    @Override
+    public void close() {
         closed = true;
         engine.control().close();
         try {
@@ -229,6 +314,17 @@ public final class JdbcPool implements Lender {
 
     synchronized SqlTexts texts(Syntax syntax) {
         return texts.computeIfAbsent(syntax, SqlTexts::of);
+    }
+
+    void raiseAlarm() {
+        if (alarm != null) {
+            alarm.run();
+        }
+    }
+
+    /** The error, or a copy of it without the pool's secrets. */
+    public Throwable scrub(Throwable error) {
+        return scrub(error, ownCredentials);
     }
 
     Throwable scrub(Throwable error, Credentials credentials) {
@@ -266,25 +362,26 @@ public final class JdbcPool implements Lender {
     }
 
     private Connection borrowAs(@Nullable Credentials user, long timeout) throws SQLException {
-        return leases != null ? leases.open(user, timeout) : borrowSlowly(user, timeout);
+        return leases != null ? leases.open(user, timeout) : borrowSlowly(user, timeout, Engine.STAYS);
     }
 
-    private ConnectionHandle take(@Nullable Credentials key, long timeout) throws SQLException {
+    private ConnectionHandle take(@Nullable Credentials key, long timeout, BooleanSupplier stays) throws SQLException {
         try {
-            return ConnectionHandle.lend(engine.acquire(key, timeout));
+            return ConnectionHandle.lend(engine.acquire(key, timeout, stays));
         } catch (Refusal refusal) {
             throw Errors.borrowFailed(refusal);
         }
     }
 
-    private ConnectionHandle borrowSlowly(@Nullable Credentials key, long timeout) throws SQLException {
+    private ConnectionHandle borrowSlowly(@Nullable Credentials key, long timeout, BooleanSupplier stays)
+            throws SQLException {
         if (hook == null) {
-            return take(key, timeout);
+            return take(key, timeout, stays);
         }
         HookTries tries = new HookTries(engine, timeout);
-        ConnectionHandle handle = take(key, timeout);
+        ConnectionHandle handle = take(key, timeout, stays);
         while (!handle.passes(hook)) {
-            handle = take(key, tries.timeLeftAfterRefusal());
+            handle = take(key, tries.timeLeftAfterRefusal(), stays);
         }
         return handle;
     }

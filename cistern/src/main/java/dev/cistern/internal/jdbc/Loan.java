@@ -140,6 +140,7 @@ public abstract class Loan {
         // An interrupt closes a virtual thread's socket, which says nothing about the server.
         if (!Thread.currentThread().isInterrupted()) {
             session.engine.suspectAll();
+            session.pool.raiseAlarm();
         }
         session.engine.revoke(slot, stamp, CloseCause.BROKEN);
     }

@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
 import java.sql.Connection;
@@ -50,6 +51,10 @@ public final class Physical {
     /** Whether a rollback may undo a change of the schema or the like. */
     public boolean namesJoinTransactions() {
         return handle.session.dialect.namesJoinTransactions();
+    }
+
+    public Dialect dialect() {
+        return handle.session.dialect;
     }
 
     public SqlTexts texts() {

@@ -1,13 +1,14 @@
 package dev.cistern.internal.jdbc;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
-import dev.cistern.internal.engine.Refusal;
 import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.hosts.Cluster;
 import dev.cistern.internal.jmx.PoolMBean;
 import dev.cistern.internal.lease.Coordinator;
 import dev.cistern.pool.FailureReason;
@@ -31,7 +32,7 @@ public final class PoolStarter {
     private final ReentrantLock lock = new ReentrantLock();
 
     private volatile Settings settings;
-    private volatile @Nullable JdbcPool pool;
+    private volatile @Nullable RunningPool pool;
     private volatile boolean closed;
     private boolean paused;
     private @Nullable Coordinator coordinator;
@@ -57,7 +58,7 @@ public final class PoolStarter {
         update(UnaryOperator.identity());
     }
 
-    public @Nullable JdbcPool started() {
+    public @Nullable RunningPool started() {
         return pool;
     }
 
@@ -65,24 +66,24 @@ public final class PoolStarter {
         return closed;
     }
 
-    public JdbcPool running() throws SQLException {
-        JdbcPool current = pool;
+    public RunningPool running() throws SQLException {
+        RunningPool current = pool;
         return current != null ? current : launch();
     }
 
     public void start(boolean awaitFirst) throws SQLException {
         boolean wasRunning = pool != null;
-        JdbcPool current = launch();
+        RunningPool current = launch();
         if (!awaitFirst) {
             return;
         }
         try {
-            current.engine.control().awaitFirst();
-        } catch (Refusal refusal) {
+            current.awaitFirst();
+        } catch (SQLException e) {
             if (!wasRunning && unstart(current)) {
                 current.close();
             }
-            throw Errors.borrowFailed(refusal);
+            throw e;
         }
     }
 
@@ -99,7 +100,7 @@ public final class PoolStarter {
         lock.lock();
         try {
             Settings changed = change.apply(settings);
-            JdbcPool current = pool;
+            RunningPool current = pool;
             if (current != null) {
                 requireOnlyLiveChanges(changed);
                 JdbcSettings.checkTogether(changed);
@@ -147,7 +148,7 @@ public final class PoolStarter {
         } finally {
             lock.unlock();
         }
-        JdbcPool current = pool;
+        RunningPool current = pool;
         if (current != null) {
             current.close();
         }
@@ -160,9 +161,9 @@ public final class PoolStarter {
         lock.lock();
         try {
             paused = pause;
-            JdbcPool current = pool;
+            RunningPool current = pool;
             if (current != null && pause) {
-                current.control().pause();
+                current.pause();
             } else if (current != null) {
                 current.resume();
             }
@@ -171,26 +172,26 @@ public final class PoolStarter {
         }
     }
 
-    private JdbcPool launch() throws SQLException {
+    private RunningPool launch() throws SQLException {
         lock.lock();
         try {
             if (closed) {
                 throw Errors.borrowFailed(
                         FailureReason.CLOSED, title() + " lent no connection (CLOSED): the pool is closed", null);
             }
-            JdbcPool current = pool;
+            RunningPool current = pool;
             if (current == null) {
                 settings = PoolSettings.named(settings);
-                current = new JdbcPool(settings, clock, listeners, coordinator);
+                current = build();
                 if (mbean == null && settings.require(JdbcSettings.JMX)) {
                     mbean = PoolMBean.register(owner, this);
                     listeners.add(mbean);
                 }
                 if (paused) {
-                    current.control().pause();
+                    current.pause();
                 }
-                current.engine.start();
-                Preloader.runOnce(current.engine.events());
+                current.start();
+                Preloader.runOnce(current.members().get(0).engine.events());
                 pool = current;
             }
             return current;
@@ -202,13 +203,24 @@ public final class PoolStarter {
         }
     }
 
-    private boolean unstart(JdbcPool failed) {
+    private RunningPool build() {
+        if (!settings.isSet(HostSettings.HOSTS)) {
+            return new JdbcPool(settings, clock, listeners, coordinator, null);
+        }
+        if (coordinator != null) {
+            throw new IllegalArgumentException(
+                    "Setting hosts and a transaction manager exclude each other: a branch can be recovered only on its own server");
+        }
+        return new Cluster(settings, clock, listeners);
+    }
+
+    private boolean unstart(RunningPool failed) {
         lock.lock();
         try {
             boolean unused = pool == failed
                     && !closed
-                    && failed.control().stats().waiting() == 0
-                    && failed.control().stats().borrows() == 0;
+                    && failed.stats().waiting() == 0
+                    && failed.stats().borrows() == 0;
             if (unused) {
                 pool = null;
                 unregisterMBean();

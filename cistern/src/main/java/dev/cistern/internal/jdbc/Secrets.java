@@ -1,6 +1,7 @@
 package dev.cistern.internal.jdbc;
 
 import dev.cistern.Credentials;
+import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Settings;
 import java.net.URLDecoder;
@@ -34,6 +35,7 @@ public final class Secrets {
             addProperties(credentials.driverProperties());
         }
         addFromUrl(settings.getOr(JdbcSettings.URL, ""));
+        HostSettings.urls(settings).forEach(this::addFromUrl);
         secrets.sort(Comparator.comparingInt(String::length).reversed());
     }
 

@@ -200,6 +200,7 @@ final class SessionSource implements Source<Session> {
         try {
             return call.run();
         } catch (SQLException | RuntimeException | Error e) {
+            pool.raiseAlarm();
             if (pool.scrub(e, credentials) instanceof SQLException scrubbed) {
                 throw scrubbed;
             }

@@ -207,6 +207,7 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
                 () -> pool.waiters().stream()
                         .map(waiter -> waiter.borrower() + " for "
                                 + Text.duration(waiter.waited().toNanos())));
+        lines("HostStatus", () -> pool.hostStatus().stream().map(Object::toString));
         lines("Pins", () -> pool.pins().entrySet().stream().map(Object::toString));
         lines("SqlStats", () -> pool.sqlStats().stream().map(Object::toString));
     }

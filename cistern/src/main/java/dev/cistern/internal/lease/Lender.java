@@ -11,9 +11,19 @@ public interface Lender {
      * Borrows one, as {@code getConnection} does.
      *
      * @param user null for the pool's own
-     * @param readOnly whether the handle has asked for read-only
+     * @param readOnly whether a replica would do
      */
     Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException;
+
+    /** Whether the read-only wish decides where a connection comes from, so that a handle should take one late. */
+    default boolean routes() {
+        return false;
+    }
+
+    /** Whether a connection that was lent for reading will do for writing too. */
+    default boolean takesWrites(Physical physical) {
+        return true;
+    }
 
     /** Throws as a borrow would if the pool is closed. */
     void requireOpen() throws SQLException;

@@ -6,10 +6,12 @@ import dev.cistern.internal.jdbc.Physical;
 import dev.cistern.internal.jdbc.SessionProperty;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,13 @@ public final class Tenancy {
     private volatile int calls;
 
     private boolean pinned;
+
+    /** Whether {@link #own} has been used for more than settings. */
+    private boolean worked;
+
+    /** Whether {@link #own} may be a replica's. */
+    private boolean lentForReading;
+
     private @Nullable Physical lastUsed;
 
     Tenancy(Leases leases, @Nullable Credentials user, long timeout) {
@@ -106,7 +115,7 @@ public final class Tenancy {
         }
         if (physical.isUnwrapped() || physical.hasEscaped()) {
             pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
-        } else if (leases.givesBack && !physical.hasWork() && !isNeeded()) {
+        } else if ((leases.givesBack || isPassingThrough(physical)) && !physical.hasWork() && !isNeeded()) {
             detachAll();
             own = null;
             physical.giveBack();
@@ -136,6 +145,11 @@ public final class Tenancy {
     Footprint executing(Physical physical, String sql) throws SQLException {
         Footprint footprint = physical.texts().footprints().of(sql);
         boolean local = physical == own;
+        if (local && isMisplaced(physical)) {
+            throw new SQLException(
+                    "This connection is no longer read-only, but cannot leave its replica: it has a transaction, a result or session state there. Borrow another",
+                    "25006");
+        }
         history.record(physical, footprint, !local || !leases.givesBack);
         Effect effect = physical.texts().effects().of(sql);
         if (!local && effect != Effect.ORDINARY) {
@@ -228,6 +242,7 @@ public final class Tenancy {
                 membership.use(physical, own);
             }
             lastUsed = physical;
+            worked |= enlist;
             return physical;
         } catch (SQLException | RuntimeException | Error e) {
             calls--;
@@ -250,8 +265,9 @@ public final class Tenancy {
         if (membership != null) {
             membership.requireFreeToMove();
         }
-        boolean readOnly = (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault);
-        Physical physical = leases.lender.lend(user, readOnly, timeout);
+        worked = false;
+        lentForReading = wouldTakeReplica();
+        Physical physical = leases.lender.lend(user, lentForReading, timeout);
         try {
             wanted.applyTo(physical.connection());
             return physical;
@@ -259,6 +275,21 @@ public final class Tenancy {
             physical.giveBack();
             throw e;
         }
+    }
+
+    /** A replica cannot give serializable isolation. */
+    private boolean wouldTakeReplica() {
+        return (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault)
+                && !Objects.equals(wanted.values.get(SessionProperty.ISOLATION), Connection.TRANSACTION_SERIALIZABLE);
+    }
+
+    private boolean isMisplaced(Physical physical) {
+        return lentForReading && !wouldTakeReplica() && !leases.lender.takesWrites(physical);
+    }
+
+    /** Among several hosts, even a handle that keeps its connection keeps only one that suits its work. */
+    private boolean isPassingThrough(Physical physical) {
+        return leases.lender.routes() && (!worked || isMisplaced(physical));
     }
 
     private boolean isNeeded() {

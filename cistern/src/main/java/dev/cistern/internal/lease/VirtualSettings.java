@@ -207,9 +207,10 @@ public abstract class VirtualSettings implements Connection {
     private void set(SessionProperty property, @Nullable Object value) throws SQLException {
         tenancy.requireOpen();
         Leases.Question question = tenancy.question(true, property, value);
+        boolean decidesHost = property == SessionProperty.READ_ONLY && tenancy.leases.lender.routes();
         if (value != null
                 && tenancy.attached() == null
-                && tenancy.leases.answer(question) != null
+                && (decidesHost || tenancy.leases.answer(question) != null)
                 && (!property.isName() || getAutoCommit())) {
             tenancy.wanted.values.put(property, value);
             return;

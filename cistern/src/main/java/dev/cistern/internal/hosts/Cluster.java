@@ -1,0 +1,219 @@
+package dev.cistern.internal.hosts;
+
+import dev.cistern.HostStatus;
+import dev.cistern.HostStatus.Role;
+import dev.cistern.LeaseMode;
+import dev.cistern.PinReason;
+import dev.cistern.internal.config.HostSettings;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Control;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.jdbc.JdbcPool;
+import dev.cistern.internal.jdbc.RunningPool;
+import dev.cistern.internal.jdbc.Totals;
+import dev.cistern.internal.lease.Leases;
+import dev.cistern.pool.PoolHealth;
+import dev.cistern.pool.PoolHealth.Status;
+import dev.cistern.pool.PoolListener;
+import dev.cistern.pool.PoolStats;
+import dev.cistern.pool.WaiterReport;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A running pool of several hosts: each operation of a data source, carried to all of them. */
+public final class Cluster implements RunningPool {
+    private static final long HEALTH_PATIENCE = TimeUnit.SECONDS.toNanos(1);
+
+    private final List<Host> hosts;
+    private final List<JdbcPool> members;
+
+    /** The members, and the probes' pools. */
+    private final List<JdbcPool> all;
+
+    private final Watch watch;
+    private final Router router;
+    private final Leases leases;
+    private volatile Settings settings;
+
+    /** Throws IllegalArgumentException if no pool can work with these settings. */
+    public Cluster(Settings settings, Clock clock, List<PoolListener> listeners) {
+        JdbcSettings.checkTogether(settings);
+        this.settings = settings;
+        this.hosts = Host.allOf(settings, clock, listeners, this::alarm);
+        this.members = hosts.stream().map(host -> host.pool).toList();
+        this.all = Stream.concat(members.stream(), hosts.stream().map(host -> host.probe.pool))
+                .toList();
+        this.watch = new Watch(hosts, clock, PoolTime.nanos(settings.require(HostSettings.MAX_REPLICA_LAG)));
+        this.router = new Router(
+                settings.require(PoolSettings.NAME),
+                watch,
+                settings.require(HostSettings.READ_FROM),
+                members.get(0).engine());
+        this.leases = new Leases(
+                router,
+                null,
+                settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION,
+                settings.getOr(JdbcSettings.READ_ONLY, false));
+    }
+
+    @Override
+    public void start() {
+        all.forEach(JdbcPool::start);
+        watch.want(watch.now());
+        watch.start();
+    }
+
+    @Override
+    public void awaitFirst() throws SQLException {
+        if (!watch.isPaused()) {
+            router.awaitFirst(settings.getOr(JdbcSettings.READ_ONLY, false))
+                    .pool
+                    .awaitFirst();
+        }
+    }
+
+    @Override
+    public Connection borrow(long timeout) throws SQLException {
+        return leases.openDetached(null, timeout);
+    }
+
+    @Override
+    public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
+        return leases.openDetached(members.get(0).keyOf(username, password), Engine.DEFAULT_TIMEOUT);
+    }
+
+    @Override
+    public CompletableFuture<Connection> borrowAsync() throws SQLException {
+        return CompletableFuture.completedFuture(borrow(Engine.DEFAULT_TIMEOUT));
+    }
+
+    @Override
+    public boolean evict(Connection connection) throws SQLException {
+        return !connection.isClosed() && leases.evict(connection);
+    }
+
+    @Override
+    public List<JdbcPool> members() {
+        return members;
+    }
+
+    @Override
+    public PoolStats stats() {
+        PoolStats unrouted =
+                new PoolStats(0, 0, 0, 0, 0, 0, router.waiters().size(), 0, router.timeouts(), 0, 0, Map.of());
+        return members.stream().map(JdbcPool::stats).reduce(unrouted, Totals::sum);
+    }
+
+    /** The primary's health, since that decides whether the application can work. */
+    @Override
+    public PoolHealth health() {
+        View view = awaitCurrentView();
+        if (watch.isStopped() || watch.isPaused()) {
+            return watch.isStopped()
+                    ? new PoolHealth(Status.CLOSED, "the pool is closed")
+                    : new PoolHealth(Status.PAUSED, "the pool is paused");
+        }
+        Host primary = view.routes().primary();
+        if (primary != null) {
+            PoolHealth health = primary.pool.health();
+            return new PoolHealth(health.status(), health.detail() + "; " + view.describe());
+        }
+        boolean answers = view.routes().current() && view.count(Role.UNKNOWN) < hosts.size();
+        Status silent = view.isHopeless() ? Status.REJECTED : Status.UNREACHABLE;
+        return new PoolHealth(answers ? Status.READ_ONLY : silent, view.describe());
+    }
+
+    @Override
+    public List<WaiterReport> waiters() {
+        return Stream.concat(router.waiters().stream(), members.stream().flatMap(pool -> pool.waiters().stream()))
+                .sorted(Comparator.comparing(WaiterReport::waited).reversed())
+                .limit(Control.MOST_WAITERS_LISTED)
+                .toList();
+    }
+
+    @Override
+    public Map<PinReason, Long> pins() {
+        return leases.pins();
+    }
+
+    @Override
+    public List<HostStatus> hostStatus() {
+        return watch.view().sightings().stream().map(View.Sighting::status).toList();
+    }
+
+    @Override
+    public void reconfigure(Settings changed) {
+        hosts.forEach(host -> host.reconfigure(changed));
+        settings = changed;
+    }
+
+    @Override
+    public void pause() {
+        watch.setPaused(true);
+        all.forEach(JdbcPool::pause);
+    }
+
+    @Override
+    public void resume() {
+        all.forEach(JdbcPool::resume);
+        watch.setPaused(false);
+    }
+
+    /** The counts include the probes' connections if any is left, since the caller wants there to be none at all. */
+    @Override
+    public PoolStats drain(long timeout) {
+        long start = System.nanoTime();
+        all.forEach(pool -> pool.drain(0));
+        all.forEach(pool -> pool.drain(timeout - (System.nanoTime() - start)));
+        return hosts.stream()
+                .map(host -> host.probe.pool.stats())
+                .filter(probe -> !probe.isDrained())
+                .reduce(stats(), Totals::sum);
+    }
+
+    /** The hosts share one {@code closeTimeout}. */
+    @Override
+    public void close() {
+        watch.stop();
+        long start = System.nanoTime();
+        for (Host host : hosts) {
+            Duration left = settings.require(PoolSettings.CLOSE_TIMEOUT).minusNanos(System.nanoTime() - start);
+            host.reconfigure(settings.with(PoolSettings.CLOSE_TIMEOUT, left.isNegative() ? Duration.ZERO : left));
+            host.pool.close();
+        }
+        hosts.forEach(host -> host.probe.pool.close());
+    }
+
+    private void alarm(Host host) {
+        watch.alarm(host);
+    }
+
+    private View awaitCurrentView() {
+        long deadline = watch.now() + HEALTH_PATIENCE;
+        watch.join();
+        try {
+            while (!watch.view().routes().current()
+                    && !watch.isPaused()
+                    && !watch.isStopped()
+                    && !Thread.currentThread().isInterrupted()
+                    && watch.now() < deadline) {
+                watch.parkUntil(deadline);
+            }
+            return watch.view();
+        } finally {
+            watch.leave();
+        }
+    }
+}

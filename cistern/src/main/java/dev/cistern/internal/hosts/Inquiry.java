@@ -1,0 +1,75 @@
+package dev.cistern.internal.hosts;
+
+import dev.cistern.HostStatus.Role;
+import dev.cistern.internal.engine.PoolTime;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The questioning of one host, with one question out at most. Only the {@link Watch}'s thread calls it. */
+final class Inquiry {
+    /** After this a host counts as silent, though its answer is still welcome. */
+    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
+
+    final Host host;
+    private final Runnable whenAnswered;
+    private volatile @Nullable Answer arrived;
+    private Answer latest = Answer.NONE;
+    private Role announced = Role.UNKNOWN;
+    private long askedAt = -PoolTime.NEVER;
+    private long silentAt;
+    private boolean asking;
+    private boolean silent;
+
+    Inquiry(Host host, Runnable whenAnswered) {
+        this.host = host;
+        this.whenAnswered = whenAnswered;
+    }
+
+    Answer answer() {
+        return silent && latest.role() != Role.UNKNOWN ? Answer.NONE : latest;
+    }
+
+    boolean isSilent() {
+        return silent;
+    }
+
+    /** Whether borrowers need wait no longer for its first word since then. */
+    boolean isHeardSince(long time) {
+        return silent || latest.askedAt() >= time;
+    }
+
+    /** Takes in what has happened, and says whether the role has changed. */
+    boolean collect(long now) {
+        Answer answer = arrived;
+        if (answer != null) {
+            arrived = null;
+            asking = false;
+            latest = answer;
+            // One that failed only by running out of time is not waited for again.
+            silent = now >= silentAt && answer.role() == Role.UNKNOWN;
+        } else if (asking && now >= silentAt) {
+            silent = true;
+        }
+        Role before = announced;
+        announced = answer().role();
+        return announced != before;
+    }
+
+    /** Asks if the last question is this old, and says when to call again. */
+    long askEvery(long interval, long now) {
+        if (!asking && now - askedAt >= interval) {
+            asking = true;
+            // The first question includes a login, and perhaps loading the driver.
+            silentAt = now + (askedAt < 0 ? host.pool.engine().limits().validationTimeout() : PATIENCE);
+            askedAt = now;
+            host.probe.pool.engine().work(() -> {
+                arrived = host.probe.ask(now);
+                whenAnswered.run();
+            });
+        }
+        if (!asking) {
+            return askedAt + interval;
+        }
+        return silent ? PoolTime.NEVER : silentAt;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.cistern.internal.hosts;
+
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers where the primary's log stood, and when. A replica that has reached such a place has all that was committed
+ * by then. So an idle primary is no lag, a stalled link is, and no two servers' clocks are compared.
+ */
+final class LagMeter {
+    private static final int MOST_SAMPLES = 4096;
+
+    private final TreeMap<Long, Long> timeByPosition = new TreeMap<>();
+    private @Nullable Host source;
+
+    void sample(Host primary, Answer answer) {
+        Long position = answer.position();
+        if (position == null) {
+            return;
+        }
+        if (primary != source) {
+            source = primary;
+            timeByPosition.clear();
+        }
+        timeByPosition.tailMap(position, false).clear();
+        timeByPosition.put(position, answer.askedAt());
+        if (timeByPosition.size() > MOST_SAMPLES) {
+            timeByPosition.pollFirstEntry();
+        }
+    }
+
+    /** The latest time of which the replica is known to have everything. */
+    @Nullable
+    Long completeAsOf(Answer replica) {
+        Map.Entry<Long, Long> reached =
+                replica.position() == null ? null : timeByPosition.floorEntry(replica.position());
+        return reached == null ? null : reached.getValue();
+    }
+}

@@ -1,0 +1,257 @@
+package dev.cistern.internal.hosts;
+
+import dev.cistern.BorrowFailure;
+import dev.cistern.Credentials;
+import dev.cistern.HostStatus.Role;
+import dev.cistern.ReadFrom;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.engine.Limits;
+import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.hosts.View.Routes;
+import dev.cistern.internal.jdbc.Errors;
+import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.lease.Lender;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.WaiterReport;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each borrow to a host, and on to another if that one stops being right, under one deadline. */
+final class Router implements Lender {
+    private final String name;
+    private final Watch watch;
+    private final ReadFrom readFrom;
+
+    /** Any host's: they share their limits and listeners. */
+    private final Engine<?> engine;
+
+    /** Those who have no host to queue at, and since when. */
+    private final Map<Thread, Long> stranded = new ConcurrentHashMap<>();
+
+    private final LongAdder timeouts = new LongAdder();
+
+    /** Racy on purpose: it only spreads ties. */
+    private int turn;
+
+    Router(String name, Watch watch, ReadFrom readFrom, Engine<?> engine) {
+        this.name = Text.oneLine(name, 200);
+        this.watch = watch;
+        this.readFrom = readFrom;
+        this.engine = engine;
+    }
+
+    @Override
+    public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
+        long now = watch.now();
+        watch.want(now);
+        Host primary = watch.view().routes().primary();
+        Physical atHand =
+                primary == null || prefersReplica(readOnly) || watch.isStopped() ? null : primary.pool.lendAtHand(user);
+        if (atHand != null) {
+            return atHand;
+        }
+        watch.join();
+        try {
+            return new Trip(readOnly, timeout, now).borrow(user);
+        } finally {
+            watch.leave();
+        }
+    }
+
+    @Override
+    public void requireOpen() throws SQLException {
+        if (watch.isStopped()) {
+            throw Errors.borrowFailed(
+                    FailureReason.CLOSED, "Pool '" + name + "' lent no connection (CLOSED): the pool is closed", null);
+        }
+    }
+
+    @Override
+    public boolean routes() {
+        return true;
+    }
+
+    @Override
+    public boolean takesWrites(Physical physical) {
+        return readFrom == ReadFrom.PRIMARY
+                || watch.view().sightings().stream()
+                        .anyMatch(one -> one.host().pool == physical.pool()
+                                && one.answer().role() == Role.PRIMARY);
+    }
+
+    /** Waits for one answer from each host, and gives the host that such a borrower would go to. */
+    Host awaitFirst(boolean readOnly) throws SQLException {
+        watch.join();
+        try {
+            return new Trip(readOnly, 0, watch.now()).awaitHost();
+        } finally {
+            watch.leave();
+        }
+    }
+
+    long timeouts() {
+        return timeouts.sum();
+    }
+
+    List<WaiterReport> waiters() {
+        long now = watch.now();
+        return stranded.entrySet().stream()
+                .map(one -> new WaiterReport(
+                        Text.thread(one.getKey()), Duration.ofNanos(Math.max(0, now - one.getValue()))))
+                .toList();
+    }
+
+    private boolean prefersReplica(boolean readOnly) {
+        return readOnly && readFrom != ReadFrom.PRIMARY;
+    }
+
+    /** One borrow's way through the hosts. */
+    private final class Trip {
+        private final boolean toReplica;
+        private final boolean impatient;
+        private final long since;
+        private final long deadline;
+
+        /** Replicas that have turned this borrower away. */
+        private final Set<Host> tried = new HashSet<>();
+
+        private boolean movedOn;
+
+        Trip(boolean readOnly, long timeout, long now) {
+            Limits limits = engine.limits();
+            long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
+            this.toReplica = prefersReplica(readOnly);
+            this.impatient = allowed == 0;
+            this.since = now;
+            this.deadline = now + (impatient ? limits.connectTimeout() : allowed);
+        }
+
+        Physical borrow(@Nullable Credentials user) throws SQLException {
+            while (true) {
+                Host host = awaitHost();
+                movedOn = false;
+                try {
+                    long left = impatient ? 0 : Math.max(1, deadline - watch.now());
+                    return host.pool.lendWhile(user, left, () -> staysAt(host));
+                } catch (SQLException e) {
+                    if (!movedOn && !hasAlternative(host, e)) {
+                        throw e;
+                    }
+                }
+            }
+        }
+
+        Host awaitHost() throws SQLException {
+            try {
+                while (true) {
+                    View view = watch.view();
+                    Host host = watch.isStopped() || watch.isPaused() ? null : choose(view.routes());
+                    if (host != null) {
+                        return host;
+                    }
+                    FailureReason reason = reasonToGiveUp(view);
+                    if (reason != null) {
+                        throw failure(reason, view);
+                    }
+                    stranded.put(Thread.currentThread(), since);
+                    watch.parkUntil(deadline);
+                }
+            } finally {
+                stranded.remove(Thread.currentThread());
+            }
+        }
+
+        private boolean staysAt(Host host) {
+            Routes routes = watch.view().routes();
+            boolean right = toReplica
+                    ? routes.replicas().contains(host) || (host == routes.primary() && readFrom != ReadFrom.REPLICA)
+                    : host == routes.primary();
+            movedOn |= !right || watch.isStopped();
+            return !movedOn;
+        }
+
+        /** A replica's pool may learn of a fault before the watch does. */
+        private boolean hasAlternative(Host host, SQLException failure) {
+            boolean hostsFault = failure instanceof BorrowFailure refusal
+                    && (refusal.reason() == FailureReason.UNREACHABLE
+                            || refusal.reason() == FailureReason.CONNECT_HUNG);
+            if (!toReplica || !hostsFault || watch.now() >= deadline || !tried.add(host)) {
+                return false;
+            }
+            Host next = choose(watch.view().routes());
+            return next != null && next != host;
+        }
+
+        private @Nullable Host choose(Routes routes) {
+            Host replica = toReplica ? leastBusy(routes.replicas()) : null;
+            return replica != null || (toReplica && readFrom == ReadFrom.REPLICA) ? replica : routes.primary();
+        }
+
+        private @Nullable Host leastBusy(List<Host> replicas) {
+            Host best = null;
+            int least = Integer.MAX_VALUE;
+            int first = turn++;
+            for (int i = 0; i < replicas.size(); i++) {
+                Host host = replicas.get(Math.floorMod((long) first + i, replicas.size()));
+                int load = tried.contains(host) ? Integer.MAX_VALUE : host.load();
+                if (load < least) {
+                    best = host;
+                    least = load;
+                }
+            }
+            return best;
+        }
+
+        private @Nullable FailureReason reasonToGiveUp(View view) {
+            Limits limits = engine.limits();
+            boolean late = watch.now() >= deadline;
+            if (watch.isStopped()) {
+                return FailureReason.CLOSED;
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                return FailureReason.INTERRUPTED;
+            }
+            timeouts.add(late ? 1 : 0);
+            if (watch.isPaused()) {
+                return late || impatient || limits.failWhenPaused() ? FailureReason.PAUSED : null;
+            }
+            if (view.isHopeless()) {
+                return view.sightings().get(0).answer().reason();
+            }
+            if (late || (view.routes().settled() && (impatient || limits.failFast()))) {
+                return whyNoHost(view);
+            }
+            boolean joining = view.routes().current() && !stranded.containsKey(Thread.currentThread());
+            return joining && stranded.size() >= limits.maxWaiters() ? FailureReason.QUEUE_FULL : null;
+        }
+
+        private FailureReason whyNoHost(View view) {
+            if (!view.routes().current()) {
+                return FailureReason.CONNECT_HUNG;
+            }
+            if (view.count(Role.UNKNOWN) == view.sightings().size()) {
+                return FailureReason.UNREACHABLE;
+            }
+            if (toReplica && readFrom == ReadFrom.REPLICA) {
+                return FailureReason.NO_REPLICA;
+            }
+            return view.count(Role.PRIMARY) > 1 ? FailureReason.SEVERAL_PRIMARIES : FailureReason.NO_PRIMARY;
+        }
+
+        private SQLException failure(FailureReason reason, View view) {
+            long waited = watch.now() - since;
+            String message = "Pool '" + name + "' lent no connection after " + Text.duration(waited) + " (" + reason
+                    + "): " + view.describe();
+            engine.events().tell(listener -> listener.borrowFailed(reason, Duration.ofNanos(waited), message));
+            Answer first = view.sightings().get(0).answer();
+            return Errors.borrowFailed(reason, message, first.reason() == reason ? first.cause() : null);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cistern.internal.hosts;
+
+import dev.cistern.HostStatus;
+import dev.cistern.HostStatus.Role;
+import dev.cistern.internal.engine.Text;
+import dev.cistern.pool.PoolHealth;
+import dev.cistern.pool.PoolHealth.Status;
+import dev.cistern.pool.PoolStats;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of all the hosts at one moment. Immutable. */
+record View(List<Sighting> sightings, Routes routes) {
+    /**
+     * All that a borrower's choice depends on. Waiters are woken when it changes.
+     *
+     * @param current whether every host has had its chance to answer lately; if not, there are no routes
+     * @param settled whether, moreover, none is still silent
+     * @param primary null unless there is exactly one
+     * @param replicas those fit to be read from
+     */
+    record Routes(
+            boolean current, boolean settled, @Nullable Host primary, List<Host> replicas) {
+        static final Routes UNKNOWN = new Routes(false, false, null, List.of());
+    }
+
+    /** One host. Its lag is null if that is not known. */
+    record Sighting(Host host, Answer answer, @Nullable Long lag, boolean tooFarBehind) {
+        HostStatus status() {
+            PoolStats stats = host.pool.stats();
+            boolean busy = stats.inUse() >= host.pool.engine().limits().maxSize();
+            Status status = busy ? Status.BUSY : Status.UP;
+            if (answer.role() == Role.UNKNOWN) {
+                status = answer.reason().isRetryable() ? Status.UNREACHABLE : Status.REJECTED;
+            }
+            return new HostStatus(
+                    host.name,
+                    answer.role(),
+                    Optional.ofNullable(lag).map(Duration::ofNanos),
+                    new PoolHealth(status, describe()),
+                    stats);
+        }
+
+        String describe() {
+            Throwable cause = answer.cause();
+            String behind = lag == null ? " of unknown lag" : " up to " + Text.duration(lag) + " behind";
+            return host.name
+                    + switch (answer.role()) {
+                        case PRIMARY -> " is a primary";
+                        case REPLICA -> " is a replica" + (tooFarBehind ? behind : "");
+                        case UNKNOWN -> cause == null ? " has not answered" : " failed: " + Text.error(cause);
+                    };
+        }
+    }
+
+    long count(Role role) {
+        return sightings.stream().filter(one -> one.answer.role() == role).count();
+    }
+
+    /** Whether every host refuses us for a reason that waiting will not cure. */
+    boolean isHopeless() {
+        return routes.current
+                && sightings.stream()
+                        .allMatch(one -> one.answer.role() == Role.UNKNOWN
+                                && !one.answer.reason().isRetryable());
+    }
+
+    String describe() {
+        return sightings.stream().map(Sighting::describe).collect(Collectors.joining("; "));
+    }
+}

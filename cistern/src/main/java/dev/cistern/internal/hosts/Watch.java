@@ -1,0 +1,222 @@
+package dev.cistern.internal.hosts;
+
+import static dev.cistern.internal.engine.PoolTime.NEVER;
+
+import dev.cistern.HostStatus.Role;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.hosts.View.Routes;
+import dev.cistern.internal.hosts.View.Sighting;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Keeps the {@link View} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps, so the
+ * next borrower waits for fresh answers. Its thread only decides: the questions run on others.
+ */
+final class Watch {
+    private static final long QUICK = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long STEADY = TimeUnit.SECONDS.toNanos(1);
+    private static final int POLLS_PER_LAG_LIMIT = 4;
+
+    private final List<Inquiry> inquiries;
+    private final Clock clock;
+    private final long origin;
+    private final long maxLag;
+    private final long usualInterval;
+    private final LagMeter lagMeter = new LagMeter();
+    private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
+    private final Thread thread;
+    private final AtomicLong news = new AtomicLong();
+
+    private volatile View view;
+    private volatile long wantedUntil;
+    private volatile long hurryUntil;
+    private volatile long resumedAt;
+    private volatile boolean paused;
+    private volatile boolean stopped;
+
+    /** When the present run of questions began, or NEVER while asleep. */
+    private long awakeSince = NEVER;
+
+    /** A {@code maxLag} of zero is no limit. */
+    Watch(List<Host> hosts, Clock clock, long maxLag) {
+        this.clock = clock;
+        this.origin = clock.nanoTime();
+        this.maxLag = maxLag;
+        this.usualInterval = maxLag == 0 ? STEADY : Math.min(STEADY, maxLag / POLLS_PER_LAG_LIMIT);
+        this.inquiries =
+                hosts.stream().map(host -> new Inquiry(host, this::wake)).toList();
+        this.view = look(0);
+        this.thread = hosts.get(0).probe.pool.engine().newThread("watch", this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    long now() {
+        return clock.nanoTime() - origin;
+    }
+
+    View view() {
+        return view;
+    }
+
+    boolean isPaused() {
+        return paused;
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+
+    /** Someone is about to borrow. It writes about once a second. */
+    void want(long now) {
+        if (wantedUntil - now < STEADY) {
+            wantedUntil = now + 2 * STEADY;
+            wake();
+        }
+    }
+
+    /** Something has gone wrong on this host, which is news unless it is known to be down. */
+    void alarm(Host host) {
+        if (view.sightings().stream()
+                .anyMatch(one -> one.host() == host && one.answer().role() != Role.UNKNOWN)) {
+            hurryUntil = now() + STEADY;
+            wake();
+        }
+    }
+
+    /** Until {@link #leave}, the calling thread is unparked whenever the routes change. It must look after this call. */
+    void join() {
+        sleepers.add(Thread.currentThread());
+        want(now());
+    }
+
+    void leave() {
+        sleepers.remove(Thread.currentThread());
+    }
+
+    void parkUntil(long time) {
+        clock.parkUntil(origin + time);
+    }
+
+    void setPaused(boolean pause) {
+        if (paused && !pause) {
+            resumedAt = now();
+        }
+        paused = pause;
+        wake();
+        wakeSleepers();
+    }
+
+    void stop() {
+        stopped = true;
+        wake();
+        wakeSleepers();
+    }
+
+    private void wake() {
+        news.incrementAndGet();
+        LockSupport.unpark(thread);
+    }
+
+    private void wakeSleepers() {
+        sleepers.forEach(LockSupport::unpark);
+    }
+
+    private void run() {
+        while (!stopped) {
+            long next;
+            long seen = news.get();
+            try {
+                next = round(now());
+            } catch (RuntimeException | Error e) {
+                next = now() + STEADY;
+                inquiries.get(0).host.pool.engine().events().warn("watching the hosts failed and will go on", e);
+            }
+            // A lock taken in the round may have used up the permit of a wake.
+            if (news.get() == seen) {
+                parkUntil(next);
+            }
+            // A stray interrupt would turn every later park into a spin.
+            Thread.interrupted();
+        }
+    }
+
+    /** Says when the next is due. */
+    private long round(long now) {
+        boolean wanted = !paused && (now < wantedUntil || !sleepers.isEmpty());
+        awakeSince = wanted ? Math.max(awakeSince == NEVER ? now : awakeSince, resumedAt) : NEVER;
+        for (Inquiry inquiry : inquiries) {
+            if (inquiry.collect(now)) {
+                announce(inquiry);
+            }
+        }
+        Routes before = view.routes();
+        view = look(now);
+        if (!view.routes().equals(before)) {
+            wakeSleepers();
+        }
+        return wanted ? askThoseDue(now) : NEVER;
+    }
+
+    private long askThoseDue(long now) {
+        boolean hurried = now < hurryUntil || view.routes().primary() == null;
+        long next = now + usualInterval;
+        for (Inquiry inquiry : inquiries) {
+            long interval = hurried ? QUICK : usualInterval;
+            next = Math.min(next, inquiry.askEvery(inquiry.isHeardSince(awakeSince) ? interval : 0, now));
+        }
+        for (Sighting sighting : view.sightings()) {
+            if (sighting.lag() != null && !sighting.tooFarBehind()) {
+                next = Math.min(next, now + maxLag - sighting.lag());
+            }
+        }
+        return next;
+    }
+
+    private View look(long now) {
+        List<Inquiry> primaries = inquiries.stream()
+                .filter(inquiry -> inquiry.answer().role() == Role.PRIMARY)
+                .toList();
+        Inquiry primary = primaries.size() == 1 ? primaries.get(0) : null;
+        if (primary != null) {
+            lagMeter.sample(primary.host, primary.answer());
+        }
+        List<Sighting> sightings = new ArrayList<>();
+        List<Host> fit = new ArrayList<>();
+        for (Inquiry inquiry : inquiries) {
+            Answer answer = inquiry.answer();
+            boolean replica = answer.role() == Role.REPLICA;
+            Long asOf = replica ? lagMeter.completeAsOf(answer) : null;
+            boolean behind = replica && maxLag > 0 && (asOf == null || now - asOf >= maxLag);
+            sightings.add(new Sighting(inquiry.host, answer, asOf == null ? null : now - asOf, behind));
+            if (replica && !behind) {
+                fit.add(inquiry.host);
+            }
+        }
+        boolean current = awakeSince != NEVER && inquiries.stream().allMatch(one -> one.isHeardSince(awakeSince));
+        boolean settled = inquiries.stream().noneMatch(Inquiry::isSilent);
+        return new View(
+                sightings,
+                current ? new Routes(true, settled, primary == null ? null : primary.host, fit) : Routes.UNKNOWN);
+    }
+
+    private void announce(Inquiry inquiry) {
+        Answer answer = inquiry.answer();
+        inquiry.host.became(answer.role());
+        if (!paused && !stopped) {
+            Engine<?> engine = inquiry.host.pool.engine();
+            Level level = answer.role() == Role.UNKNOWN ? Level.WARNING : Level.INFO;
+            engine.events().log(level, new Sighting(inquiry.host, answer, null, false).describe(), null);
+        }
+    }
+}
