@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Settings;
 import dev.cistern.testkit.Await;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
@@ -108,6 +110,22 @@ class ManagementTest extends PoolFixture {
         db.addUser("app", "right");
         assertThatThrownBy(pool::start).isInstanceOf(SQLException.class);
         assertThat(SERVER.isRegistered(name)).isFalse();
+    }
+
+    @Test
+    void aGeneratedNameGivesWayToAnMBeanThatHasIt() throws Exception {
+        String last = PoolSettings.named(Settings.DEFAULTS).require(PoolSettings.NAME);
+        String next = "pool-" + (Integer.parseInt(last.substring("pool-".length())) + 1);
+        pool.setName(next);
+        pool.start();
+        try (CisternDataSource unnamed =
+                CisternDataSource.builder().url(db.url()).jmx(true).build()) {
+            unnamed.start();
+            assertThat(unnamed.getName()).isNotEqualTo(next);
+            assertThat(SERVER.isRegistered(
+                            new ObjectName("dev.cistern:type=Pool,name=" + ObjectName.quote(unnamed.getName()))))
+                    .isTrue();
+        }
     }
 
     @Test

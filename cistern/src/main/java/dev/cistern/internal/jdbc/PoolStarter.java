@@ -181,10 +181,16 @@ public final class PoolStarter {
             }
             RunningPool current = pool;
             if (current == null) {
+                boolean nameIsOurs = !settings.isSet(PoolSettings.NAME);
                 settings = PoolSettings.named(settings);
                 current = build();
                 if (mbean == null && settings.require(JdbcSettings.JMX)) {
-                    mbean = PoolMBean.register(owner, this);
+                    mbean = PoolMBean.register(owner, this, nameIsOurs);
+                    if (mbean == null) {
+                        // Each web application with its own copy of the jar counts its pools from 1.
+                        settings = settings.with(PoolSettings.NAME, null);
+                        return launch();
+                    }
                     listeners.add(mbean);
                 }
                 if (paused) {

@@ -68,8 +68,8 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
         operations.put("resetSqlStats", pool::resetSqlStats);
     }
 
-    /** Throws IllegalArgumentException if the name is taken. */
-    public static PoolMBean register(CisternDataSource pool, PoolStarter starter) {
+    /** Throws IllegalArgumentException if the name is taken, or gives null if the caller can choose another. */
+    public static @Nullable PoolMBean register(CisternDataSource pool, PoolStarter starter, boolean canRename) {
         String poolName = Text.oneLine(starter.settings().require(PoolSettings.NAME), 200);
         try {
             PoolMBean mbean = new PoolMBean(
@@ -77,6 +77,9 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
             ManagementFactory.getPlatformMBeanServer().registerMBean(mbean, mbean.name);
             return mbean;
         } catch (InstanceAlreadyExistsException e) {
+            if (canRename) {
+                return null;
+            }
             throw new IllegalArgumentException(
                     "Bad setting name='" + poolName + "': another pool has an MBean of that name", e);
         } catch (JMException e) {
