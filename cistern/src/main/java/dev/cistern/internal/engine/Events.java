@@ -16,6 +16,7 @@ public final class Events {
         static final System.Logger LOGGER = System.getLogger("dev.cistern");
     }
 
+    private final String poolName;
     private final String prefix;
     private final String noun;
     private final Threads threads;
@@ -24,6 +25,7 @@ public final class Events {
 
     /** The list is shared with its owner, who may change it at any time. */
     Events(String poolName, String noun, Threads threads, List<PoolListener> listeners) {
+        this.poolName = poolName;
         this.prefix = "Pool '" + poolName + "': ";
         this.noun = noun;
         this.threads = threads;
@@ -52,6 +54,9 @@ public final class Events {
     }
 
     void opened(Slot<?> slot, long took) {
+        if (Flight.isOn()) {
+            inBackground(() -> FlightEvents.opened(poolName, slot.id, took));
+        }
         tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
     }
 
@@ -60,6 +65,9 @@ public final class Events {
     }
 
     void closed(Slot<?> slot, CloseCause cause, long age) {
+        if (Flight.isOn()) {
+            inBackground(() -> FlightEvents.closed(poolName, slot.id, cause, age));
+        }
         tell(listener -> listener.closed(slot.id, cause, Duration.ofNanos(age)));
     }
 
@@ -81,6 +89,9 @@ public final class Events {
                 ? "Its work is rolled back and it is replaced"
                 : "It is not taken back, as the borrower may still reach the resource itself";
         LoanReport report = report(slot, held, "was dropped without being closed", outcome);
+        if (Flight.isOn()) {
+            inBackground(() -> FlightEvents.leaked(poolName, report));
+        }
         tell(listener -> listener.leaked(report));
     }
 

@@ -20,6 +20,7 @@ final class Queueing<T> {
 
     Slot<T> await(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
         Waiter<T> waiter = join(key, timeout, null);
+        Object flight = beginFlightEvent();
         while (!waiter.isAnswered()) {
             if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
                 lookAgain(waiter);
@@ -32,18 +33,19 @@ final class Queueing<T> {
                 }
             }
         }
-        return collect(waiter);
+        return collect(waiter, flight);
     }
 
     /** Gives a way to leave the queue. A borrower who uses it too late is still given a slot. */
     Runnable awaitAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
+        Object flight = beginFlightEvent();
         Waiter<T> waiter = join(key, timeout, answered -> {
-            engine.threads.complete(() -> deliver(answered, borrower));
+            engine.threads.complete(() -> deliver(answered, flight, borrower));
             engine.keeper.wakeBy(engine.time.now() + Threads.COMPLETER_PATIENCE);
         });
         if (waiter.ticket == Waiter.TURNED_AWAY) {
             // Here and now, or a flood of refusals would pile up where maxWaiters cannot limit it.
-            deliver(waiter, borrower);
+            deliver(waiter, flight, borrower);
         }
         return () -> withdraw(waiter);
     }
@@ -60,9 +62,9 @@ final class Queueing<T> {
         return PoolTime.NEVER;
     }
 
-    private void deliver(Waiter<T> waiter, AsyncBorrower<T> borrower) {
+    private void deliver(Waiter<T> waiter, @Nullable Object flight, AsyncBorrower<T> borrower) {
         try {
-            Slot<T> slot = collect(waiter);
+            Slot<T> slot = collect(waiter, flight);
             slot.heldBy(Thread.currentThread());
             borrower.lent(slot);
         } catch (Refusal refusal) {
@@ -70,7 +72,14 @@ final class Queueing<T> {
         }
     }
 
-    private Slot<T> collect(Waiter<T> waiter) throws Refusal {
+    private static @Nullable Object beginFlightEvent() {
+        return Flight.isOn() ? FlightEvents.waitBegan() : null;
+    }
+
+    private Slot<T> collect(Waiter<T> waiter, @Nullable Object flight) throws Refusal {
+        if (flight != null) {
+            FlightEvents.waitEnded(flight, engine.name, waiter);
+        }
         Slot<T> slot = waiter.slot;
         if (slot == null) {
             Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNull(waiter.reason));
