@@ -8,6 +8,8 @@ public enum PinReason {
     TRANSACTION_SQL,
     /** It wrote under auto-commit, and may go on to ask for the key that was generated. */
     AUTO_COMMIT_WRITE,
+    /** It asked its session for a generated key, as with {@code LAST_INSERT_ID()} or {@code currval}. */
+    KEY_QUERY,
     /** It gave out a driver's own connection, statement or result. */
     UNWRAP,
     /** It gave out a LOB, an array or a stream. */

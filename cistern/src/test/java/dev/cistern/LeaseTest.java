@@ -152,6 +152,18 @@ class LeaseTest extends PoolFixture {
                         result.getClob(1);
                     }
                 }),
+                Arguments.of(PinReason.KEY_QUERY, (Use) handle -> {
+                    handle.setAutoCommit(false);
+                    for (int i = 0; i < 2; i++) {
+                        execute(handle, "insert");
+                        execute(handle, "select last_insert_id()");
+                        handle.commit();
+                    }
+                }),
+                Arguments.of(PinReason.SETTING, (Use) handle -> {
+                    handle.prepareStatement("select 1");
+                    handle.setCatalog("other");
+                }),
                 Arguments.of(PinReason.SETTING, (Use) handle -> handle.setClientInfo(new Properties())));
     }
 
@@ -199,16 +211,65 @@ class LeaseTest extends PoolFixture {
     void askingForAKeyOnceItsConnectionHasGoneFails() throws Exception {
         try (Connection handle = pool.getConnection()) {
             handle.setAutoCommit(false);
-            for (int i = 0; i < 2; i++) {
-                execute(handle, "insert");
-                execute(handle, "select last_insert_id()");
-                handle.commit();
-            }
+            execute(handle, "insert");
+            handle.commit();
             for (String question : List.of("select last_insert_id()", "select currval('s')", "select row_count()")) {
                 assertThatThrownBy(() -> execute(handle, question)).hasMessageContaining("gone back to the pool");
             }
             assertThat(inUse()).isZero();
         }
+    }
+
+    @Test
+    void anInsertThatMayHaveDrawnNoKeyDoesNotMakeTheSessionsKeyTheHandles() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            handle.setAutoCommit(false);
+            execute(handle, "insert with a key");
+            handle.commit();
+            execute(handle, "insert without one");
+            assertThatThrownBy(() -> execute(handle, "select last_insert_id()"))
+                    .hasMessageContaining("gone back to the pool");
+        }
+    }
+
+    @Test
+    void aStatementCancelledWhileItQueuesDoesNotRun() throws Exception {
+        Connection holder = pool.getConnection();
+        execute(holder, "begin");
+        try (Connection queueing = pool.getConnection();
+                Statement statement = queueing.createStatement()) {
+            Borrower<Boolean> query = inBackground(() -> statement.execute("insert cancelled"));
+            awaitStats("it queues", stats -> stats.waiting() == 1);
+            statement.cancel();
+            holder.close();
+            assertThat(query.failure()).hasMessageContaining("cancelled");
+            statement.execute("insert later");
+        }
+        assertThat(db.committed()).containsExactly("insert later");
+    }
+
+    @Test
+    void aBatchThatGotNoConnectionDoesNotRunWithTheNext() throws Exception {
+        try (Connection handle = pool.getConnection(Duration.ZERO);
+                Statement statement = handle.createStatement()) {
+            try (Connection holder = pool.getConnection()) {
+                execute(holder, "begin");
+                statement.addBatch("insert failed");
+                assertThat(reasonOf(catchThrowable(statement::executeBatch))).isEqualTo(FailureReason.EXHAUSTED);
+            }
+            statement.addBatch("insert next");
+            statement.executeBatch();
+        }
+        assertThat(db.committed()).containsExactly("insert next");
+    }
+
+    @Test
+    void aRefusedAbortLeavesTheHandleToBeClosed() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            execute(handle, "begin");
+            assertThatThrownBy(() -> handle.abort(null)).hasMessageContaining("executor");
+        }
+        assertThat(inUse()).isZero();
     }
 
     @Test

@@ -15,6 +15,11 @@ final class VirtualTemplates {
             + "isCloseOnCompletion addBatch clearBatch getWarnings clearWarnings getResultSet getUpdateCount "
             + "getLargeUpdateCount getMoreResults getGeneratedKeys");
     private static final Set<String> ROW_CHANGES = words("insertRow updateRow deleteRow");
+
+    /** Every driver has these at hand. */
+    private static final Set<String> PLAIN_DESCRIPTIONS =
+            words("getColumnCount getColumnLabel getColumnName getParameterCount");
+
     private static final Set<String> PLAIN_VALUES =
             words("boolean byte short int long float double java.lang.String java.sql.SQLType");
 
@@ -124,7 +129,8 @@ final class VirtualTemplates {
                         STATEMENT_CONSTRUCTOR.formatted(callable),
                         method -> statement("CallableStatement", method)),
                 forwarding(
-                        "ResultSet", "Object", words("close getStatement"), RESULT_MEMBERS, VirtualTemplates::result),
+                        "ResultSet", "Object", words("close getStatement getMetaData"), RESULT_MEMBERS, VirtualTemplates::result),
+ description("ResultSetMetaData"), description("ParameterMetaData"),
                 forwarding(
                         "DatabaseMetaData",
                         "Object",
@@ -139,6 +145,23 @@ final class VirtualTemplates {
                 "lease", jdbcType, "ForwardingVirtual" + jdbcType, parent, true, byHand, members, body);
     }
 
+    private static GeneratedClass description(String jdbcType) {
+        String constructor = """
+                Virtual%s(java.sql.%1$s target, dev.cistern.internal.jdbc.Physical madeOn) {
+                    super(target, madeOn);
+                }
+                """.formatted(jdbcType);
+        return new GeneratedClass(
+                "lease",
+                jdbcType,
+                "Virtual" + jdbcType,
+                "Description<java.sql." + jdbcType + ">",
+                false,
+                Set.of(),
+                constructor,
+                method -> returning(method, (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
+    }
+
     private static String wrapperMethods(Function<JdbcMethod, String> body) {
         JdbcMethod unwrap = new JdbcMethod("unwrap", List.of("Class<T>"), "T", true, true, false);
         JdbcMethod isWrapperFor = new JdbcMethod("isWrapperFor", List.of("Class<?>"), "boolean", false, true, false);
@@ -151,7 +174,7 @@ final class VirtualTemplates {
             String kind = method.returnType().replace("java.sql.", "Virtual");
             String sql = name.startsWith("prepare") ? "a0" : "null";
             return kept(method, "%s == null ? null : %<s.clone()", type -> type.endsWith("[]"))
-                    + "tenancy.requireOpen();\nreturn new %s((VirtualConnection) this, new Recipe(%s, %s, c -> c.%s));"
+                    + "tenancy.requireOpen();\nreturn tenancy.opened(new %s((VirtualConnection) this, new Recipe(%s, %s, c -> c.%s)));"
                             .formatted(kind, sql, asksKeys(method), keptCall(method, type -> type.endsWith("[]")));
         }
         String guard = name.endsWith("Savepoint") || name.equals("rollback")
@@ -185,6 +208,14 @@ final class VirtualTemplates {
         if (jdbcType.equals("CallableStatement")) {
             String call = cast.formatted("executedOn()") + method.call();
             return returning(method, isAnyValue(method) ? "VirtualResultSet.value(connection, " + call + ")" : call);
+        }
+        if (name.endsWith("MetaData")) {
+            return CALL.formatted(
+                    "java.sql.Statement physical = begin();",
+                    "var description = %s;\n    return description == null ? null : new %s(description, described());"
+                            .formatted(
+                                    cast.formatted("physical") + method.call(),
+                                    method.returnType().replace("java.sql.", "Virtual")));
         }
         return CALL.formatted(
                 "java.sql.Statement physical = begin();",

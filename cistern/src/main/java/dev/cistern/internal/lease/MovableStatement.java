@@ -24,6 +24,12 @@ public abstract class MovableStatement implements Statement, Dependent {
     /** The value just passed to {@link #keep} is such a one. */
     private boolean unrepeatable;
 
+    /** It has given out metadata, which a driver may fill in later through the connection. */
+    private boolean described;
+
+    /** What the driver said to a statement that was made before its borrower needed it. */
+    private @Nullable SQLException earlyFailure;
+
     MovableStatement(VirtualConnection connection, Recipe recipe) {
         this.connection = connection;
         this.tenancy = connection.tenancy;
@@ -38,7 +44,7 @@ public abstract class MovableStatement implements Statement, Dependent {
 
     @Override
     public final boolean needsConnection() {
-        return (anchored || hasOutcomePending()) && bound() != null;
+        return (anchored || described || hasOutcomePending()) && bound() != null;
     }
 
     @Override
@@ -81,6 +87,11 @@ public abstract class MovableStatement implements Statement, Dependent {
     }
 
     final Statement bind(Physical physical) throws SQLException {
+        SQLException failure = earlyFailure;
+        if (failure != null) {
+            earlyFailure = null;
+            throw failure;
+        }
         Statement current = target;
         if (current != null && boundTo == physical) {
             return current;
@@ -94,6 +105,20 @@ public abstract class MovableStatement implements Statement, Dependent {
         boundTo = physical;
         tenancy.add(this);
         return made;
+    }
+
+    final void bindEarly(Physical physical) {
+        try {
+            bind(physical);
+        } catch (SQLException e) {
+            earlyFailure = e;
+        }
+    }
+
+    /** The loan on which metadata has just been made. The statement keeps it until it closes. */
+    final @Nullable Physical described() {
+        described = true;
+        return boundTo;
     }
 
     final void unbind() {

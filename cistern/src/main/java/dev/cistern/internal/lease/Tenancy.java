@@ -10,8 +10,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,11 @@ public final class Tenancy {
     /** Null without a coordinator. */
     final @Nullable Membership membership;
 
-    private final List<Dependent> dependents = new ArrayList<>();
+
+    /** A closing thread empties it, perhaps while the handle's user closes a statement. */
+    private final Deque<Dependent> dependents = new ConcurrentLinkedDeque<>();
+
+    private final List<MovableStatement> openStatements = new ArrayList<>();
 
     /** The connection that the handle itself has on loan. A global transaction's is not in here. */
     private volatile @Nullable Physical own;
@@ -137,8 +143,40 @@ public final class Tenancy {
             pinned = true;
             if (leases.givesBack) {
                 leases.countPin(reason);
+                openStatements.forEach(this::placeEarly);
             }
         }
+    }
+
+    /** On a pinned handle the driver makes the statement at once, as it would without leases. */
+    <S extends MovableStatement> S opened(S statement) throws SQLException {
+        Physical physical = own;
+        if (pinned && leases.givesBack && physical != null) {
+            statement.bind(physical);
+        }
+        openStatements.add(statement);
+        return statement;
+    }
+
+    void closed(MovableStatement statement) {
+        openStatements.remove(openStatements.lastIndexOf(statement));
+    }
+
+    boolean hasOpenStatements() {
+        return !openStatements.isEmpty();
+    }
+
+    /** Some drivers tie a statement to the schema in which it was made, which a pinned handle may be about to change. */
+    private void placeEarly(MovableStatement statement) {
+        Physical physical = own;
+        if (physical != null && statement.bound() == null) {
+            statement.bindEarly(physical);
+        }
+    }
+
+    /** The texts that {@link #executing} was last told of have run without an error. */
+    void executed() {
+        history.succeeded();
     }
 
     /** Takes account of a text that is about to run. */
@@ -162,6 +200,8 @@ public final class Tenancy {
                 && leases.givesBack
                 && physical.connection().getAutoCommit()) {
             pin(PinReason.AUTO_COMMIT_WRITE);
+        } else if (local && footprint.asksKey()) {
+            pin(PinReason.KEY_QUERY);
         }
         return footprint;
     }
@@ -177,10 +217,7 @@ public final class Tenancy {
     }
 
     void remove(Dependent dependent) {
-        int index = dependents.lastIndexOf(dependent);
-        if (index >= 0) {
-            dependents.remove(index);
-        }
+        dependents.removeLastOccurrence(dependent);
     }
 
     Leases.Question question(boolean isSetter, Object setting, @Nullable Object value) {
@@ -213,18 +250,28 @@ public final class Tenancy {
             return;
         }
         closed = true;
-        if (calls == 0) {
-            detachAll();
-        }
-        Physical physical = own;
-        if (physical != null) {
-            physical.giveBack();
+        try {
+            if (calls == 0) {
+                detachAll();
+            }
+        } finally {
+            Physical physical = own;
+            if (physical != null) {
+                physical.giveBack();
+            }
         }
     }
 
-    void abort(Executor executor) throws SQLException {
-        Physical physical = closed ? null : attached();
+    void abort(@Nullable Executor executor) throws SQLException {
+        if (closed) {
+            return;
+        }
+        if (executor == null) {
+            throw new SQLException("The executor cannot be null", "22023");
+        }
+        // The flag comes first, as in close: a connection that arrives after the look below is given back by attach.
         closed = true;
+        Physical physical = attached();
         if (physical != null) {
             physical.connection().abort(executor);
         }
@@ -293,8 +340,8 @@ public final class Tenancy {
     }
 
     private boolean isNeeded() {
-        for (int i = dependents.size() - 1; i >= 0; i--) {
-            if (dependents.get(i).needsConnection()) {
+        for (Dependent dependent : dependents) {
+            if (dependent.needsConnection()) {
                 return true;
             }
         }
@@ -302,8 +349,8 @@ public final class Tenancy {
     }
 
     private void detachAll() {
-        while (!dependents.isEmpty()) {
-            dependents.remove(dependents.size() - 1).detach();
+        for (Dependent last = dependents.pollLast(); last != null; last = dependents.pollLast()) {
+            last.detach();
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.cistern.internal.lease;
 import dev.cistern.internal.jdbc.Physical;
 import dev.cistern.internal.jdbc.ResultSetHandle;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,12 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
     public @Nullable Statement getStatement() throws SQLException {
         connection.tenancy.requireOpen();
         return statement;
+    }
+
+    @Override
+    public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+        ResultSetMetaData columns = target.getMetaData();
+        return columns == null ? null : new VirtualResultSetMetaData(columns, madeOn);
     }
 
     @Override
@@ -105,6 +112,7 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
             }
             tenancy.executing(physical, "INSERT");
             change.run();
+            tenancy.executed();
         } finally {
             tenancy.end();
         }

@@ -120,6 +120,13 @@ public abstract class VirtualSettings implements Connection {
 
     @Override
     public final void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
+        if (executor == null) {
+            // Some drivers mind, and some do not.
+            locally(physical -> {
+                physical.connection().setNetworkTimeout(null, millis);
+                return true;
+            });
+        }
         set(SessionProperty.NETWORK_TIMEOUT, millis);
     }
 
@@ -208,7 +215,9 @@ public abstract class VirtualSettings implements Connection {
         tenancy.requireOpen();
         Leases.Question question = tenancy.question(true, property, value);
         boolean decidesHost = property == SessionProperty.READ_ONLY && tenancy.leases.lender.routes();
+        boolean strandsStatements = tenancy.hasOpenStatements() && isCapturedByStatements(property);
         if (value != null
+                && !strandsStatements
                 && tenancy.attached() == null
                 && (decidesHost || tenancy.leases.answer(question) != null)
                 && (!property.isName() || getAutoCommit())) {
@@ -216,6 +225,9 @@ public abstract class VirtualSettings implements Connection {
             return;
         }
         locally(physical -> {
+            if (strandsStatements) {
+                tenancy.pin(PinReason.SETTING);
+            }
             property.write(physical.connection(), value);
             if (value == null || mayBeRolledBack(physical, property)) {
                 tenancy.pin(PinReason.SETTING);
@@ -226,6 +238,13 @@ public abstract class VirtualSettings implements Connection {
             }
             return true;
         });
+    }
+
+    /** Whether a driver's statement may go on with the value under which it was made. */
+    private static boolean isCapturedByStatements(SessionProperty property) {
+        return property == SessionProperty.CATALOG
+                || property == SessionProperty.SCHEMA
+                || property == SessionProperty.HOLDABILITY;
     }
 
     private static boolean mayBeRolledBack(Physical physical, SessionProperty property) throws SQLException {

@@ -28,6 +28,9 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     private int maxRows = -1;
     private int queryTimeout = -1;
 
+    /** Set by a cancel, which cannot reach the driver while the execution still waits for a connection. */
+    private volatile boolean cancelled;
+
     VirtualStatement(VirtualConnection connection, Recipe recipe) {
         super(connection, recipe);
     }
@@ -42,6 +45,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     public final void close() throws SQLException {
         if (!closed && !tenancy.isOver()) {
             closed = true;
+            tenancy.closed(this);
             unbind();
             tenancy.settle();
         }
@@ -55,6 +59,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     @Override
     public final void cancel() throws SQLException {
         requireOpen();
+        cancelled = true;
         Statement physical = target;
         try {
             if (physical != null) {
@@ -197,9 +202,33 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     @Override
     final Statement beginExecution(@Nullable String given, boolean asksKeys, boolean isBatch) throws SQLException {
         requireOpen();
-        Physical physical = tenancy.begin();
+        cancelled = false;
+        try {
+            return beginOn(tenancy.begin(), given, asksKeys, isBatch);
+        } catch (SQLException e) {
+            // Drivers empty a batch that fails. Left here, its rows would run with the next one.
+            if (isBatch && !tenancy.isOver()) {
+                clearBatchAfter(e);
+            }
+            throw e;
+        }
+    }
+
+    private void clearBatchAfter(SQLException failure) {
+        try {
+            clearBatch();
+        } catch (SQLException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
+    private Statement beginOn(Physical physical, @Nullable String given, boolean asksKeys, boolean isBatch)
+            throws SQLException {
         try {
             Statement statement = bind(physical);
+            if (cancelled) {
+                throw new SQLException("The statement was cancelled while it waited for a connection", "57014");
+            }
             forgetOutcome();
             updateCount = -1;
             String sql = given != null ? given : recipe.sql;
@@ -221,6 +250,9 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     @Override
     final void endExecution(boolean succeeded) {
+        if (succeeded) {
+            tenancy.executed();
+        }
         hasExecuted = succeeded;
         keysPending &= succeeded;
         tenancy.end();
@@ -262,8 +294,9 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     final void resultClosed(VirtualResultSet result) throws SQLException {
         // The same result may have been asked for twice, and so be here twice.
+        boolean wasOpen = openResults.contains(result);
         openResults.removeIf(open -> open == result || open.isGone());
-        if (closesOnCompletion && openResults.isEmpty()) {
+        if (wasOpen && closesOnCompletion && openResults.isEmpty()) {
             close();
         }
     }

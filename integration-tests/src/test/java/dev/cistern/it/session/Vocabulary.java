@@ -28,13 +28,13 @@ final class Vocabulary {
         void set(Connection connection, V value) throws SQLException;
     }
 
-    private static final Receiver<Connection> HANDLE = new Receiver<>("connection", Connection.class, c -> c);
+    static final Receiver<Connection> HANDLE = new Receiver<>("connection", Connection.class, c -> c);
     private static final Receiver<Savepoint> SAVEPOINT =
             new Receiver<>("savepoint", Savepoint.class, Connection::setSavepoint);
     private static final Receiver<Savepoint> NAMED_SAVEPOINT =
             new Receiver<>("namedSavepoint", Savepoint.class, c -> c.setSavepoint("named"));
 
-    private static final Call RETURN = new Call("close, and borrow again", borrower -> {
+    static final Call RETURN = new Call("close, and borrow again", borrower -> {
         borrower.close();
         return Call.DONE;
     });
@@ -89,6 +89,13 @@ final class Vocabulary {
             calls.addAll(someOf(rawSettings.get(setting), random));
             calls.add(pick(transactions(raw), random));
         }
+        return calls;
+    }
+
+    /** Calls that touch no table, and so never wait for another borrower's locks. */
+    List<Call> sampleOfSettings(RandomGenerator random) {
+        List<Call> calls = new ArrayList<>(someOf(pick(settings, random), random));
+        calls.add(execute(HANDLE, texts.probe()));
         return calls;
     }
 
@@ -255,7 +262,7 @@ final class Vocabulary {
                 HANDLE.ask("createClob()", c -> c.createClob().length()));
     }
 
-    private static Call execute(Receiver<Connection> on, String sql) {
+    static Call execute(Receiver<Connection> on, String sql) {
         return on.ask("execute(" + sql + ")", c -> {
             try (Statement statement = c.createStatement()) {
                 return Rows.of(statement, statement.execute(sql));
@@ -297,11 +304,11 @@ final class Vocabulary {
         return states;
     }
 
-    private static List<Call> someOf(List<Call> topic, RandomGenerator random) {
+    static List<Call> someOf(List<Call> topic, RandomGenerator random) {
         return topic.stream().filter(call -> random.nextInt(3) > 0).toList();
     }
 
-    private static <T> T pick(List<T> all, RandomGenerator random) {
+    static <T> T pick(List<T> all, RandomGenerator random) {
         return all.get(random.nextInt(all.size()));
     }
 
