@@ -192,6 +192,11 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
         return set(JdbcSettings.JMX, jmx);
     }
 
+    /** How a proxy in front of PostgreSQL, such as PgBouncer, shares server sessions. */
+    public CisternBuilder proxyPooling(ProxyPooling proxyPooling) {
+        return set(JdbcSettings.PROXY_POOLING, proxyPooling);
+    }
+
     /** Whether a handle keeps its physical connection until it is closed, or only while it needs one. */
     public CisternBuilder leaseMode(LeaseMode leaseMode) {
         return set(JdbcSettings.LEASE_MODE, leaseMode);

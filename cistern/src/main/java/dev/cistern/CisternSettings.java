@@ -586,6 +586,16 @@ public abstract class CisternSettings {
         set(JdbcSettings.JMX, jmx);
     }
 
+    /** See {@link #setProxyPooling}. */
+    public ProxyPooling getProxyPooling() {
+        return settings().require(JdbcSettings.PROXY_POOLING);
+    }
+
+    /** How a proxy in front of PostgreSQL, such as PgBouncer, shares server sessions. */
+    public void setProxyPooling(ProxyPooling proxyPooling) {
+        set(JdbcSettings.PROXY_POOLING, proxyPooling);
+    }
+
     /** See {@link #setLeaseMode}. */
     public LeaseMode getLeaseMode() {
         return settings().require(JdbcSettings.LEASE_MODE);

@@ -97,7 +97,7 @@ class EveryMethodTest extends PoolFixture {
                 if (result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData) {
                     assertThat(result.getClass().getPackageName())
                             .as("%s", method)
-                            .isEqualTo("dev.cistern.internal.jdbc");
+                            .isEqualTo(wrapperPackage());
                 }
                 connection.abort(Runnable::run);
             }
@@ -112,6 +112,7 @@ class EveryMethodTest extends PoolFixture {
         Object wrapper = make(type, connection, physical);
         connection.close();
         try (Connection next = pool.getConnection()) {
+            assertThat(db.behind(next)).isSameAs(physical);
             physical.clearCalls();
             for (Method method : throwing(type)) {
                 Throwable thrown = catchThrowable(() -> method.invoke(wrapper, arguments(method)));
@@ -152,8 +153,16 @@ class EveryMethodTest extends PoolFixture {
         }
     }
 
+    String wrapperPackage() {
+        return "dev.cistern.internal.jdbc";
+    }
+
+    boolean isForwarded(Class<?> type, Method method) {
+        return !NOT_FORWARDED.contains(method.getName()) && !NOT_FORWARDED.contains(name(type, method));
+    }
+
     /** The connection is unwrapped first, which makes its getters and setters go straight to the driver. */
-    private static Object make(Class<?> type, Connection connection, StubConnection physical) throws SQLException {
+    Object make(Class<?> type, Connection connection, StubConnection physical) throws SQLException {
         assertThat(connection.unwrap(StubConnection.class)).isSameAs(physical);
         if (type == Connection.class) {
             return connection;
@@ -175,11 +184,8 @@ class EveryMethodTest extends PoolFixture {
                 .toList();
     }
 
-    private static List<Method> forwarded(Class<?> type) {
-        return methods(type)
-                .filter(method ->
-                        !NOT_FORWARDED.contains(method.getName()) && !NOT_FORWARDED.contains(name(type, method)))
-                .toList();
+    private List<Method> forwarded(Class<?> type) {
+        return methods(type).filter(method -> isForwarded(type, method)).toList();
     }
 
     private static Stream<Method> methods(Class<?> type) {
@@ -187,7 +193,7 @@ class EveryMethodTest extends PoolFixture {
         return Arrays.stream(type.getMethods()).filter(method -> !Modifier.isStatic(method.getModifiers()));
     }
 
-    private static String name(Class<?> type, Method method) {
+    static String name(Class<?> type, Method method) {
         return type.getSimpleName() + "." + method.getName();
     }
 

@@ -30,6 +30,11 @@ record JdbcMethod(
         return name + "(" + each(argument) + ")";
     }
 
+    /** A statement that gives this method's outcome. */
+    String returning(String expression) {
+        return (returnType.equals("void") ? "" : "return ") + expression + ";";
+    }
+
     String implementation(String body) {
         return """
 

@@ -129,8 +129,13 @@ final class VirtualTemplates {
                         STATEMENT_CONSTRUCTOR.formatted(callable),
                         method -> statement("CallableStatement", method)),
                 forwarding(
-                        "ResultSet", "Object", words("close getStatement getMetaData"), RESULT_MEMBERS, VirtualTemplates::result),
- description("ResultSetMetaData"), description("ParameterMetaData"),
+                        "ResultSet",
+                        "Object",
+                        words("close getStatement getMetaData"),
+                        RESULT_MEMBERS,
+                        VirtualTemplates::result),
+                description("ResultSetMetaData"),
+                description("ParameterMetaData"),
                 forwarding(
                         "DatabaseMetaData",
                         "Object",
@@ -159,7 +164,8 @@ final class VirtualTemplates {
                 false,
                 Set.of(),
                 constructor,
-                method -> returning(method, (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
+                method -> method.returning(
+                        (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
     }
 
     private static String wrapperMethods(Function<JdbcMethod, String> body) {
@@ -185,7 +191,7 @@ final class VirtualTemplates {
                 : "";
         return CALL.formatted(
                 guard + "java.sql.Connection target = tenancy.begin().connection();",
-                pin + returning(method, "target." + method.call()));
+                pin + method.returning("target." + method.call()));
     }
 
     private static String statement(String jdbcType, JdbcMethod method) {
@@ -207,7 +213,7 @@ final class VirtualTemplates {
         }
         if (jdbcType.equals("CallableStatement")) {
             String call = cast.formatted("executedOn()") + method.call();
-            return returning(method, isAnyValue(method) ? "VirtualResultSet.value(connection, " + call + ")" : call);
+            return method.returning(isAnyValue(method) ? "VirtualResultSet.value(connection, " + call + ")" : call);
         }
         if (name.endsWith("MetaData")) {
             return CALL.formatted(
@@ -218,8 +224,7 @@ final class VirtualTemplates {
                                     method.returnType().replace("java.sql.", "Virtual")));
         }
         return CALL.formatted(
-                "java.sql.Statement physical = begin();",
-                returning(method, cast.formatted("physical") + method.call()));
+                "java.sql.Statement physical = begin();", method.returning(cast.formatted("physical") + method.call()));
     }
 
     private static String execution(JdbcMethod method, String call) {
@@ -251,7 +256,7 @@ final class VirtualTemplates {
         String call = "target." + method.call();
         return ROW_CHANGES.contains(method.name())
                 ? "changeRow(() -> " + call + ");"
-                : returning(method, isAnyValue(method) ? "value(" + call + ")" : call);
+                : method.returning(isAnyValue(method) ? "value(" + call + ")" : call);
     }
 
     private static String metadata(JdbcMethod method) {
@@ -288,9 +293,5 @@ final class VirtualTemplates {
     private static boolean isAnyValue(JdbcMethod method) {
         return method.returnType().equals("java.lang.Object")
                 || method.returnType().equals("T");
-    }
-
-    private static String returning(JdbcMethod method, String expression) {
-        return (method.returnType().equals("void") ? "" : "return ") + expression + ";";
     }
 }

@@ -25,6 +25,7 @@ public final class WrapperGenerator {
                 .getTask(null, null, null, List.of("--release", "17", "-proc:none"), null, null);
         List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
         classes.addAll(VirtualTemplates.classes());
+        classes.addAll(SharedTemplates.classes());
         for (GeneratedClass generated : classes) {
             Path file = Files.createDirectories(Path.of(args[0], "dev", "cistern", "internal", generated.home()))
                     .resolve(generated.name() + ".java");

@@ -6,6 +6,7 @@ import dev.cistern.CredentialsProvider;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.Isolation;
 import dev.cistern.LeaseMode;
+import dev.cistern.ProxyPooling;
 import dev.cistern.SessionReset;
 import dev.cistern.StartCheck;
 import java.time.Duration;
@@ -58,6 +59,8 @@ public final class JdbcSettings {
     public static final Setting<Integer> STATEMENT_CACHE_SIZE = Setting.of("statementCacheSize", Integer.class, 0);
     public static final Setting<Boolean> JMX = Setting.of("jmx", Boolean.class, false);
     public static final Setting<LeaseMode> LEASE_MODE = Setting.of("leaseMode", LeaseMode.class, LeaseMode.SESSION);
+    public static final Setting<ProxyPooling> PROXY_POOLING =
+            Setting.of("proxyPooling", ProxyPooling.class, ProxyPooling.AUTO);
 
     /** Every setting of a data source, the engine's included. */
     public static final List<Setting<?>> ALL = withPoolSettings(
@@ -77,6 +80,7 @@ public final class JdbcSettings {
             SCHEMA,
             INIT_SQL,
             SESSION_RESET,
+            PROXY_POOLING,
             REQUEST_BOUNDARIES,
             CONNECTION_HOOK,
             ERROR_CLASSIFIER,

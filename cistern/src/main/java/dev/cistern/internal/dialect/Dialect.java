@@ -1,6 +1,7 @@
 package dev.cistern.internal.dialect;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
@@ -116,6 +117,16 @@ public class Dialect {
     /** Whether a branch that votes {@code XA_RDONLY} has been prepared all the same, and so has to be finished. */
     public boolean preparesReadOnlyBranches() {
         return false;
+    }
+
+    /** Whether a new connection has logged in to a proxy, and not to the server itself. */
+    public boolean isBehindProxy(Connection raw) throws SQLException {
+        return false;
+    }
+
+    /** Wraps a new connection whose transactions may each run in another server session. */
+    public Connection sharingSessions(Connection raw, SqlTexts texts) throws SQLException {
+        throw new SQLException("Bad setting proxyPooling='transaction': it is for PostgreSQL only", "0A000");
     }
 
     /** Whether {@code rollback} with nothing open costs no round trip. */

@@ -13,6 +13,9 @@ final class DriverApi {
 
     /** The connection as the named driver type, or null if it is not one. */
     static @Nullable Object as(Connection raw, String typeName) {
+        if (raw instanceof SharedConnection shared) {
+            return as(shared.target, typeName);
+        }
         try {
             Class<?> type = Class.forName(typeName, false, loaderOf(raw));
             return type.isInstance(raw) ? raw : raw.isWrapperFor(type) ? raw.unwrap(type) : null;
@@ -36,6 +39,15 @@ final class DriverApi {
             follow(target, methods);
         } catch (ReflectiveOperationException e) {
             throw new SQLFeatureNotSupportedException("This driver version has no " + String.join(".", methods), e);
+        }
+    }
+
+    /** Calls a setter that has to be there. */
+    static void set(Object target, String method, int value) throws SQLException {
+        try {
+            target.getClass().getMethod(method, int.class).invoke(target, value);
+        } catch (ReflectiveOperationException e) {
+            throw new SQLFeatureNotSupportedException("This driver version has no " + method, e);
         }
     }
 

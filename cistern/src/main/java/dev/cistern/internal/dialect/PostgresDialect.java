@@ -1,6 +1,7 @@
 package dev.cistern.internal.dialect;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
@@ -112,6 +113,27 @@ final class PostgresDialect extends Dialect {
         return true;
     }
 
+    /** A proxy makes up the process number that it tells a client at login, since cancel requests have to come to it. */
+    @Override
+    public boolean isBehindProxy(Connection raw) throws SQLException {
+        Object told = DriverApi.call(DriverApi.as(raw, CONNECTION), "getBackendPID");
+        return told != null && !told.toString().equals(queryText(raw, "SELECT pg_catalog.pg_backend_pid()"));
+    }
+
+    @Override
+    public Connection sharingSessions(Connection raw, SqlTexts texts) throws SQLException {
+        Object driver = DriverApi.as(raw, CONNECTION);
+        if (driver == null) {
+            throw new SQLException("Bad setting proxyPooling='transaction': it needs the pgjdbc driver", "0A000");
+        }
+        if ("always".equals(String.valueOf(DriverApi.field(driver, "readOnlyBehavior")))) {
+            throw SharedConnection.refusal("The driver's readOnlyMode=always", "Use its default, transaction");
+        }
+        // A named statement would stay in one server session, where other clients' drivers use the same names.
+        DriverApi.set(driver, "setPrepareThreshold", 0);
+        return new SharedConnection(raw, texts);
+    }
+
     @Override
     public boolean rollsBackForFree(Connection raw) {
         return true;
@@ -131,6 +153,10 @@ final class PostgresDialect extends Dialect {
     /** The driver drops its prepared statements, whose columns may differ between schemas, only when it sees a SET. */
     @Override
     public void restoreSchema(Connection raw, @Nullable String saved) throws SQLException {
+        if (raw instanceof SharedConnection shared) {
+            shared.restoreSearchPath(saved);
+            return;
+        }
         try (PreparedStatement statement = raw.prepareStatement(
                 "SET search_path TO DEFAULT; SELECT pg_catalog.set_config('search_path', ?, false)")) {
             statement.setString(1, saved);
@@ -140,6 +166,9 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
+        if (raw instanceof SharedConnection) {
+            return SharedConnection.NOTHING_TO_RESET;
+        }
         String replay = queryText(raw, REPLAY);
         String setUp = (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
         return new Reset() {

@@ -2,6 +2,7 @@ package dev.cistern.internal.jdbc;
 
 import dev.cistern.ConnectionHook;
 import dev.cistern.Credentials;
+import dev.cistern.ProxyPooling;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Setting;
@@ -64,6 +65,10 @@ final class SessionOpener {
         if (!driverAutoCommit) {
             raw.setAutoCommit(true);
         }
+        if (sharesSessions(raw, dialect)) {
+            raw = dialect.sharingSessions(raw, pool.texts(dialect.syntax()));
+            link = new Link(raw, link.pooled(), link.timeoutIsOurs());
+        }
         configure(raw, dialect, settings);
 
         SessionState state = new SessionState(raw, dialect);
@@ -91,6 +96,26 @@ final class SessionOpener {
             state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
         }
         return session;
+    }
+
+    private boolean sharesSessions(Connection raw, Dialect dialect) throws SQLException {
+        ProxyPooling pooling = pool.settings.require(JdbcSettings.PROXY_POOLING);
+        boolean shares = pooling == ProxyPooling.TRANSACTION;
+        try {
+            shares |= pooling == ProxyPooling.AUTO && dialect.isBehindProxy(raw);
+        } catch (SQLException e) {
+            // Only a server that lacks the function, and so is not PostgreSQL, may leave the question open.
+            if (!"42883".equals(e.getSQLState()) && !"0A000".equals(e.getSQLState())) {
+                throw e;
+            }
+        }
+        if (shares && pool.sessionReset == SessionReset.ALWAYS) {
+            throw new SQLException(
+                    "Bad setting sessionReset='always': behind a proxy in transaction mode no reset reaches the server"
+                            + " session that was used. Remove it, or set proxyPooling=session if that is the proxy's mode",
+                    "0A000");
+        }
+        return shares;
     }
 
     private static boolean isStillOurs(SessionState state, int timeout) {

@@ -32,7 +32,6 @@ public final class Tenancy {
     /** Null without a coordinator. */
     final @Nullable Membership membership;
 
-
     /** A closing thread empties it, perhaps while the handle's user closes a statement. */
     private final Deque<Dependent> dependents = new ConcurrentLinkedDeque<>();
 

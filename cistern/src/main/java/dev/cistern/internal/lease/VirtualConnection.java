@@ -30,10 +30,16 @@ public final class VirtualConnection extends ForwardingVirtualConnection {
         if (seconds < 0) {
             throw new SQLException("The timeout cannot be negative: " + seconds, "22023");
         }
+        Physical physical;
         try {
-            return locally(physical -> physical.connection().isValid(seconds));
+            physical = tenancy.beginLocally();
         } catch (SQLException noConnection) {
             return false;
+        }
+        try {
+            return physical.connection().isValid(seconds);
+        } finally {
+            tenancy.end();
         }
     }
 

@@ -215,7 +215,8 @@ public abstract class VirtualSettings implements Connection {
         tenancy.requireOpen();
         Leases.Question question = tenancy.question(true, property, value);
         boolean decidesHost = property == SessionProperty.READ_ONLY && tenancy.leases.lender.routes();
-        boolean strandsStatements = tenancy.hasOpenStatements() && isCapturedByStatements(property);
+        boolean strandsStatements =
+                tenancy.leases.givesBack && tenancy.hasOpenStatements() && isCapturedByStatements(property);
         if (value != null
                 && !strandsStatements
                 && tenancy.attached() == null

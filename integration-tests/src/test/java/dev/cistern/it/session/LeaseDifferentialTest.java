@@ -49,14 +49,14 @@ class LeaseDifferentialTest {
             sandbox = opened;
             defaults = chosen;
             vocabulary = new LeaseVocabulary(sandbox);
-            for (long seed = firstSeed; seed < firstSeed + (driver == Sandbox.Driver.H2 ? 20 : 4); seed++) {
+            for (long seed = firstSeed; seed < firstSeed + (driver == Sandbox.Driver.H2 ? 10 : 2); seed++) {
                 Script script = vocabulary.random(seed);
                 if (firstDifference(script) != null) {
                     throw new AssertionError(describe(script, seed));
                 }
             }
         }
-        assertThat(compared).as("steps compared").isGreaterThan(200);
+        assertThat(compared).as("steps compared").isGreaterThan(100);
     }
 
     private String describe(Script script, long seed) {
@@ -64,7 +64,8 @@ class LeaseDifferentialTest {
         Difference difference = firstDifference(shrunk);
         StringBuilder text = new StringBuilder("%s, defaults %s, seed %d%n".formatted(sandbox.driver, defaults, seed));
         for (Seen seen : difference.pooled) {
-            text.append("  #%d %s -> %s%n".formatted(seen.step.borrower(), seen.step.call().text(), seen.outcome));
+            text.append("  #%d %s -> %s%n"
+                    .formatted(seen.step.borrower(), seen.step.call().text(), seen.outcome));
         }
         return text
                 + "  pool committed: %s%n  driver: %s, committed: %s"

@@ -121,9 +121,14 @@ final class LeaseVocabulary {
     }
 
     private static List<Call> results() {
-        var held = new Receiver<>("holdableResult", ResultSet.class, c -> c.createStatement(
-                        ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY, ResultSet.HOLD_CURSORS_OVER_COMMIT)
-                .executeQuery(SqlTexts.READ));
+        var held = new Receiver<>(
+                "holdableResult",
+                ResultSet.class,
+                c -> c.createStatement(
+                                ResultSet.TYPE_FORWARD_ONLY,
+                                ResultSet.CONCUR_READ_ONLY,
+                                ResultSet.HOLD_CURSORS_OVER_COMMIT)
+                        .executeQuery(SqlTexts.READ));
         var columns = new Receiver<>("columnsOfAClosedResult", ResultSetMetaData.class, c -> {
             try (Statement statement = c.createStatement()) {
                 ResultSet result = statement.executeQuery(SqlTexts.READ);
@@ -150,7 +155,8 @@ final class LeaseVocabulary {
                 return row.getClob(1);
             }
         });
-        var streamed = new Receiver<>("streamed", PreparedStatement.class, c -> c.prepareStatement("select concat(?, '')"));
+        var streamed =
+                new Receiver<>("streamed", PreparedStatement.class, c -> c.prepareStatement("select concat(?, '')"));
         return List.of(
                 clob.ask("getSubString(1, 4)", lob -> lob.getSubString(1, 4)),
                 streamed.ask("setCharacterStream(), executeQuery()", p -> {
@@ -162,9 +168,12 @@ final class LeaseVocabulary {
 
     private List<Call> generatedKeys() {
         var insert = new Receiver<>(
-                "insert", PreparedStatement.class, c -> c.prepareStatement(insertTicket, Statement.RETURN_GENERATED_KEYS));
+                "insert",
+                PreparedStatement.class,
+                c -> c.prepareStatement(insertTicket, Statement.RETURN_GENERATED_KEYS));
         return List.of(
-                insert.ask("executeUpdate(), getGeneratedKeys()", p -> p.executeUpdate() + Rows.of(p.getGeneratedKeys())),
+                insert.ask(
+                        "executeUpdate(), getGeneratedKeys()", p -> p.executeUpdate() + Rows.of(p.getGeneratedKeys())),
                 insert.ask("executeUpdate(), commit(), getGeneratedKeys()", p -> {
                     p.executeUpdate();
                     if (!p.getConnection().getAutoCommit()) {
