@@ -94,7 +94,7 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
         return warmUp(quick).multipliedBy(2).plus(window(quick)).plusSeconds(2);
     }
 
-    private static void selectOne(Connection connection) throws SQLException {
+    static void selectOne(Connection connection) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement("select 1");
                 ResultSet result = statement.executeQuery()) {
             if (!result.next() || result.getInt(1) != 1) {

@@ -12,6 +12,7 @@ public enum Scenario {
     GENERIC,
     TRANSACTIONS,
     SATURATED,
+    LEASES,
     BURST,
     IDLE,
     FAULTS;
@@ -26,6 +27,7 @@ public enum Scenario {
             case GENERIC -> GenericBenchmark.compare(arena);
             case TRANSACTIONS -> TransactionsTrial.compare(arena);
             case SATURATED -> SaturatedTrial.compare(arena);
+            case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
             case FAULTS -> FaultsTrial.report(arena);
             case IDLE -> {
