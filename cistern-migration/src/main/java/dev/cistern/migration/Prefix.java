@@ -44,7 +44,7 @@ final class Prefix {
                 .toList();
         Collection<String> searched = framework.isEmpty() ? keys : framework;
         Table table = peer.table();
-        Map<String, String> found = before(peer, searched, name -> table.isSetting(name) && !COMMON.contains(name));
+        Map<String, String> found = before(peer, searched, name -> isTelling(table, name));
         if (found.isEmpty()) {
             found = before(peer, searched, "url"::equals);
         }
@@ -64,6 +64,11 @@ final class Prefix {
                     + ": name the one to translate");
         }
         return found.values().stream().findAny().orElse("");
+    }
+
+    /** Whether this is a setting that only a pool would have. */
+    static boolean isTelling(Table table, String name) {
+        return table.isSetting(name) && !COMMON.contains(Keys.fold(name));
     }
 
     /** For {@code spring.datasource.hikari.}, the prefix {@code spring.datasource.}, which holds the URL and the login. */

@@ -160,9 +160,7 @@ final class TomcatTable {
                 (value, given) -> value.seconds().isZero()
                         ? needless("Cistern never lets a check hang; see validationTimeout")
                         : to("validationTimeout", value.seconds()));
-        table.row(
-                "logValidationErrors",
-                needless("Cistern has no switch for this; its log and its listeners report failures"));
+        table.row("logValidationErrors", ignored("add a PoolListener, which is told why each connection is closed"));
     }
 
     private static void session(Table table) {

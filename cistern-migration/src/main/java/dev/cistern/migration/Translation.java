@@ -77,19 +77,20 @@ public final class Translation {
         }
     }
 
-    /** With nothing made or looked up. */
+    /** With nothing made or looked up. Throws IllegalArgumentException if a setting is refused. */
     Map<String, Object> settings() {
-        return settings;
-    }
-
-    private Properties properties(@Nullable Context context) {
         List<Note> refused = notes(Kind.REFUSED);
         if (!refused.isEmpty()) {
             throw new IllegalArgumentException("Cannot translate these " + peer + " settings:" + lines(refused));
         }
+        return settings;
+    }
+
+    private Properties properties(@Nullable Context context) {
         Properties properties = new Properties();
-        settings.forEach((name, value) ->
-                properties.put(name, value instanceof Deferred deferred ? deferred.make(context) : value));
+        settings()
+                .forEach((name, value) ->
+                        properties.put(name, value instanceof Deferred deferred ? deferred.make(context) : value));
         return properties;
     }
 

@@ -102,7 +102,8 @@ final class Value {
         // Anything longer may be the rest of a line, password and all.
         boolean harmless =
                 !Secrecy.isSecretName(key) && text().matches("[^=\\v]{1,30}") && !Secrecy.isSecretName(text());
-        return new Refusal(key, (harmless ? "bad value '" + text() + "'" : "bad value") + ": " + advice);
+        String quotes = text().matches("[\"'].*") ? ", without quotes" : "";
+        return new Refusal(key, (harmless ? "bad value '" + text() + "'" : "bad value") + ": " + advice + quotes);
     }
 
     private Duration duration(ChronoUnit bareUnit) {

@@ -1,0 +1,137 @@
+package dev.cistern.migration;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.CisternDataSource;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MigrateTest {
+    private record Result(int status, String out, String err) {}
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"tomcat, Tomcat JDBC, 40, PT10S", "xapool, XAPool, 25, PT20S", "hikari, HikariCP, 20, PT5S"})
+    void printsSettingsThatCisternReads(String sample, String peer, int maxSize, Duration acquireTimeout) {
+        Result result = run("src/test/resources/" + sample + ".properties");
+
+        assertThat(result.status).isZero();
+        assertThat(result.out)
+                .contains("# " + peer + " settings", "Copy this one")
+                .doesNotContain("hunter");
+        try (CisternDataSource pool = new CisternDataSource(Typed.properties(result.out))) {
+            assertThat(pool.getMaxSize()).isEqualTo(maxSize);
+            assertThat(pool.getAcquireTimeout()).isEqualTo(acquireTimeout);
+            assertThat(pool.getPassword()).isNull();
+        }
+    }
+
+    @Test
+    void readsFilesAsEditorsSaveThem() throws IOException {
+        String text = "# comment\r\n  POOL_NAME = caf\u00e9\\\\1 \r\n\r\nmaximum-pool-size :\u00a07\t\r\n";
+        for (Result result : List.of(runOn("\uFEFF" + text, UTF_8), runOn(text, ISO_8859_1))) {
+            assertThat(Typed.properties(result.out))
+                    .containsEntry("name", "caf\u00e9\\1")
+                    .containsEntry("maxSize", "7");
+        }
+        assertThat(runOn(text, UTF_16LE).err).contains("Save it as UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbcUrl=jdbc:mysql://app:hunter2@localhost/app",
+                "jdbcUrl=jdbc:oracle:thin:app/hunter2@localhost:1521:app",
+                "jdbcUrl=jdbc:sqlserver://localhost;password={hunter2;x}",
+                "poolName=a & password=12345 hunter2",
+                "poolName=a & pasword=hunter2",
+                "poolName=a & maximumPoolSize=5 password=hunter2",
+                "poolName=a & connectionInitSql=SET ROLE a IDENTIFIED BY hunter2",
+                "dataSourceClassName=a.Source & dataSource.password=hunter2 & dataSource.url=jdbc:x:y?pwd=hunter2",
+                "maxActive=1 & connectionProperties=ssl=true;sslpassword=hunter2",
+                "maxActive=1 & cistern.password=hunter2"
+            })
+    void printsNoPassword(String settings) throws IOException {
+        Result result = runOn(settings, UTF_8);
+
+        assertThat(result.out + result.err)
+                .containsAnyOf("settings, translated", "Cannot translate")
+                .doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "url=jdbc:x:y & username=a",
+                "maxActive=1 & maximumPoolSize=1",
+                "maxTotal=8 & testOnBorrow=true",
+                "maxLifetime=60000"
+            })
+    void doesNotGuessInDoubt(String settings) throws IOException {
+        Result result = runOn(settings, UTF_8);
+
+        assertThat(result.status).isOne();
+        assertThat(result.out).isEmpty();
+        assertThat(result.err).contains("--from");
+    }
+
+    @Test
+    void findsThePoolInAnApplicationsFile() throws IOException {
+        String settings = "spring.datasource.url=jdbc:x:y & spring.datasource.hikari.max-lifetime=60000"
+                + " & spring.data.redis.jedis.pool.max-active=8 & server.port=80";
+
+        assertThat(Typed.properties(runOn(settings, UTF_8).out))
+                .isEqualTo(Typed.properties("url=jdbc:x:y & maxLifetime=1m & minSize=10"));
+    }
+
+    @Test
+    void isToldWhichOfSeveralPools() throws IOException {
+        String settings = "a.maxActive=3 & b.maxActive=4";
+
+        assertThat(runOn(settings, UTF_8).err).contains("'a.', 'b.'");
+        assertThat(runOn(settings, UTF_8, "--prefix", "b", "--from=tomcat").out).startsWith("maxSize=4\n");
+        assertThat(runOn(settings, UTF_8, "--prefix", "c", "--from=tomcat").err)
+                .contains("no Tomcat JDBC setting under c");
+    }
+
+    @Test
+    void namesWhatIsWrong() throws IOException {
+        assertThat(runOn("maxActive=many & maxWait=soon", UTF_8).err).contains("maxActive", "many", "maxWait", "soon");
+        assertThat(runOn("maxActive=\"5\"", UTF_8).err).contains("without quotes");
+        assertThat(runOn("", UTF_8).err).contains("holds no settings");
+        assertThat(run("absent.properties").err).contains("Cannot read absent.properties");
+        assertThat(run("context.xml").err).contains("not a properties file");
+        assertThat(run("a", "--from", "c3p0").err).contains("Unknown pool c3p0", "Usage");
+        assertThat(run().err).contains("Usage");
+    }
+
+    private Result runOn(String settings, Charset charset, String... options) throws IOException {
+        Path file = Files.writeString(folder.resolve("pool.properties"), settings.replace(" & ", "\n"), charset);
+        return run(Stream.concat(Stream.of(file.toString()), Stream.of(options)).toArray(String[]::new));
+    }
+
+    private static Result run(String... arguments) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        int status =
+                Migrate.run(List.of(arguments), new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
+        return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+}
