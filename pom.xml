@@ -19,9 +19,11 @@
     <module>cistern-mybatis</module>
     <module>cistern-hibernate</module>
     <module>cistern-report</module>
+    <module>cistern-spring-boot-starter</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
+    <module>examples/service</module>
   </modules>
 
   <properties>

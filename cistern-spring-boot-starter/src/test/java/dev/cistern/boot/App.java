@@ -1,0 +1,99 @@
+package dev.cistern.boot;
+
+import dev.cistern.CisternDataSource;
+import dev.cistern.testkit.server.DatabaseServer;
+import java.util.HashMap;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** A whole Boot application, with every auto-configuration on the class path, HikariCP's included. */
+final class App implements AutoCloseable {
+    static final boolean BOOT_4 = SpringBootVersion.getVersion().startsWith("4.");
+
+    @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
+    static class Main {}
+
+    private final Map<String, Object> variables = new HashMap<>();
+
+    /** cistern-jta is on the tests' class path, which most applications' is not. */
+    private final SpringApplicationBuilder builder = new SpringApplicationBuilder(Main.class)
+            .registerShutdownHook(false)
+            .properties("spring.main.banner-mode=off", "spring.jta.enabled=false");
+
+    private ConfigurableApplicationContext context;
+
+    /** Each is {@code key=value}. */
+    App with(String... properties) {
+        builder.properties(properties);
+        return this;
+    }
+
+    App on(DatabaseServer server) {
+        return with(
+                "spring.datasource.url=" + server.url(),
+                "spring.datasource.username=" + server.user(),
+                "spring.datasource.password=" + server.password());
+    }
+
+    App variable(String name, String value) {
+        variables.put(name, value);
+        return this;
+    }
+
+    App configuration(Class<?> configuration) {
+        builder.sources(configuration);
+        return this;
+    }
+
+    <T> App bean(Class<T> type, Object bean) {
+        builder.initializers((GenericApplicationContext beans) -> beans.registerBean(type, () -> type.cast(bean)));
+        return this;
+    }
+
+    App start() {
+        StandardEnvironment environment = new StandardEnvironment();
+        String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
+        environment.getPropertySources().replace(name, new SystemEnvironmentPropertySource(name, variables));
+        context = builder.environment(environment).run();
+        return this;
+    }
+
+    ConfigurableApplicationContext context() {
+        return context;
+    }
+
+    CisternDataSource pool() {
+        return pool("dataSource");
+    }
+
+    CisternDataSource pool(String bean) {
+        return Pools.behind(context.getBean(bean, DataSource.class));
+    }
+
+    String query(String sql) {
+        return context.getBean(JdbcTemplate.class).queryForObject(sql, String.class);
+    }
+
+    /** The health endpoint's types differ between the lines, so it is asked through an expression. */
+    String health(String expression) {
+        return new SpelExpressionParser()
+                .parseExpression(expression)
+                .getValue(context.getBean("healthEndpoint"), String.class);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}
