@@ -189,8 +189,10 @@ public abstract class VirtualSettings implements Connection {
 
     private @Nullable Object get(SessionProperty property) throws SQLException {
         Object chosen = tenancy.wanted.values.get(property);
-        if (chosen != null && property.isName()) {
-            // It may have been dropped or created since anyone asked.
+        // PostgreSQL's driver asks the server for the schema, which begins a transaction and takes its snapshot.
+        boolean mayBegin = property == SessionProperty.SCHEMA && !tenancy.isInGlobalTransaction() && !getAutoCommit();
+        // A chosen name may have been dropped or created since anyone asked.
+        if (mayBegin || (chosen != null && property.isName())) {
             return locally(physical -> Optional.ofNullable(property.read(physical.connection())))
                     .orElse(null);
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cistern.CisternDataSource;
 import dev.cistern.LeaseMode;
 import dev.cistern.it.session.Script.Step;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -57,6 +59,22 @@ class LeaseDifferentialTest {
             }
         }
         assertThat(compared).as("steps compared").isGreaterThan(100);
+    }
+
+    @Test
+    void askingForTheSchemaBeginsATransactionEveryTime() throws SQLException {
+        Call ask = Vocabulary.HANDLE.ask("getSchema()", Connection::getSchema);
+        Call rollBack = Vocabulary.HANDLE.tell("rollback()", Connection::rollback);
+        Call change = Vocabulary.HANDLE.tell("setReadOnly(true)", c -> c.setReadOnly(true));
+        try (Sandbox opened = new Sandbox(Sandbox.Driver.POSTGRESQL)) {
+            sandbox = opened;
+            defaults = Defaults.MANUAL_COMMIT;
+            vocabulary = new LeaseVocabulary(sandbox);
+            List<Step> steps = Stream.of(ask, rollBack, ask, change)
+                    .map(call -> new Step(0, call))
+                    .toList();
+            assertThat(firstDifference(new Script(steps))).isNull();
+        }
     }
 
     private String describe(Script script, long seed) {
