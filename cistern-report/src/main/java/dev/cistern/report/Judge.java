@@ -43,7 +43,10 @@ final class Judge {
         loans = measured.loans();
         misuse = measured.misuse();
         sizer = new Sizer(measured);
-        queueing = turnedAway() > 0 || (sizer.fullShare() > 0 && longQueueMillis() > sizer.tolerableMillis());
+        boolean seenFull = sizer.fullShare() > 0;
+        // A borrower who may not wait is turned away between samples, and so is one behind an outage's backlog.
+        queueing = (turnedAway() > 0 && (seenFull || !connectsFail()))
+                || (seenFull && longQueueMillis() > sizer.tolerableMillis());
     }
 
     List<Finding> findings() {
@@ -258,12 +261,12 @@ final class Judge {
         if (!queueing) {
             return "";
         }
-        return " The pool of %d was full, with borrowers waiting, for %s of the time. The slowest 1%% queued for %s or more, and %s got no connection."
+        return " The pool of %d was full, with borrowers waiting, for %s of the time. The slowest 1%% queued for %s or more%s."
                 .formatted(
                         measured.maxSize(),
                         percent(sizer.fullShare(), 1),
                         time(longQueueMillis()),
-                        count(turnedAway(), "borrower"));
+                        turnedAway() == 0 ? "" : ", and " + count(turnedAway(), "borrower") + " got no connection");
     }
 
     private Finding nothingWrong() {
@@ -272,7 +275,7 @@ final class Judge {
         }
         return new Finding(
                 Verdict.HEALTHY,
-                "99%% of %s waited %s or less. A loan lasted %s on average, %s of it in SQL."
+                "Over %s, the p99 wait was %s. A loan lasted %s on average, %s of it in SQL."
                         .formatted(
                                 count(borrows.count(), "borrow"),
                                 time(borrows.waited().p99()),

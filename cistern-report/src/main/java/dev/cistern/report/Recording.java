@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -164,7 +163,7 @@ final class Recording implements LoanListener, StatementListener {
             forgotten += seat != null && seat.addIfStill(sum, now) ? 1 : 0;
         }
         return new Measurements(
-                oneLine(Objects.requireNonNullElse(pool.getName(), "unnamed")),
+                oneLine(pool.name()),
                 startedAt.toString(),
                 millis(now - began) / 1_000,
                 pool.getMaxSize(),

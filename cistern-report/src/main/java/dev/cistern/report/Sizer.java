@@ -7,6 +7,7 @@ import static dev.cistern.report.Words.time;
 
 import dev.cistern.report.Measurements.Point;
 import dev.cistern.report.Measurements.Spread;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Works out a pool's size from its arrivals and hold times. */
@@ -24,7 +25,7 @@ final class Sizer {
 
     Sizer(Measurements measured) {
         this.measured = measured;
-        timeline = measured.timeline();
+        timeline = withoutOutages(measured.timeline());
         held = measured.loans().held();
     }
 
@@ -130,6 +131,19 @@ final class Sizer {
             most = Math.max(most, arrivals);
         }
         return ratio((double) most, window);
+    }
+
+    /** The backlog that an outage leaves fills a pool of any size, so it is left out until it has cleared. */
+    private static List<Point> withoutOutages(List<Point> points) {
+        List<Point> ordinary = new ArrayList<>();
+        boolean disturbed = false;
+        for (Point point : points) {
+            disturbed = point.outage() || (disturbed && point.waiting() > 0);
+            if (!disturbed) {
+                ordinary.add(point);
+            }
+        }
+        return ordinary;
     }
 
     private static int peakDemand(List<Point> points) {

@@ -1,0 +1,71 @@
+package dev.cistern.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jsoup.Jsoup;
+import org.jsoup.nodes.Document;
+
+/** Opens a page in headless Chromium, with no way onto the network. */
+final class Chromium {
+    record Visit(Document page, List<String> console) {}
+
+    private Chromium() {}
+
+    /** Skips the calling test if Chromium is missing, or fails it when {@code CI=true}. */
+    static Visit open(String html, Path folder) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(
+                "chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--window-size=1280,800",
+                "--enable-logging=stderr",
+                "--dump-dom",
+                Files.writeString(folder.resolve("report.html"), html).toUri().toString()));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add(1, "--no-sandbox");
+        }
+        Path dom = folder.resolve("dom.html");
+        Path log = folder.resolve("log.txt");
+        Process browser =
+                start(new ProcessBuilder(command).redirectOutput(dom.toFile()).redirectError(log.toFile()));
+        try {
+            assertThat(browser.waitFor(100, TimeUnit.SECONDS))
+                    .as("Chromium has ended")
+                    .isTrue();
+        } finally {
+            browser.descendants().forEach(ProcessHandle::destroyForcibly);
+            browser.destroyForcibly();
+        }
+        assertThat(browser.exitValue()).as(Files.readString(log)).isZero();
+        return new Visit(
+                Jsoup.parse(Files.readString(dom)),
+                Files.readAllLines(log).stream()
+                        .filter(line -> line.contains(":CONSOLE"))
+                        .toList());
+    }
+
+    private static Process start(ProcessBuilder builder) throws IOException {
+        try {
+            return builder.start();
+        } catch (IOException missing) {
+            assumeTrue(
+                    Boolean.parseBoolean(System.getenv("CI")),
+                    "Cannot find chromium. Install it with: sudo apt-get install chromium");
+            throw missing;
+        }
+    }
+}
