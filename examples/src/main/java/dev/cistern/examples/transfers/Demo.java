@@ -1,7 +1,11 @@
 package dev.cistern.examples.transfers;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.report.PoolRecorder;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -47,6 +51,9 @@ public final class Demo implements Callable<Integer> {
     @Option(names = "--connections", description = "The pool's maximum size. Default: ${DEFAULT-VALUE}.")
     private int connections = 10;
 
+    @Option(names = "--report", paramLabel = "FILE", description = "Write an HTML page on where the time went.")
+    private @Nullable Path reportFile;
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -79,10 +86,14 @@ public final class Demo implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws SQLException, InterruptedException {
+    public Integer call() throws IOException, SQLException, InterruptedException {
         if (seconds < 1 || clients < 1 || connections < 1) {
             throw new ParameterException(
                     command.commandLine(), "--seconds, --clients and --connections must each be at least 1");
+        }
+        if (reportFile != null && !canBeAFile(reportFile)) {
+            throw new ParameterException(
+                    command.commandLine(), "--report needs a file in a folder that exists, not " + reportFile);
         }
         try (var pool = new CisternDataSource()) {
             pool.setName("demo");
@@ -98,17 +109,29 @@ public final class Demo implements Callable<Integer> {
         }
     }
 
-    private boolean run(CisternDataSource pool, Bank bank, PrintWriter out) throws SQLException, InterruptedException {
+    private boolean run(CisternDataSource pool, Bank bank, PrintWriter out)
+            throws IOException, SQLException, InterruptedException {
         out.printf(
                 "%d clients share %d connections to %s,%nmoving money between the %d accounts in %s.%n%n",
                 clients, connections, product(pool), ACCOUNTS, bank.table());
+        PoolRecorder recorder = reportFile == null ? null : PoolRecorder.attach(pool);
         var workload = TransferWorkload.start(pool, bank, clients, Thread::new);
         watch(workload, pool, new ProgressLine(out, Ansi.AUTO.enabled()));
+        if (recorder != null) {
+            // While the clients still run, so that the page shows holders and waiters.
+            recorder.detach();
+        }
         TransferWorkload.Progress end = workload.stop();
 
         Report.summary(out, workload, end, pool.stats());
         Bank.Audit audit = bank.audit();
         out.println(Report.verdict(audit));
+        if (recorder != null && reportFile != null) {
+            Files.writeString(reportFile, recorder.report().toHtml());
+            out.printf(
+                    "Report      %s: see %s%n",
+                    recorder.report().findings().get(0).headline(), reportFile);
+        }
         return audit.addsUp() && end.committed() > 0;
     }
 
@@ -131,6 +154,11 @@ public final class Demo implements Callable<Integer> {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static boolean canBeAFile(Path path) {
+        Path folder = path.toAbsolutePath().getParent();
+        return folder != null && Files.isDirectory(folder) && !Files.isDirectory(path);
     }
 
     private static String product(CisternDataSource pool) throws SQLException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cistern.CisternDataSource;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -16,6 +17,7 @@ import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DemoTest {
     private final String url = "jdbc:h2:mem:" + UUID.randomUUID();
@@ -42,6 +44,25 @@ class DemoTest {
         assertThat(status).as("%s%s", out, err).isZero();
         assertThat(out.toString()).contains("transactions/s", "p99", "add up: 1,000,000 before, 1,000,000 after");
         assertThat(tables()).containsExactly("ACCOUNT");
+    }
+
+    @Test
+    void theReportShowsTheTransfers(@TempDir Path folder) {
+        Path page = folder.resolve("report.html");
+
+        int status = demo("--seconds", "1", "--report", page.toString());
+
+        assertThat(status).as("%s%s", out, err).isZero();
+        assertThat(page).content().contains("set balance", "TransferWorkload");
+    }
+
+    @Test
+    void aReportWithNowhereToGoIsRefusedBeforeTheRun(@TempDir Path folder) {
+        int status = demo("--report", folder.resolve("missing/report.html").toString());
+
+        assertThat(status).isEqualTo(2);
+        assertThat(err.toString()).contains("--report needs a file in a folder that exists");
+        assertThat(out.toString()).isEmpty();
     }
 
     @Test
