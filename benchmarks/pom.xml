@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
+      <artifactId>cistern-report</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cistern</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
     <dependency>

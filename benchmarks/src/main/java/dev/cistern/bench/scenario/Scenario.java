@@ -15,6 +15,7 @@ public enum Scenario {
     LEASES,
     BURST,
     IDLE,
+    REPORT,
     FAULTS;
 
     public void run(Arena arena) throws Exception {
@@ -29,6 +30,7 @@ public enum Scenario {
             case SATURATED -> SaturatedTrial.compare(arena);
             case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
+            case REPORT -> ReportTrial.report(arena);
             case FAULTS -> FaultsTrial.report(arena);
             case IDLE -> {
                 WakeUpTrial.compare(arena);

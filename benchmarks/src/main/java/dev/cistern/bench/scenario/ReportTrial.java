@@ -1,0 +1,180 @@
+package dev.cistern.bench.scenario;
+
+import dev.cistern.CisternDataSource;
+import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.pools.Database;
+import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.report.Metric;
+import dev.cistern.bench.report.Outcome;
+import dev.cistern.report.PoolRecorder;
+import dev.cistern.testkit.server.PostgresServer;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import org.opentest4j.TestAbortedException;
+
+/** What a {@link PoolRecorder} costs: throughput on a real server, and memory on the do-nothing driver. */
+record ReportTrial(Database database, boolean quick) implements Trial {
+    private static final String TITLE = "The report's recorder";
+    private static final int CLIENTS = 4;
+    private static final Duration SETTLING = Duration.ofMillis(20);
+    private static final Duration ROUND = Duration.ofMillis(100);
+    private static final Metric WITHOUT = Metric.higherIsBetter("queries/s without the recorder", 0);
+    private static final Metric WITH = Metric.higherIsBetter("queries/s with it", 0);
+    private static final Metric COST = Metric.lowerIsBetter("% of throughput lost (target: under 2)", 1);
+    private static final Metric MARGIN = Metric.lowerIsBetter("± of that, at 95%", 1);
+    private static final Metric EARLY_HEAP = Metric.lowerIsBetter("kB retained after 1 million borrows", 0);
+    private static final Metric LATE_HEAP = Metric.lowerIsBetter("kB retained after 10 million (target: the same)", 0);
+
+    static void report(Arena arena) throws IOException, InterruptedException {
+        if (!arena.options().pools.contains(Contender.CISTERN)) {
+            arena.skip(TITLE, "it measures Cistern alone");
+            return;
+        }
+        boolean quick = arena.options().quick;
+        try (var server = PostgresServer.launch()) {
+            var database = new Database("org.postgresql.Driver", server.url(), server.user(), server.password());
+            Outcome outcome = arena.alone(TITLE, new ReportTrial(database, quick));
+            System.out.printf(
+                    "### %s%n%n%d clients loop a prepared query on PostgreSQL, in %d pairs of %d ms rounds with and without it.%n"
+                            + "Memory is measured on the do-nothing driver.%n%s.%n%n",
+                    TITLE, CLIENTS, pairs(quick), ROUND.toMillis(), arena.machine(arena.options().jdk));
+            if (outcome instanceof Outcome.Measured measured) {
+                System.out.printf("| Figure | Cistern |%n|---|--:|%n");
+                for (Metric metric : List.of(WITHOUT, WITH, COST, MARGIN, EARLY_HEAP, LATE_HEAP)) {
+                    System.out.printf("| %s | %s |%n", metric.heading(), metric.format(measured.get(metric)));
+                }
+            } else if (outcome instanceof Outcome.Failed failed) {
+                System.out.println("Failed: " + failed.reason());
+            }
+            System.out.println();
+        } catch (TestAbortedException notInstalled) {
+            arena.skip(TITLE, String.valueOf(notInstalled.getMessage()));
+        }
+    }
+
+    @Override
+    public Map<Metric, Double> measure() throws Exception {
+        Map<Metric, Double> figures = new HashMap<>(throughput());
+        figures.putAll(memory());
+        return figures;
+    }
+
+    @Override
+    public Duration expectedTime() {
+        return ROUND.plus(SETTLING).multipliedBy(3L * pairs(quick)).plusSeconds(15);
+    }
+
+    private Map<Metric, Double> throughput() throws Exception {
+        try (OpenPool open = Contender.CISTERN.open(database, Contender.USUAL_SIZE)) {
+            open.fill(Contender.USUAL_SIZE);
+            var pool = (CisternDataSource) open.dataSource();
+            int pairs = pairs(quick);
+            double[] without = new double[pairs];
+            double[] with = new double[pairs];
+            double[] lost = new double[pairs];
+            // The negative pairs warm up. The order alternates, so that a drift favours neither.
+            for (int pair = -pairs / 4; pair < pairs; pair++) {
+                int at = Math.max(0, pair);
+                if (pair % 2 == 0) {
+                    without[at] = round(pool);
+                    with[at] = recordedRound(pool);
+                } else {
+                    with[at] = recordedRound(pool);
+                    without[at] = round(pool);
+                }
+                lost[at] = without[at] - with[at];
+            }
+            double base = mean(Arrays.stream(without));
+            double loss = mean(Arrays.stream(lost));
+            double error = Math.sqrt(mean(Arrays.stream(lost).map(each -> Math.pow(each - loss, 2))) / (pairs - 1));
+            return Map.of(WITHOUT, base, WITH, base - loss, COST, 100 * loss / base, MARGIN, 100 * 2 * error / base);
+        }
+    }
+
+    private static double recordedRound(CisternDataSource pool) throws InterruptedException {
+        try (var recorder = PoolRecorder.attach(pool)) {
+            double rate = round(pool);
+            requireRecorded(recorder, (long) (rate * ROUND.toMillis() / 2_000));
+            return rate;
+        }
+    }
+
+    private static double round(CisternDataSource pool) throws InterruptedException {
+        ClosedLoop.Totals totals = new ClosedLoop(pool, ReportTrial::query).run(CLIENTS, Thread::new, SETTLING, ROUND);
+        if (totals.errors() > 0) {
+            throw new IllegalStateException(totals.errors() + " queries failed");
+        }
+        return totals.perSecond();
+    }
+
+    private static Map<Metric, Double> memory() throws Exception {
+        try (OpenPool open = Contender.CISTERN.open(Database.noOp(), Contender.USUAL_SIZE)) {
+            var pool = (CisternDataSource) open.dataSource();
+            borrow(pool, 100_000);
+            double before = liveKilobytes();
+            try (var recorder = PoolRecorder.attach(pool)) {
+                borrow(pool, 1_000_000);
+                double early = liveKilobytes();
+                borrow(pool, 9_000_000);
+                double late = liveKilobytes();
+                requireRecorded(recorder, 10_000_000);
+                return Map.of(EARLY_HEAP, early - before, LATE_HEAP, late - before);
+            }
+        }
+    }
+
+    private static void borrow(CisternDataSource pool, int times) throws SQLException {
+        for (int i = 0; i < times; i++) {
+            try (Connection connection = pool.getConnection()) {
+                query(connection);
+            }
+        }
+    }
+
+    private static void query(Connection connection) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement("select 1");
+                ResultSet result = statement.executeQuery()) {
+            if (!result.next()) {
+                throw new SQLException("The query gave no row");
+            }
+        }
+    }
+
+    private static void requireRecorded(PoolRecorder recorder, long atLeast) {
+        long recorded = recorder.report().measurements().loans().executions();
+        if (recorded < atLeast) {
+            throw new IllegalStateException("The recorder saw " + recorded + " queries of " + atLeast);
+        }
+    }
+
+    /** Twice, as what waits for a cleaner outlives the first collection. */
+    private static double liveKilobytes() throws InterruptedException {
+        System.gc();
+        Thread.sleep(200);
+        System.gc();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(area -> area.getType() == MemoryType.HEAP)
+                .mapToDouble(area -> (double) area.getCollectionUsage().getUsed() / 1024)
+                .sum();
+    }
+
+    private static double mean(DoubleStream values) {
+        return values.average().orElseThrow();
+    }
+
+    private static int pairs(boolean quick) {
+        return quick ? 24 : 150;
+    }
+}
