@@ -241,7 +241,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return pool == null ? PoolStats.EMPTY : pool.stats();
     }
 
-    /** Judges the pool without queueing behind its borrowers, in a second at most. It starts the pool if need be. */
+    /** Judges the pool without queueing behind its borrowers, in a second at most (two with {@code hosts}). It starts the pool if need be. */
     public PoolHealth health() {
         return starter.health();
     }

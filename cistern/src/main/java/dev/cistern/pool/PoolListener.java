@@ -4,7 +4,8 @@ import java.time.Duration;
 
 /**
  * Hears what a pool does. Calls come in order on one of the pool's threads, shortly after the fact, so a slow or
- * failing listener harms no borrower. If thousands of events back up behind it, the newest are dropped.
+ * failing listener harms no borrower. If thousands of events back up behind it, the newest are dropped. A pool of
+ * several hosts has such a thread for each.
  */
 public interface PoolListener {
     /** A resource was opened. */

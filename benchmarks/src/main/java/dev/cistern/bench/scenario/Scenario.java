@@ -15,6 +15,7 @@ public enum Scenario {
     LEASES,
     BURST,
     IDLE,
+    FAILOVER,
     REPORT,
     FAULTS;
 
@@ -31,6 +32,7 @@ public enum Scenario {
             case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
             case REPORT -> ReportTrial.report(arena);
+            case FAILOVER -> FailoverTrial.report(arena);
             case FAULTS -> FaultsTrial.report(arena);
             case IDLE -> {
                 WakeUpTrial.compare(arena);

@@ -2,13 +2,12 @@ package dev.cistern.internal.hosts;
 
 import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.PoolTime;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The questioning of one host, with one question out at most. Only the {@link Watch}'s thread calls it. */
 final class Inquiry {
-    /** After this a host counts as silent, though its answer is still welcome. */
-    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
+    /** After this part of {@code validationTimeout} a host counts as silent, though its answer is still welcome. */
+    private static final int PATIENCE_DIVISOR = 3;
 
     final Host host;
     private final Runnable whenAnswered;
@@ -60,7 +59,7 @@ final class Inquiry {
         if (!asking && now - askedAt >= interval) {
             asking = true;
             // The first question includes a login, and perhaps loading the driver.
-            silentAt = now + (askedAt < 0 ? host.pool.engine().limits().validationTimeout() : PATIENCE);
+            silentAt = now + host.pool.engine().limits().validationTimeout() / (askedAt < 0 ? 1 : PATIENCE_DIVISOR);
             askedAt = now;
             host.probe.pool.engine().work(() -> {
                 arrived = host.probe.ask(now);

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The life cycle and administration that both servers share. Subclasses supply the commands and the SQL. */
-abstract class LocalServer implements DatabaseServer {
+abstract class LocalServer implements ReplicatedServer {
     /** Names the default user and the default database, and starts the names of generated ones. */
     static final String APP = "app";
 
@@ -30,16 +30,23 @@ abstract class LocalServer implements DatabaseServer {
 
     final ServerFolder folder;
     final boolean tls;
-    private final Login admin = new Login("admin", newPassword());
-    private final Login application = new Login(APP, newPassword());
+
+    /** The server that this one began as a replica of. */
+    final @Nullable LocalServer source;
+
+    private final Login admin;
+    private final Login application;
     private final AtomicInteger names = new AtomicInteger();
     private final Thread closeAtExit = new Thread(this::dispose, "close-database-server");
     private volatile int port;
     private @Nullable ChildProcess process;
     private boolean closed;
 
-    LocalServer(String packageAccount, boolean tls) {
+    LocalServer(String packageAccount, boolean tls, @Nullable LocalServer source) {
         this.tls = tls;
+        this.source = source;
+        admin = source != null ? source.admin : new Login("admin", newPassword());
+        application = source != null ? source.application : new Login(APP, newPassword());
         folder = new ServerFolder(packageAccount);
     }
 
@@ -54,6 +61,9 @@ abstract class LocalServer implements DatabaseServer {
     abstract void signalCrash(ChildProcess server);
 
     abstract void createDefaultDatabase() throws SQLException;
+
+    /** Returns once the application user can log in. */
+    abstract void beginReplicating(LocalServer primary) throws SQLException;
 
     abstract List<String> createUserSql(String user, String password);
 
@@ -74,8 +84,12 @@ abstract class LocalServer implements DatabaseServer {
             createDataFolder();
             if (tls) createCertificate();
             startOnFreePort();
-            createDefaultDatabase();
-            createUser(user(), password());
+            if (source == null) {
+                createDefaultDatabase();
+                createUser(user(), password());
+            } else {
+                beginReplicating(source);
+            }
             ready = true;
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot set up " + this, e);

@@ -1,5 +1,6 @@
 package dev.cistern.testkit.server;
 
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.net.Loopback;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,25 +27,33 @@ public final class MariaDbServer extends LocalServer {
 
     private final Path installer;
     private final Path daemon;
+    private final boolean logsChanges;
 
-    private MariaDbServer(Path installer, Path daemon, boolean tls) {
-        super("mysql", tls);
+    private MariaDbServer(
+            Path installer, Path daemon, boolean tls, boolean logsChanges, @Nullable MariaDbServer source) {
+        super("mysql", tls, source);
+        this.logsChanges = logsChanges;
         this.installer = installer;
         this.daemon = daemon;
     }
 
     /** Starts a server for the caller alone. Without MariaDB the test is skipped, or fails when {@code CI=true}. */
     public static MariaDbServer launch() {
-        return launch(false);
+        return launch(false, false, null);
     }
 
     /** As {@link #launch()}, also offering TLS with a self-signed certificate. */
     public static MariaDbServer launchWithTls() {
-        return launch(true);
+        return launch(true, false, null);
     }
 
-    private static MariaDbServer launch(boolean tls) {
-        var server = new MariaDbServer(program("mariadb-install-db"), program("mariadbd"), tls);
+    /** As {@link #launch()}, with the binary log that {@link #launchReplica} needs. */
+    public static MariaDbServer launchPrimary() {
+        return launch(false, true, null);
+    }
+
+    private static MariaDbServer launch(boolean tls, boolean logsChanges, @Nullable MariaDbServer source) {
+        var server = new MariaDbServer(program("mariadb-install-db"), program("mariadbd"), tls, logsChanges, source);
         server.install();
         return server;
     }
@@ -71,6 +80,46 @@ public final class MariaDbServer extends LocalServer {
     }
 
     @Override
+    public MariaDbServer launchReplica() {
+        if (!logsChanges) throw new IllegalStateException("Only a server from launchPrimary() can have replicas");
+        return launch(false, true, this);
+    }
+
+    @Override
+    public void promote() throws SQLException {
+        execute("stop slave", "reset slave all", "set global read_only = false");
+    }
+
+    @Override
+    public void follow(ReplicatedServer primary) throws SQLException {
+        Login admin = primary.adminLogin();
+        String change =
+                "change master to master_host = %s, master_port = %d, master_user = %s, master_password = %s, master_use_gtid = slave_pos"
+                        .formatted(
+                                quoted(Loopback.HOST), primary.port(), quoted(admin.user()), quoted(admin.password()));
+        executeIn("mysql", "stop slave", change, "start slave");
+    }
+
+    @Override
+    public void setApplying(boolean applying) throws SQLException {
+        execute((applying ? "start" : "stop") + " slave sql_thread");
+    }
+
+    /** It starts empty, and replays the primary's whole log. */
+    @Override
+    void beginReplicating(LocalServer primary) throws SQLException {
+        follow(primary);
+        Await.until("the application user has reached the replica", () -> {
+            try {
+                connect().close();
+                return true;
+            } catch (SQLException notYet) {
+                return false;
+            }
+        });
+    }
+
+    @Override
     String failedLoginMessage(String user) {
         return "Access denied for user " + quoted(user);
     }
@@ -82,7 +131,7 @@ public final class MariaDbServer extends LocalServer {
         String admin = account(adminLogin().user());
         folder.write(
                 INIT_FILE,
-                "create user if not exists " + admin + " identified by "
+                "set sql_log_bin = 0;\ncreate user if not exists " + admin + " identified by "
                         + quoted(adminLogin().password()) + ";\n" + "grant all on *.* to " + admin
                         + " with grant option;\n");
     }
@@ -98,6 +147,13 @@ public final class MariaDbServer extends LocalServer {
                 "--character-set-server=utf8mb4",
                 "--max-connections=400",
                 "--back-log=400");
+        if (logsChanges) {
+            arguments.addAll(
+                    List.of("--log-bin=changes", "--relay-log=relay", "--log-slave-updates", "--server-id=" + port()));
+        }
+        if (source != null) {
+            arguments.add("--read-only");
+        }
         if (tls) {
             arguments.add("--ssl-key=" + folder.resolve(TLS_KEY));
             arguments.add("--ssl-cert=" + folder.resolve(TLS_CERTIFICATE));

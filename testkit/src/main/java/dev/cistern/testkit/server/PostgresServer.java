@@ -31,8 +31,8 @@ public final class PostgresServer extends LocalServer {
 
     private final Path initdb;
 
-    private PostgresServer(Path initdb, boolean tls) {
-        super("postgres", tls);
+    private PostgresServer(Path initdb, boolean tls, @Nullable PostgresServer source) {
+        super("postgres", tls, source);
         this.initdb = initdb;
     }
 
@@ -47,7 +47,7 @@ public final class PostgresServer extends LocalServer {
     }
 
     private static PostgresServer launch(boolean tls) {
-        var server = new PostgresServer(Programs.require("initdb", debianFolders(), "postgresql"), tls);
+        var server = new PostgresServer(Programs.require("initdb", debianFolders(), "postgresql"), tls, null);
         server.install();
         return server;
     }
@@ -70,6 +70,48 @@ public final class PostgresServer extends LocalServer {
         Await.until("the server has reloaded its settings", () -> startsSessionsReadOnly() == readOnly);
     }
 
+    @Override
+    public PostgresServer launchReplica() throws SQLException {
+        // Each copy ends a log segment, which earlier standbys may still need. They inherit both settings.
+        execute(
+                "alter system set wal_keep_size = '256MB'",
+                "alter system set wal_retrieve_retry_interval = '100ms'",
+                "select pg_reload_conf()");
+        var replica = new PostgresServer(initdb, false, this);
+        replica.install();
+        return replica;
+    }
+
+    @Override
+    public void promote() {
+        folder.spawn(
+                        initdb.resolveSibling("pg_ctl"),
+                        List.of("promote", "--wait", "--pgdata=" + folder.resolve("data")))
+                .awaitSuccess();
+    }
+
+    @Override
+    public void follow(ReplicatedServer primary) throws SQLException {
+        execute(
+                "alter system set primary_conninfo = " + quoted(connectionText(primary), "'"),
+                "select pg_reload_conf()");
+    }
+
+    @Override
+    public void setApplying(boolean applying) throws SQLException {
+        execute(applying ? "select pg_wal_replay_resume()" : "select pg_wal_replay_pause()");
+    }
+
+    /** The copy has the users, and knows its primary. */
+    @Override
+    void beginReplicating(LocalServer primary) {}
+
+    private static String connectionText(DatabaseServer server) {
+        Login admin = server.adminLogin();
+        return "host=%s port=%d user=%s password=%s"
+                .formatted(Loopback.HOST, server.port(), admin.user(), admin.password());
+    }
+
     private boolean startsSessionsReadOnly() {
         try (Connection connection = admin();
                 Statement statement = connection.createStatement();
@@ -87,6 +129,17 @@ public final class PostgresServer extends LocalServer {
 
     @Override
     void createDataFolder() {
+        if (source != null) {
+            List<String> copy = List.of(
+                    "--pgdata=" + folder.resolve("data"),
+                    "--dbname=" + connectionText(source),
+                    "--write-recovery-conf",
+                    "--checkpoint=fast",
+                    "--no-manifest",
+                    "--no-sync");
+            folder.spawn(initdb.resolveSibling("pg_basebackup"), copy).awaitSuccess();
+            return;
+        }
         folder.write(PASSWORD_FILE, adminLogin().password());
         List<String> arguments = List.of(
                 "--pgdata=" + folder.resolve("data"),
@@ -114,7 +167,7 @@ public final class PostgresServer extends LocalServer {
 
     @Override
     String readyMessage() {
-        return "ready to accept connections";
+        return "ready to accept";
     }
 
     @Override
