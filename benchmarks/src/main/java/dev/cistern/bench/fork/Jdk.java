@@ -45,7 +45,7 @@ public record Jdk(Path home, Runtime.Version version) {
         }
     }
 
-    Path launcher() {
+    public Path launcher() {
         return home.resolve("bin").resolve("java");
     }
 

@@ -13,4 +13,9 @@ public record Database(String driverClass, String url, String user, String passw
     public static Database noOp(Duration connectTime) {
         return new Database(NoOpDriver.class.getName(), NoOpDriver.url(connectTime), "bench", "bench");
     }
+
+    /** The same database through another port, such as a proxy's. */
+    public Database movedTo(int fromPort, int toPort) {
+        return new Database(driverClass, url.replace(":" + fromPort + "/", ":" + toPort + "/"), user, password);
+    }
 }

@@ -78,11 +78,16 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
     /** For a feature that only Tomcat JDBC shares. */
     static void compareWithTomcat(Arena arena, Workload workload, String title, String method)
             throws IOException, InterruptedException {
+        compareWith(Contender.TOMCAT, arena, workload, title, method);
+    }
+
+    static void compareWith(Contender peer, Arena arena, Workload workload, String title, String method)
+            throws IOException, InterruptedException {
         Options options = arena.options();
         for (int threads : threadCounts(arena, List.of(1))) {
             var lineup = new Lineup(arena, options.jdk);
             for (Contender pool : options.pools) {
-                if (pool == Contender.CISTERN || pool == Contender.TOMCAT) {
+                if (pool == Contender.CISTERN || pool == peer) {
                     lineup.add(pool.title(), workload.trial(pool, threads, options));
                 }
             }

@@ -10,7 +10,10 @@ public enum Scenario {
     USERS,
     ASYNC,
     GENERIC,
+    MICROMETER,
     TRANSACTIONS,
+    FRAMEWORKS,
+    COLDSTART,
     SATURATED,
     LEASES,
     BURST,
@@ -28,6 +31,9 @@ public enum Scenario {
             case ASYNC -> AsyncBenchmark.compare(arena);
             case GENERIC -> GenericBenchmark.compare(arena);
             case TRANSACTIONS -> TransactionsTrial.compare(arena);
+            case MICROMETER -> MicrometerBenchmark.compare(arena);
+            case FRAMEWORKS -> FrameworksTrial.compare(arena);
+            case COLDSTART -> ColdStart.compare(arena);
             case SATURATED -> SaturatedTrial.compare(arena);
             case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);

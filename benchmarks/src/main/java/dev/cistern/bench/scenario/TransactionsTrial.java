@@ -51,7 +51,7 @@ record TransactionsTrial(Contender pool, Database direct, int port, boolean quic
     @Override
     public Map<Metric, Double> measure() throws Exception {
         try (var proxy = new FaultProxy(port);
-                var open = pool.open(through(proxy), Contender.USUAL_SIZE)) {
+                var open = pool.open(direct.movedTo(port, proxy.port()), Contender.USUAL_SIZE)) {
             // Or a pool that fills itself in the background would have its connects counted.
             open.fill(Contender.USUAL_SIZE);
             Runnable transaction = transactionOn(open.dataSource());
@@ -69,11 +69,6 @@ record TransactionsTrial(Contender pool, Database direct, int port, boolean quic
     @Override
     public Duration expectedTime() {
         return window(quick).multipliedBy(2).plusSeconds(3);
-    }
-
-    private Database through(FaultProxy proxy) {
-        String url = direct.url().replace(":" + port + "/", ":" + proxy.port() + "/");
-        return new Database(direct.driverClass(), url, direct.user(), direct.password());
     }
 
     private static Runnable transactionOn(DataSource dataSource) {
