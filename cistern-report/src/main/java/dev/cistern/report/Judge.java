@@ -60,13 +60,16 @@ final class Judge {
         if (misuse.nested() + misuse.selfBlocked() > 0) {
             findings.add(nested());
         }
+        if (isShortOfCpu()) {
+            findings.add(shortOfCpu());
+        }
         if (databaseIsSlow()) {
             findings.add(slowDatabase());
         }
         if (isHeldIdle()) {
             findings.add(heldIdle());
         }
-        if (queueing && !databaseIsSlow() && !isHeldIdle() && !isStarvedByMisuse()) {
+        if (queueing && !databaseIsSlow() && !isHeldIdle() && !isStarvedByMisuse() && !isShortOfCpu()) {
             findings.add(new Finding(Verdict.POOL_TOO_SMALL, queueEvidence().strip(), "Raise maxSize."));
         }
         return findings.isEmpty() ? List.of(nothingWrong()) : findings;
@@ -78,6 +81,9 @@ final class Judge {
         }
         if (isStarvedByMisuse()) {
             return sizer.keep("Leaks and nested borrows use up a pool of any size. Fix them, and record again.");
+        }
+        if (isShortOfCpu()) {
+            return sizer.keep("The connections that it has are not kept busy, so more would not help.");
         }
         if (loans.count() == 0) {
             return sizer.keep("No loan has ended, so there is nothing to size the pool by.");
@@ -173,6 +179,28 @@ final class Judge {
                         .formatted(count(measured.maxSize(), "thread")));
     }
 
+    /** A loan is timed from when its thread runs, so the time that loans do not account for went to scheduling. */
+    private boolean isShortOfCpu() {
+        boolean hasUntimedLoans = misuse.leaked() + misuse.forgotten() > 0
+                || measured.holders().stream().anyMatch(holder -> holder.heldMillis() > measured.seconds() * 1_000);
+        return queueing
+                && !hasUntimedLoans
+                && loans.count() >= (long) ENOUGH * measured.maxSize()
+                && loans.heldMillis() < capacityWhileFullMillis() / 4;
+    }
+
+    private double capacityWhileFullMillis() {
+        return sizer.fullShare() * measured.maxSize() * measured.seconds() * 1_000;
+    }
+
+    private Finding shortOfCpu() {
+        return new Finding(
+                Verdict.SHORT_OF_CPU,
+                "While borrowers queued, connections were with a running borrower for at most %s of the time.%s"
+                        .formatted(percent(loans.heldMillis(), capacityWhileFullMillis()), queueEvidence()),
+                "Look at this machine's load, its CPU limit and its garbage collection, or run fewer threads.");
+    }
+
     private boolean databaseIsSlow() {
         return loans.sqlMillis() > loans.idleMillis()
                 && (meanStatementMillis() >= SLOW_STATEMENT_MILLIS || isContended());
@@ -180,7 +208,7 @@ final class Judge {
 
     /** Fewer connections than the stretch cannot have caused it. */
     private boolean isContended() {
-        return queueing && measured.maxSize() >= CONTENDED_STRETCH && stretch() >= CONTENDED_STRETCH;
+        return queueing && !isShortOfCpu() && measured.maxSize() >= CONTENDED_STRETCH && stretch() >= CONTENDED_STRETCH;
     }
 
     private double meanStatementMillis() {

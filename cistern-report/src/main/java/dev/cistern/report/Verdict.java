@@ -8,6 +8,8 @@ public enum Verdict {
     LEAK("Connections leak"),
     /** A thread borrows while it already holds a connection. */
     NESTED_BORROWS("Threads borrow a second connection while they hold one"),
+    /** Borrowers queue because threads that were given a connection are not being run. */
+    SHORT_OF_CPU("The application is short of CPU"),
     /** The time goes to SQL, and more connections would not help. */
     DATABASE_SLOW("The database is slow"),
     /** Connections are on loan but run no SQL. */

@@ -146,6 +146,18 @@ class JudgeTest {
     }
 
     @Test
+    void aFullPoolWhoseLoansDoNotFillItIsShortOfCpuAndIsNotGrown() {
+        figures.overloaded().arrivalsInSecond = second -> 40;
+        figures.bestSql = 2;
+        assertVerdicts(Verdict.SHORT_OF_CPU);
+        assertThat(size()).isEqualTo(10);
+        assertThat(figures.report().findings().get(0).evidence()).contains("at most 8%");
+
+        figures.misuse = new Misuse(0, 9, "", 0, 0, "");
+        assertThat(figures.report().verdicts()).contains(LEAK).doesNotContain(Verdict.SHORT_OF_CPU);
+    }
+
+    @Test
     void aPoolStarvedByMisuseIsNotGrown() {
         figures.overloaded().misuse = new Misuse(0, 3, "", 0, 0, "");
         assertVerdicts(LEAK);
