@@ -2,6 +2,7 @@ package dev.cistern.jta;
 
 import dev.cistern.internal.jdbc.Enlistment;
 import dev.cistern.internal.jdbc.Physical;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
@@ -214,6 +215,8 @@ abstract class Branch extends Resource {
                 throw rolledBack("the database refused to commit it", false, e);
             }
             settle(State.UNKNOWN, false);
+            // Narayana calls this a rollback for a last resource, and Atomikos by default says nothing.
+            Vendor.LOG.log(Level.WARNING, () -> "The commit of " + committed + " may or may not have happened", e);
             throw unknownOutcome(e);
         }
         settle(State.COMMITTED, true);

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,9 @@ public abstract sealed class FaultTarget permits StubDatabase, StubConnection {
 
     private static <F extends Fault> F add(Map<String, List<Fault>> faults, String call, F fault) {
         // A misspelt name would never match, and its test would pass for the wrong reason.
-        if (!call.equals("connect") && !isMethod("java.sql.", call) && !isMethod("javax.sql.", call)) {
+        if (!call.equals("connect")
+                && Stream.of("java.sql.", "javax.sql.", "javax.transaction.xa.")
+                        .noneMatch(prefix -> isMethod(prefix, call))) {
             throw new IllegalArgumentException("No such JDBC call: " + call);
         }
         faults.computeIfAbsent(call, name -> new CopyOnWriteArrayList<>()).add(fault);

@@ -1,7 +1,6 @@
 package dev.cistern.testkit.stub;
 
 import java.lang.reflect.Method;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ record Invocation(Method method, List<@Nullable Object> arguments) {
         return arity() > 0 && argument(0) instanceof String text ? text : null;
     }
 
-    boolean mayThrow(Class<? extends SQLException> type) {
+    boolean mayThrow(Class<? extends Exception> type) {
         return Arrays.stream(method.getExceptionTypes()).anyMatch(declared -> declared.isAssignableFrom(type));
     }
 }

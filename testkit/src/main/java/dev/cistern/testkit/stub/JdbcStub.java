@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** What every stub JDBC object does with a call: record it, watch for double lending, apply faults, then answer. */
@@ -134,7 +135,8 @@ class JdbcStub implements InvocationHandler {
     }
 
     /** {@code setClientInfo} declares only a subclass of SQLException. */
-    private static SQLException asDeclared(Invocation call, SQLException failure) {
+    private static Exception asDeclared(Invocation call, SQLException failure) {
+        if (call.mayThrow(XAException.class)) return XaResourceStub.translate(failure);
         if (call.mayThrow(failure.getClass()) || !call.mayThrow(SQLClientInfoException.class)) return failure;
         return new SQLClientInfoException(
                 failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), Map.of(), failure);

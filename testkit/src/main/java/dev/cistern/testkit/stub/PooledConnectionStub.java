@@ -14,8 +14,8 @@ final class PooledConnectionStub extends JdbcStub {
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Logical> current = new AtomicReference<>();
 
-    PooledConnectionStub(StubConnection session) {
-        super(session, null, PooledConnection.class);
+    PooledConnectionStub(StubConnection session, Class<? extends PooledConnection> type) {
+        super(session, null, type);
     }
 
     @Override
@@ -33,6 +33,9 @@ final class PooledConnectionStub extends JdbcStub {
                 if (call.argument(0) instanceof ConnectionEventListener listener) listeners.add(listener);
             }
             case "removeConnectionEventListener" -> listeners.remove(call.argument(0));
+            case "getXAResource" -> {
+                return new XaResourceStub(session).proxy();
+            }
             case "close" -> session.close();
             default -> {}
         }

@@ -13,6 +13,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import javax.sql.ConnectionPoolDataSource;
 import javax.sql.DataSource;
+import javax.sql.XADataSource;
+import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** An in-memory stand-in for a database server, with an account of every connection made to it. */
@@ -28,6 +30,10 @@ public final class StubDatabase extends FaultTarget implements AutoCloseable {
     private int connectAttempts;
     private int connecting;
     private int closed;
+
+    /** The writes of each prepared branch. */
+    final Map<Xid, List<String>> prepared = new ConcurrentHashMap<>();
+
     private int mostOpenAtOnce;
 
     public StubDatabase() {
@@ -45,6 +51,15 @@ public final class StubDatabase extends FaultTarget implements AutoCloseable {
 
     public ConnectionPoolDataSource connectionPoolDataSource() {
         return new StubSource.Pooled(this);
+    }
+
+    public XADataSource xaDataSource() {
+        return new StubSource.Xa(this);
+    }
+
+    /** The branches that have been prepared and not finished. They outlive their connections. */
+    public List<Xid> inDoubt() {
+        return List.copyOf(prepared.keySet());
     }
 
     /** Adds a user or changes a password. Once any user exists, other logins fail with SQLState 28P01. */

@@ -10,6 +10,8 @@ import javax.sql.CommonDataSource;
 import javax.sql.ConnectionPoolDataSource;
 import javax.sql.DataSource;
 import javax.sql.PooledConnection;
+import javax.sql.XAConnection;
+import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The data sources of a stub database. Each is of one kind only, so a pool cannot take the other route. */
@@ -96,7 +98,25 @@ abstract class StubSource implements CommonDataSource {
         public @Nullable PooledConnection getPooledConnection(@Nullable String user, @Nullable String password)
                 throws SQLException {
             return database.connect(login(user, password), PooledConnection.class, connection ->
-                    (PooledConnection) new PooledConnectionStub(connection).proxy());
+                    (PooledConnection) new PooledConnectionStub(connection, PooledConnection.class).proxy());
+        }
+    }
+
+    static final class Xa extends StubSource implements XADataSource {
+        Xa(StubDatabase database) {
+            super(database);
+        }
+
+        @Override
+        public @Nullable XAConnection getXAConnection() throws SQLException {
+            return getXAConnection(null, null);
+        }
+
+        @Override
+        public @Nullable XAConnection getXAConnection(@Nullable String user, @Nullable String password)
+                throws SQLException {
+            return database.connect(login(user, password), XAConnection.class, connection ->
+                    (XAConnection) new PooledConnectionStub(connection, XAConnection.class).proxy());
         }
     }
 }
