@@ -14,6 +14,7 @@ public enum Scenario {
     TRANSACTIONS,
     FRAMEWORKS,
     COLDSTART,
+    XA,
     SATURATED,
     LEASES,
     BURST,
@@ -34,6 +35,10 @@ public enum Scenario {
             case MICROMETER -> MicrometerBenchmark.compare(arena);
             case FRAMEWORKS -> FrameworksTrial.compare(arena);
             case COLDSTART -> ColdStart.compare(arena);
+            case XA -> {
+                XaBenchmark.compare(arena);
+                XaTrial.compare(arena);
+            }
             case SATURATED -> SaturatedTrial.compare(arena);
             case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.logging.LogManager;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,6 +38,14 @@ public final class Soak implements Callable<Integer> {
             paramLabel = "name",
             description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
     private List<Product> products = List.of(Product.values());
+
+    @Option(
+            names = "--xa",
+            arity = "0..1",
+            fallbackValue = "10000",
+            paramLabel = "N",
+            description = "Instead, makes N two-phase transfers between both databases. Default: 10000.")
+    private @Nullable Integer xaTransfers;
 
     @Option(names = "--verbose", description = "Show what the pool and the drivers log.")
     private boolean verbose;
@@ -67,6 +76,13 @@ public final class Soak implements Callable<Integer> {
             LogManager.getLogManager().reset();
         }
         PrintWriter out = command.commandLine().getOut();
+        if (xaTransfers != null) {
+            if (xaTransfers < 1) {
+                throw new ParameterException(command.commandLine(), "--xa must be at least 1, not " + xaTransfers);
+            }
+            out.printf("XA, seed %d%n", seed);
+            return report(XaSoak.run(xaTransfers, seed, out), out) ? 0 : 1;
+        }
         boolean passed = true;
         for (Product product : products) {
             out.printf("%s, seed %d%n", product.title(), seed);

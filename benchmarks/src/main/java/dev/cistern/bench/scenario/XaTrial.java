@@ -1,0 +1,103 @@
+package dev.cistern.bench.scenario;
+
+import dev.cistern.bench.faults.Product;
+import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.pools.Database;
+import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.report.Metric;
+import dev.cistern.bench.report.Table;
+import dev.cistern.bench.xa.LogFolder;
+import dev.cistern.bench.xa.Narayana;
+import dev.cistern.bench.xa.XaPool;
+import dev.cistern.bench.xa.XaSide;
+import dev.cistern.testkit.net.FaultProxy;
+import jakarta.transaction.TransactionManager;
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.opentest4j.TestAbortedException;
+
+/** Two-phase commits between real servers. */
+record XaTrial(Contender pool, Server from, Server to, boolean quick) implements Trial {
+    private static final String TITLE = "Transfers between PostgreSQL and MariaDB";
+    private static final Metric RATE = Metric.higherIsBetter("transfers/s", 0);
+    private static final Metric ROUND_TRIPS = Metric.lowerIsBetter("round trips each", 2);
+
+    record Server(Database direct, int port) implements Serializable {
+        static Server of(XaSide side) {
+            return new Server(side.at(side.server().port()), side.server().port());
+        }
+
+        Database through(FaultProxy proxy) {
+            String url = direct.url().replace(":" + port + "/", ":" + proxy.port() + "/");
+            return new Database(direct.driverClass(), url, direct.user(), direct.password());
+        }
+    }
+
+    static void compare(Arena arena) throws IOException, InterruptedException {
+        boolean quick = arena.options().quick;
+        String method = """
+                One thread loops an update on each server and a two-phase commit under Narayana, for %d s after as long a
+                warm-up. A proxy counts the round trips.""".formatted(window(quick).toSeconds());
+        try (var postgres = XaSide.launch(Product.POSTGRESQL);
+                var maria = XaSide.launch(Product.MARIADB)) {
+            var lineup = new Lineup(arena, arena.options().jdk);
+            for (Contender pool : arena.options().pools) {
+                if (XaPool.CONTENDERS.contains(pool)) {
+                    lineup.add(pool.title(), new XaTrial(pool, Server.of(postgres), Server.of(maria), quick));
+                }
+            }
+            lineup.compare(new Table(TITLE, method, List.of(RATE), List.of(ROUND_TRIPS)));
+        } catch (TestAbortedException notInstalled) {
+            arena.skip(TITLE, String.valueOf(notInstalled.getMessage()));
+        } catch (SQLException e) {
+            throw new IOException("The tables could not be made", e);
+        }
+    }
+
+    @Override
+    public Map<Metric, Double> measure() throws Exception {
+        try (var log = LogFolder.create();
+                var fromProxy = new FaultProxy(from.port());
+                var toProxy = new FaultProxy(to.port())) {
+            TransactionManager manager = Narayana.start(log.path(), 120);
+            try (OpenPool debits = XaPool.open(pool, from.through(fromProxy), manager);
+                    OpenPool credits = XaPool.open(pool, to.through(toProxy), manager)) {
+                repeat(manager, debits, credits);
+                fromProxy.resetCounters();
+                toProxy.resetCounters();
+                long start = System.nanoTime();
+                double count = repeat(manager, debits, credits);
+                return Map.of(
+                        RATE, count * 1e9 / (System.nanoTime() - start),
+                        ROUND_TRIPS, (fromProxy.roundTrips() + toProxy.roundTrips()) / count);
+            }
+        }
+    }
+
+    @Override
+    public Duration expectedTime() {
+        return window(quick).multipliedBy(2).plusSeconds(5);
+    }
+
+    private int repeat(TransactionManager manager, OpenPool debits, OpenPool credits) throws Exception {
+        long end = System.nanoTime() + window(quick).toNanos();
+        int count = 0;
+        do {
+            int account = count++ % XaSide.ACCOUNTS;
+            manager.begin();
+            XaSide.credit(debits.dataSource(), account, -1);
+            XaSide.credit(credits.dataSource(), account, 1);
+            manager.commit();
+        } while (System.nanoTime() - end < 0);
+        return count;
+    }
+
+    private static Duration window(boolean quick) {
+        return Duration.ofSeconds(quick ? 1 : 5);
+    }
+}
