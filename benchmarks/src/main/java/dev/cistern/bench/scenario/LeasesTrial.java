@@ -80,8 +80,17 @@ record LeasesTrial(Contender pool, Database database, int poolSize, boolean quic
         leasing.setPassword(database.password());
         leasing.setMaxSize(poolSize);
         leasing.setLeaseMode(LeaseMode.TRANSACTION);
-        leasing.start();
-        return new OpenPool(leasing, leasing::close);
+        var open = new OpenPool(leasing, leasing::close);
+        // Handles alone open nothing. Their transactions make the pool as full as its peers are at the start.
+        List<Connection> handles = open.hold(poolSize);
+        for (Connection handle : handles) {
+            handle.setAutoCommit(false);
+            SaturatedTrial.selectOne(handle);
+        }
+        for (Connection handle : handles) {
+            handle.close();
+        }
+        return open;
     }
 
     private static Database database(PostgresServer server, String url) {
