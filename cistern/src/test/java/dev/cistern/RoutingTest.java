@@ -213,6 +213,21 @@ class RoutingTest extends HostsFixture {
     }
 
     @Test
+    void handlesThatAreAlreadyOutStopWritingOnceThereAreTwoPrimaries() throws Exception {
+        try (Connection writer = pool.getConnection();
+                Connection reader = reader()) {
+            execute(writer, "insert before");
+            serverOf(reader).become(Role.PRIMARY);
+            advanceUntil(ofSeconds(2), () -> pool.health().detail().split("is a primary", -1).length == 3);
+            reader.setReadOnly(false);
+            assertThatThrownBy(() -> execute(writer, "insert after")).hasMessageContaining("no longer the one primary");
+            pool.setFailFast(true);
+            assertThatThrownBy(() -> execute(reader, "insert after")).isInstanceOf(SQLException.class);
+        }
+        assertThat(servers).noneMatch(server -> server.executed("insert after"));
+    }
+
+    @Test
     void anIdlePoolAsksNothingAndThenAsksBeforeItLends() throws Exception {
         write();
         run(ofSeconds(4));

@@ -86,6 +86,15 @@ final class Router implements Lender {
                                 && one.answer().role() == Role.PRIMARY);
     }
 
+    @Override
+    public boolean isSuperseded(Physical physical) {
+        // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
+        watch.want(watch.now());
+        View view = watch.view();
+        Host primary = view.routes().primary();
+        return primary != null ? primary.pool != physical.pool() : view.count(Role.PRIMARY) > 1;
+    }
+
     /** Waits for one answer from each host, and gives the host that such a borrower would go to. */
     Host awaitFirst(boolean readOnly) throws SQLException {
         watch.join();

@@ -4,6 +4,7 @@ import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
 import java.sql.Connection;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** One loan of a physical connection, as seen by a handle that may go through several. */
@@ -38,6 +39,15 @@ public final class Physical {
     /** Whether a transaction may be open. */
     public boolean hasWork() {
         return handle.session.working;
+    }
+
+    /** Asks the driver where it can tell, and otherwise takes manual commit on an unwrapped connection for a yes. */
+    public boolean mayHaveUnseenWork() throws SQLException {
+        Session session = handle.session;
+        return session.dialect.isKnownInTransaction(session.raw)
+                || (session.unwrapped
+                        && !session.dialect.rollsBackForFree(session.raw)
+                        && !session.raw.getAutoCommit());
     }
 
     public boolean isUnwrapped() {

@@ -25,6 +25,11 @@ public interface Lender {
         return true;
     }
 
+    /** Whether another host has become a primary since this connection was lent, instead of its own or beside it. */
+    default boolean isSuperseded(Physical physical) {
+        return false;
+    }
+
     /** Throws as a borrow would if the pool is closed. */
     void requireOpen() throws SQLException;
 }

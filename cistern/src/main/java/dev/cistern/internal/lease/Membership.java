@@ -18,6 +18,10 @@ final class Membership implements Enlistment.Heir {
             "(?is)(?:\\A|;)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:commit|rollback(?!\\s+(?:(?:work|transaction)\\s+)?to\\b))"
                     + "(?:\\s+(?:work|transaction|and|no|chain|release))*+\\s*+(?:;|--|/\\*|\\z)");
 
+    /** PostgreSQL's other ways. Only at the start, since END also closes blocks. */
+    private static final Pattern OTHER_COMPLETION =
+            Pattern.compile("(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:end|abort|prepare\\s+transaction)\\b");
+
     private final Tenancy tenancy;
 
     /** The one connection that the handle can use, since it has left something there that cannot be made again. */
@@ -30,7 +34,9 @@ final class Membership implements Enlistment.Heir {
     }
 
     static void requireNoLocalWork(Physical own) throws SQLException {
-        if (own.hasWork()) {
+        // What was done through a driver's own object is unseen, and starting a branch could commit it.
+        boolean unseen = (own.isUnwrapped() || own.hasEscaped()) && own.mayHaveUnseenWork();
+        if (own.hasWork() || unseen) {
             throw new SQLException(
                     "A connection with a local transaction open cannot join a global one; commit or roll back first",
                     "25000");
@@ -38,7 +44,7 @@ final class Membership implements Enlistment.Heir {
     }
 
     static void requireNoCompletion(String sql) throws SQLException {
-        if (COMPLETION.matcher(sql).find()) {
+        if (COMPLETION.matcher(sql).find() || OTHER_COMPLETION.matcher(sql).lookingAt()) {
             throw VirtualSettings.refusedInGlobalTransaction("COMMIT or ROLLBACK");
         }
     }

@@ -53,7 +53,7 @@ public final class Tenancy {
     /** Whether {@link #own} may be a replica's. */
     private boolean lentForReading;
 
-    private @Nullable Physical lastUsed;
+    private volatile @Nullable Physical lastUsed;
 
     Tenancy(Leases leases, @Nullable Credentials user, long timeout) {
         this.leases = leases;
@@ -78,10 +78,22 @@ public final class Tenancy {
 
     /** Takes over the connection of a finished global transaction, which holds this handle's session state. */
     void inherit(Physical physical) {
+        Physical before = own;
         pinned = true;
         own = physical;
+        if (before != null) {
+            before.giveBack();
+        }
         if (closed) {
             physical.giveBack();
+        }
+    }
+
+    /** A setting made in a transaction's connection must hold on the handle's own too, which it goes back to. */
+    void settingMadeOn(Physical changed) throws SQLException {
+        Physical kept = own;
+        if (kept != null && kept != changed) {
+            wanted.applyTo(kept.connection());
         }
     }
 
@@ -187,6 +199,9 @@ public final class Tenancy {
                     "This connection is no longer read-only, but cannot leave its replica: it has a transaction, a result or session state there. Borrow another",
                     "25006");
         }
+        if (local && footprint.writes() && !wouldTakeReplica() && leases.lender.isSuperseded(physical)) {
+            throw new SQLException("This connection's host is no longer the one primary. Borrow another", "25006");
+        }
         history.record(physical, footprint, !local || !leases.givesBack);
         Effect effect = physical.texts().effects().of(sql);
         if (!local && effect != Effect.ORDINARY) {
@@ -270,9 +285,11 @@ public final class Tenancy {
         }
         // The flag comes first, as in close: a connection that arrives after the look below is given back by attach.
         closed = true;
-        Physical physical = attached();
-        if (physical != null) {
-            physical.connection().abort(executor);
+        // Not attached(): the aborting thread's transaction need not be this handle's. An ended loan ignores the call.
+        for (Physical physical : new @Nullable Physical[] {lastUsed, own}) {
+            if (physical != null) {
+                physical.connection().abort(executor);
+            }
         }
     }
 

@@ -159,6 +159,7 @@ public abstract class VirtualSettings implements Connection {
                 tenancy.pin(PinReason.SETTING);
             } else {
                 tenancy.wanted.clientInfo.put(name, value);
+                tenancy.settingMadeOn(physical);
             }
             return true;
         });
@@ -237,6 +238,7 @@ public abstract class VirtualSettings implements Connection {
             } else {
                 tenancy.wanted.values.put(property, value);
                 Membership.changed(physical, property, value);
+                tenancy.settingMadeOn(physical);
                 tenancy.leases.remember(question, true);
             }
             return true;
