@@ -8,7 +8,7 @@ public class Product {
     @Id
     private long id;
 
-    private String name;
+    private String name = "";
     private int cents;
     private int stock;
 

@@ -1,5 +1,6 @@
 package dev.cistern.examples.service;
 
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.Query;
@@ -7,6 +8,7 @@ import org.springframework.data.jpa.repository.Query;
 /** The catalogue, through JPA. */
 public interface Products extends JpaRepository<Product, Long> {
     @Query("select cents from Product where id = :id")
+    @Nullable
     Integer price(long id);
 
     @Query("select stock from Product where id = :id")

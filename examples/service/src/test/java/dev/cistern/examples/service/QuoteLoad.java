@@ -3,6 +3,7 @@ package dev.cistern.examples.service;
 import dev.cistern.testkit.server.PostgresServer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -63,7 +64,7 @@ public final class QuoteLoad {
 
     /** Counts the quotes that arrive between two times. A bare socket leaves the machine's cores to the service. */
     private static int quotes(int port, long from, long until) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(60_000);
             byte[] buffer = new byte[1024];
             int served = 0;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.cistern.examples.service;
+
+import org.jspecify.annotations.NullMarked;
