@@ -189,6 +189,11 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return pool == null ? List.of() : pool.hostStatus();
     }
 
+    /** What the counts in {@link #stats} can reach: {@code maxSize}, for each of the {@code hosts} once started. */
+    public int capacity() {
+        return getMaxSize() * Math.max(1, hostStatus().size());
+    }
+
     public void resetSqlStats() {
         ifStarted(pool -> pool.sqlStatistics().clear());
     }

@@ -46,7 +46,7 @@ final class PoolMeters {
         gauge(shared + ".idle", "Idle connections", p -> p.stats().idle());
         gauge(shared + ".active", "Connections on loan", p -> p.stats().inUse());
         gauge(shared + ".pending", "Borrowers in the queue", p -> p.stats().waiting());
-        gauge(shared + ".max", "The most connections allowed", CisternDataSource::getMaxSize);
+        gauge(shared + ".max", "The most connections allowed", CisternDataSource::capacity);
         gauge(shared + ".min", "Connections kept open", CisternDataSource::getMinSize);
         count(
                 shared + ".timeout",

@@ -70,9 +70,9 @@ public final class CisternTelemetry implements AutoCloseable {
             Integer maxIdle = pool.getMaxIdle();
             count.record(stats.idle(), idle);
             count.record(stats.inUse(), used);
-            max.record(pool.getMaxSize(), named);
+            max.record(pool.capacity(), named);
             idleMin.record(pool.getMinSize(), named);
-            idleMax.record(maxIdle == null ? pool.getMaxSize() : Math.min(maxIdle, pool.getMaxSize()), named);
+            idleMax.record(maxIdle == null ? pool.capacity() : Math.min(maxIdle, pool.getMaxSize()), named);
             pending.record(stats.waiting(), named);
             timeouts.record(stats.timeouts(), named);
         };

@@ -137,7 +137,7 @@ final class Recording implements LoanListener, StatementListener {
     /** Called at each tick, and before a report. */
     synchronized void sample() {
         PoolStats stats = pool.stats();
-        int maxSize = pool.getMaxSize();
+        int maxSize = pool.capacity();
         long failed = incidents.failures().values().stream()
                 .mapToLong(Long::longValue)
                 .sum();
@@ -166,7 +166,7 @@ final class Recording implements LoanListener, StatementListener {
                 oneLine(pool.name()),
                 startedAt.toString(),
                 millis(now - began) / 1_000,
-                pool.getMaxSize(),
+                pool.capacity(),
                 pool.getLeaseMode(),
                 sum.borrows(incidents.failures()),
                 sum.loans(),

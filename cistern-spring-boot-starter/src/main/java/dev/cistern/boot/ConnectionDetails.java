@@ -1,6 +1,8 @@
 package dev.cistern.boot;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ReadFrom;
+import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jdbc.DatabaseDriver;
@@ -21,7 +23,7 @@ record ConnectionDetails(
     /** Supplies what the pool's own settings leave open. */
     void fillIn(CisternDataSource pool) {
         if (pool.getDataSource() == null) {
-            if (pool.getUrl() == null) {
+            if (pool.getUrl() == null && pool.getHosts() == null) {
                 pool.setUrl(url.get());
             }
             if (pool.getDriverClassName() == null) {
@@ -43,6 +45,9 @@ record ConnectionDetails(
     void impose(CisternDataSource pool) {
         pool.setDataSource(null);
         pool.setCredentialsProvider(null);
+        pool.setHosts(null);
+        pool.setReadFrom(ReadFrom.PRIMARY);
+        pool.setMaxReplicaLag(Duration.ZERO);
         pool.setUrl(url.get());
         pool.setUsername(username);
         pool.setPassword(password);

@@ -22,7 +22,7 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<CisternDataSourc
 
     @Override
     public Integer getMax() {
-        return getDataSource().getMaxSize();
+        return getDataSource().capacity();
     }
 
     @Override

@@ -47,6 +47,23 @@ class SelectionTest {
     }
 
     @Test
+    void severalHostsTakeThePlaceOfTheUrl() {
+        PostgresServer server = PostgresServer.shared();
+        String sameButReadOnly = server.url() + (server.url().contains("?") ? "&" : "?")
+                + "options=-c%20default_transaction_read_only=on";
+        try (App app = new App()
+                .with(
+                        "spring.datasource.username=" + server.user(),
+                        "spring.datasource.password=" + server.password(),
+                        "spring.datasource.cistern.max-size=3",
+                        "spring.datasource.cistern.hosts=" + sameButReadOnly + ", " + server.url())
+                .start()) {
+            assertThat(app.query("show transaction_read_only")).isEqualTo("off");
+            assertThat(app.pool().capacity()).isEqualTo(6);
+        }
+    }
+
+    @Test
     void backsOffForAnotherType() {
         try (App app = new App()
                 .with("spring.datasource.type=com.zaxxer.hikari.HikariDataSource")
