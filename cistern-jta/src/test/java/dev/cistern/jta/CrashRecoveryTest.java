@@ -79,20 +79,21 @@ class CrashRecoveryTest {
         postgres.start();
         maria.start();
 
-        int before = inDoubt();
+        List<String> before = inDoubt();
         tell("halt", "stopped in %s halt");
         for (Application application : applications) {
             application.process().getOutputStream().close();
             application.process().waitFor();
         }
-        // The steps leave 0, 1, 2 and 1 prepared branches, under each manager.
-        assertThat(before).isGreaterThanOrEqualTo(8);
-        assertThat(inDoubt()).isEqualTo(before + 8);
+        // The steps leave 0, 1, 2 and 1 prepared branches, under each manager. Atomikos retries the earlier rounds'
+        // by itself, so those may go at any time.
+        assertThat(before).hasSizeGreaterThanOrEqualTo(8);
+        assertThat(inDoubt()).filteredOn(branch -> !before.contains(branch)).hasSize(8);
 
         launch(true);
         Await.until("nothing is in doubt", PATIENCE, () -> {
             pause();
-            return inDoubt() == 0;
+            return inDoubt().isEmpty();
         });
         List<String> decided = new ArrayList<>();
         for (Manager manager : Manager.values()) {
@@ -106,8 +107,8 @@ class CrashRecoveryTest {
         }
     }
 
-    private static int inDoubt() {
-        return DRIVERS.stream().mapToInt(XaDriver::inDoubt).sum();
+    private static List<String> inDoubt() {
+        return DRIVERS.stream().flatMap(driver -> driver.inDoubt().stream()).toList();
     }
 
     /** Polling at full speed would take the CPU from what it waits for. */

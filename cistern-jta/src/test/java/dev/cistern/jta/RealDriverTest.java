@@ -53,7 +53,7 @@ class RealDriverTest extends UnderManager {
 
     @AfterEach
     void nothingIsInDoubt() {
-        assertThat(driver.inDoubt()).isZero();
+        assertThat(driver.inDoubt()).isEmpty();
     }
 
     @ParameterizedTest

@@ -8,7 +8,10 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import javax.sql.XADataSource;
 
@@ -40,9 +43,19 @@ enum XaDriver {
         return (XADataSource) source;
     }
 
-    int inDoubt() {
-        return query(this == MARIADB ? "XA RECOVER" : "select gid from pg_prepared_xacts")
-                .size();
+    List<String> inDoubt() {
+        String sql = this == MARIADB ? "XA RECOVER FORMAT='SQL'" : "select gid as data from pg_prepared_xacts";
+        try (Connection admin = server().admin();
+                Statement statement = admin.createStatement();
+                ResultSet rows = statement.executeQuery(sql)) {
+            List<String> branches = new ArrayList<>();
+            while (rows.next()) {
+                branches.add(rows.getString("data"));
+            }
+            return branches;
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
     }
 
     List<String> query(String sql) {
