@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Connections that fail while their transaction completes, and the resource that repairs that (XA-5, XA-6). */
+/** Connections that fail while their transaction completes, and the resource that repairs that. */
 @ParameterizedClass
 @EnumSource(Manager.class)
 class CompletionFailureTest extends UnderManager {

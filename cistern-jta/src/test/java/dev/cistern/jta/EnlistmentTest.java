@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Which connection a statement runs on, and when that connection goes back (XA-3, XA-4). */
+/** Which connection a statement runs on, and when that connection goes back. */
 @ParameterizedClass
 @EnumSource(Manager.class)
 class EnlistmentTest extends UnderManager {

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A rollback from another thread, as a reaper makes, against the application's next write (XA-1, XA-2). */
+/** A rollback from another thread, as a reaper makes, against the application's next write. */
 @ParameterizedClass
 @EnumSource(Manager.class)
 class FenceTest extends UnderManager {
