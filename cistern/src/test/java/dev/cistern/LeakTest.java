@@ -63,6 +63,8 @@ class LeakTest extends PoolFixture {
 
     @Test
     void anEndedThreadDoesNotKeepTheHandleThatItDropped() throws Exception {
+        // A recorded call would keep its thread, which on newer JDKs keeps its task and so the handle.
+        db.recordCalls(false);
         startSingle();
         useOnAnotherThread(pool.getConnection());
         collectUntil(() -> !leaks.isEmpty());

@@ -51,7 +51,7 @@ class VirtualThreadTest extends PoolFixture {
 
         connected.complete(null);
         assertThat(served.await(20, TimeUnit.SECONDS)).isTrue();
-        assertThat(connector.get()).contains("-worker-").doesNotContain("Virtual");
+        assertThat(connector.get()).startsWith("Thread[").contains("-worker-");
     }
 
     @Test
