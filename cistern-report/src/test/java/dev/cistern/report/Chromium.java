@@ -1,8 +1,8 @@
 package dev.cistern.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cistern.testkit.server.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ final class Chromium {
     /** Skips the calling test if Chromium is missing, or fails it when {@code CI=true}. */
     static Visit open(String html, Path folder) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
-                "chromium",
+                Programs.require("chromium", List.of(), "chromium").toString(),
                 "--headless",
                 "--disable-gpu",
                 "--disable-quic",
@@ -40,8 +40,10 @@ final class Chromium {
         }
         Path dom = folder.resolve("dom.html");
         Path log = folder.resolve("log.txt");
-        Process browser =
-                start(new ProcessBuilder(command).redirectOutput(dom.toFile()).redirectError(log.toFile()));
+        Process browser = new ProcessBuilder(command)
+                .redirectOutput(dom.toFile())
+                .redirectError(log.toFile())
+                .start();
         try {
             assertThat(browser.waitFor(100, TimeUnit.SECONDS))
                     .as("Chromium has ended")
@@ -56,16 +58,5 @@ final class Chromium {
                 Files.readAllLines(log).stream()
                         .filter(line -> line.contains(":CONSOLE"))
                         .toList());
-    }
-
-    private static Process start(ProcessBuilder builder) throws IOException {
-        try {
-            return builder.start();
-        } catch (IOException missing) {
-            assumeTrue(
-                    Boolean.parseBoolean(System.getenv("CI")),
-                    "Cannot find chromium. Install it with: sudo apt-get install chromium");
-            throw missing;
-        }
     }
 }

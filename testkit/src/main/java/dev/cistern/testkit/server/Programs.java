@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
-/** Finds a server's programs. The list of places matches that in {@code scripts/test}. */
-final class Programs {
+/** Finds the programs that tests need. The list of places matches that in {@code scripts/test}. */
+public final class Programs {
     private Programs() {}
 
     static Optional<Path> find(String name, List<Path> preferredFolders) {
@@ -24,7 +24,7 @@ final class Programs {
     }
 
     /** Skips the calling test if the program is missing, or fails it when {@code CI=true}. */
-    static Path require(String name, List<Path> preferredFolders, String debianPackage) {
+    public static Path require(String name, List<Path> preferredFolders, String debianPackage) {
         return find(name, preferredFolders).orElseThrow(() -> {
             String message = "Cannot find " + name + ". Install it with: sudo apt-get install " + debianPackage;
             return Boolean.parseBoolean(System.getenv("CI"))
