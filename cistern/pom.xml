@@ -95,4 +95,49 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Mutation testing with PIT. See scripts/mutate. -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <excludedGroups>slow</excludedGroups>
+              <avoidCallsTo>java.lang.System$Logger</avoidCallsTo>
+              <outputFormats>HTML,XML</outputFormats>
+              <!-- Many mutants leave a test waiting. Failing it is far cheaper than having PIT start a new JVM. -->
+              <jvmArgs>
+                <arg>-Dtestkit.awaitSeconds=1</arg>
+                <arg>-Djunit.jupiter.execution.timeout.default=2s</arg>
+                <arg>-Djava.util.logging.config.file=/dev/null</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
+              <timeoutConstant>5000</timeoutConstant>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

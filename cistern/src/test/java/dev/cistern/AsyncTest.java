@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class AsyncTest extends PoolFixture {
@@ -48,6 +49,7 @@ class AsyncTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void tenThousandWaitersNeedNoThreadsAndContinueOnNeitherTheReturnerNorTheKeeper() throws Exception {
         db.recordCalls(false);
         startSingle();
@@ -115,6 +117,7 @@ class AsyncTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void continuationsThatBlockDoNotHoldUpTheRest() throws Exception {
         startSingle();
         Connection held = pool.getConnection();

@@ -15,6 +15,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a failed borrow and the health check say. */
@@ -88,6 +89,7 @@ class DiagnosisTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void aHungConnectIsToldFromARefusedOne() throws Exception {
         db.hang("connect");
         assertThat(reasonOf(timeOut())).isEqualTo(FailureReason.CONNECT_HUNG);

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -240,6 +241,7 @@ class HandOverTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void trackingHoldsOnlyOpenStatements() throws Exception {
         db.recordCalls(false);
         try (Connection connection = pool.getConnection();

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The keeper: idle timeout, lifetime, keep-alive and clocks that misbehave. */
@@ -30,6 +31,7 @@ class HousekeepingTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void thePoolShrinksUnderLightLoadFromShortLivedThreads() throws Exception {
         pool.setMinSize(0);
         pool.setIdleTimeout(ofSeconds(20));
@@ -75,6 +77,7 @@ class HousekeepingTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void lifetimesAreSpreadAndPacedWhenThePoolIsFull() throws Exception {
         pool.setMaxLifetime(ofSeconds(60));
         startFull(50);

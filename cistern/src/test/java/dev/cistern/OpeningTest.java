@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -76,6 +77,7 @@ class OpeningTest extends PoolFixture {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 10})
+    @Tag("slow")
     void afterConnectsThatHangForEverItServesWithinThreeSecondsAndFillsUp(int size) throws Exception {
         pool.resize(0, size);
         pool.setAcquireTimeout(ofMinutes(2));
@@ -96,6 +98,7 @@ class OpeningTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void hungAttemptsStayBoundedAndThePoolStillRecoversAfterTenMinutes() throws Exception {
         pool.setAcquireTimeout(ofHours(2));
         Gate hung = db.hang("connect");
@@ -147,6 +150,7 @@ class OpeningTest extends PoolFixture {
 
     @ParameterizedTest
     @MethodSource("failures")
+    @Tag("slow")
     void aParkedWaiterIsServedAfterAHundredFailures(String call, Supplier<Throwable> failure) throws Exception {
         pool.resize(0, 1);
         pool.setInitSql("set x");
@@ -175,6 +179,7 @@ class OpeningTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void aLongOutageIsProbedSparinglyLoggedThriceAndLeftWithinHalfASecond() throws Exception {
         pool.setAcquireTimeout(ofHours(1));
         Fault down = db.fail("connect", () -> new SQLException("Connection refused", "08001"));
@@ -194,6 +199,7 @@ class OpeningTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void withNoLoadProbesBackOffToEveryFewSeconds() throws Exception {
         Fault down = db.fail("connect", () -> new SQLException("refused", "08001"));
         pool.setStartCheck(StartCheck.CONTINUE);

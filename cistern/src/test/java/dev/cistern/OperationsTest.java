@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Resizing, pausing, draining and closing. */
@@ -173,6 +174,7 @@ class OperationsTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void aThreadStuckInAConnectIsReportedAndItsLateConnectionClosed() throws Exception {
         Gate connecting = db.hang("connect");
         pool.setStartCheck(StartCheck.CONTINUE);
@@ -189,6 +191,7 @@ class OperationsTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void aClosedPoolsClassLoaderCanBeCollected() throws Exception {
         WeakReference<ClassLoader> loader = useAndCloseInOwnLoader();
         Await.until("the loader is collected", () -> {

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -129,6 +130,7 @@ class PerUserTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void aUserWhoHasGoneLeavesNothingBehind() throws Exception {
         db.recordCalls(false);
         WeakReference<String> password = rejectedPassword();

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The queue: order, turns, limits and interrupts. */
@@ -88,6 +89,7 @@ class WaitingTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void waitersSleepUntilTheirDeadlineAndLeaveNothingBehind() throws Exception {
         startSingle();
         Connection held = pool.getConnection();
@@ -170,6 +172,7 @@ class WaitingTest extends PoolFixture {
     }
 
     @Test
+    @Tag("slow")
     void anInterruptRacingWithTheHandOverLosesNoSlot() throws Exception {
         pool.setTurnLength(Duration.ZERO);
         startSingle();

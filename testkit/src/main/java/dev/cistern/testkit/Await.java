@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 
 /** Bounded waiting for a condition that another thread brings about. */
 public final class Await {
-    private static final Duration LIMIT = Duration.ofSeconds(20);
+    private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("testkit.awaitSeconds", 20));
 
     private Await() {}
 
