@@ -30,7 +30,11 @@ final class Body {
         Keyword keyword = scanner.keyword();
         if (keyword == Keyword.NONE) {
             boolean lasting = isUserVariable() || isTemporaryName();
-            scanner.next();
+            if (inSetConfig) {
+                scanner.next();
+            } else {
+                scanner.nextOfNote();
+            }
             return lasting ? SESSION : ORDINARY;
         }
         scanner.next();

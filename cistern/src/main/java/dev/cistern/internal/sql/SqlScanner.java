@@ -17,9 +17,13 @@ final class SqlScanner {
 
     private static final boolean[] ASCII_WORD_PARTS = new boolean[128];
 
+    /** Blanks, and the symbols that start no quote, comment, variable or statement in any syntax. */
+    private static final boolean[] ASCII_FILLERS = new boolean[128];
+
     static {
         for (char c = 0; c < ASCII_WORD_PARTS.length; c++) {
             ASCII_WORD_PARTS[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
+            ASCII_FILLERS[c] = isBlank(c) || ",.()=<>?+:".indexOf(c) >= 0;
         }
     }
 
@@ -48,6 +52,21 @@ final class SqlScanner {
             token = skipBlanks() ? scan() : Token.MALFORMED;
         }
         return token;
+    }
+
+    /** As {@link #next}, passing over punctuation, numbers and the user's own names, which are most of any text. */
+    void nextOfNote() {
+        int from = position;
+        while (from < sql.length()) {
+            char c = sql.charAt(from);
+            int after = c < ASCII_FILLERS.length && ASCII_FILLERS[c] ? from + 1 : pastPlainWord(c, from);
+            if (after == from) {
+                break;
+            }
+            from = after;
+        }
+        position = from;
+        next();
     }
 
     Token token() {
@@ -190,13 +209,38 @@ final class SqlScanner {
         return Token.WORD;
     }
 
-    private Token word() {
-        int after = position + 1;
+    /** Stays put unless a number or a name starts here that is no keyword, no prefix of a quote, and no pg_ name. */
+    private int pastPlainWord(char first, int from) {
+        if (first == '$' || !isWordPart(first)) {
+            return from;
+        }
+        int after = from + 1;
+        if (isDigit(first)) {
+            while (isDigit(at(after))) {
+                after++;
+            }
+            return isWordPart(at(after)) ? from : after;
+        }
+        after = wordEnd(after);
+        char following = at(after);
+        boolean plain = following != '\''
+                && following != '&'
+                && ((first | 0x20) != 'p' || at(from + 2) != '_')
+                && Keyword.of(sql, from, after) == Keyword.NONE;
+        return plain ? after : from;
+    }
+
+    private int wordEnd(int from) {
+        int after = from;
         while (after < sql.length() && isWordPart(sql.charAt(after))) {
             after++;
         }
-        position = after;
-        end = after;
+        return after;
+    }
+
+    private Token word() {
+        position = wordEnd(position + 1);
+        end = position;
         if (at(position) == '\'') {
             if (syntax == Syntax.POSTGRESQL && spells("e")) {
                 return escapeString();
@@ -226,6 +270,10 @@ final class SqlScanner {
     private Token quoted(char close, boolean escapes, Token kind) {
         start = ++position;
         while (position < sql.length()) {
+            if (!escapes) {
+                int found = sql.indexOf(close, position);
+                position = found >= 0 ? found : sql.length() - 1;
+            }
             char c = sql.charAt(position++);
             if (c == '\\' && escapes) {
                 position++;
