@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.pool.FailureReason;
@@ -11,6 +12,7 @@ import dev.cistern.pool.WaiterReport;
 import dev.cistern.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -171,6 +173,59 @@ class AsyncTest extends PoolFixture {
         pool.resize(0, 3);
         try (Connection connection = pool.getConnectionAsync().get()) {
             assertThat(db.behind(connection).id()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void eachTimesOutAtItsOwnDeadlineAndOneThatWasServedNever() throws Exception {
+        pool.setAcquireTimeout(ofMillis(70));
+        startSingle();
+        Connection held = pool.getConnection();
+        CompletableFuture<Connection> served = pool.getConnectionAsync();
+        CompletableFuture<Connection> late = pool.getConnectionAsync();
+        pool.setAcquireTimeout(ofMillis(30));
+        List<CompletableFuture<Connection>> early = List.of(pool.getConnectionAsync(), pool.getConnectionAsync());
+        held.close();
+
+        advance(ofMillis(29));
+        assertThat(pool.stats().waiting()).isEqualTo(3);
+        advance(ofMillis(1));
+        assertThat(pool.stats().waiting()).isEqualTo(1);
+        assertThat(early).allSatisfy(future -> assertThatThrownBy(future::get).hasMessageContaining("after 30 ms"));
+        advance(ofMillis(40));
+
+        assertThatThrownBy(late::get).hasMessageContaining("after 70 ms");
+        assertThat(pool.stats().timeouts()).isEqualTo(3);
+        served.get().close();
+    }
+
+    @Test
+    void aDeadlineIsKeptEvenIfNothingElseWakesTheKeeper() throws Exception {
+        pool.setAcquireTimeout(ofMillis(10));
+        startSingle();
+        loan(held -> {
+            Borrower<Connection> blocking = inBackground(() -> pool.getConnection(ofSeconds(1)));
+            awaitStats("it queues", stats -> stats.waiting() == 1);
+            advance(Duration.ZERO);
+            CompletableFuture<Connection> future = pool.getConnectionAsync();
+
+            advance(ofMillis(10));
+
+            assertThat(reasonOf(catchThrowable(future::get).getCause())).isEqualTo(FailureReason.EXHAUSTED);
+            assertThat(blocking.isDone()).isFalse();
+        });
+    }
+
+    @Test
+    void theThreadThatContinuesIsNamedAsTheHolder() throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        CompletableFuture<Connection> future = pool.getConnectionAsync();
+        held.close();
+
+        try (Connection lent = future.get()) {
+            assertThat(pool.holders()).singleElement().asString().contains("-async-");
+            assertThat(lent.isClosed()).isFalse();
         }
     }
 }

@@ -51,9 +51,7 @@ class BorrowTest extends PoolFixture {
     @Test
     void aLoanWithoutSqlNeverReachesTheDriver() throws Exception {
         StubConnection physical = startSingle();
-        for (int i = 0; i < 100; i++) {
-            pool.getConnection().close();
-        }
+        makeBusy();
         assertThat(physical.calls()).isEmpty();
         assertThat(pool.stats().borrows()).isEqualTo(100);
     }
@@ -171,5 +169,23 @@ class BorrowTest extends PoolFixture {
         pool.getConnection().close();
         assertThat(pool.getConnectTimeout()).isEqualTo(ofSeconds(7));
         assertThat(DriverManager.getLoginTimeout()).isEqualTo(before);
+    }
+
+    @Test
+    void aBusyPoolStillLendsEachConnectionOnceAndChecksAfterAFatalError() throws Exception {
+        startFull(2);
+        makeBusy();
+        List<Connection> held = borrow(2);
+        StubConnection dying = db.behind(held.get(0));
+        StubConnection other = db.behind(held.get(1));
+        assertThat(other).isNotSameAs(dying);
+        held.get(1).close();
+        pool.resize(0, 2);
+        dying.kill();
+
+        assertThatThrownBy(() -> select(held.get(0))).isInstanceOf(SQLException.class);
+        pool.getConnection().close();
+
+        assertThat(other.calls()).contains("Connection.isValid");
     }
 }

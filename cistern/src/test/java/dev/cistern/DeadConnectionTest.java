@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolStats;
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -264,6 +267,125 @@ class DeadConnectionTest extends PoolFixture {
         }
         awaitWorkers();
         assertThat(pool.stats().closed()).containsExactly(entry(CloseCause.DEMOTED, 2L));
+    }
+
+    @Test
+    void aCheckIsAbortedAtItsDeadlineAndKeepsItsPlaceForTwoSecondsMore() throws Exception {
+        StubConnection physical = startSingle();
+        Gate checking = physical.hang("Connection.isValid");
+        advance(ofSeconds(1));
+        Borrower<Connection> waiter = queueBorrower();
+        checking.awaitArrivals(1);
+
+        assertAbortedAtTheValidationTimeout(physical);
+        run(ofSeconds(1), ofSeconds(1));
+        assertWrittenOffInASecond();
+
+        waiter.get().close();
+        checking.release();
+        awaitStats("the thread is back", stats -> stats.hung() == 0);
+        assertThat(closedSoFar()).containsExactly(entry(CloseCause.FAILED_CHECK, 1L));
+    }
+
+    @Test
+    void aCloseIsAbortedAtItsDeadlineAndKeepsItsPlaceForASecondMore() throws Exception {
+        StubConnection physical = startSingle();
+        Gate closing = physical.hang("Connection.close");
+        pool.purge();
+        closing.awaitArrivals(1);
+
+        assertAbortedAtTheValidationTimeout(physical);
+        assertWrittenOffInASecond();
+    }
+
+    @Test
+    void aFailedCloseIsLoggedAndFollowedByAnAbort() throws Exception {
+        StubConnection physical = startSingle();
+        physical.fail("Connection.close", () -> new SQLException("will not close"));
+
+        pool.purge();
+
+        Await.until("it is logged", () -> log.everything().contains("will not close"));
+        assertThat(physical.isClosed()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCheckThatFailsOrStallsHasTheOthersCheckedHoweverFreshTheyAre(boolean stalls) throws Exception {
+        pool.setValidateOnReturn(true);
+        startFull(3);
+        StubConnection failing;
+        try (Connection connection = pool.getConnection()) {
+            failing = db.behind(connection);
+            if (stalls) {
+                failing.hang("Connection.isValid");
+            } else {
+                failing.kill();
+            }
+        }
+
+        run(ofMillis(250), ofMillis(250));
+
+        assertThat(db.connections().subList(0, 3))
+                .allSatisfy(physical -> assertThat(physical.calls()).containsOnlyOnce("Connection.isValid"));
+    }
+
+    @Test
+    void aWaiterWhoseCheckIsPromptCostsNeitherASecondCheckNorAConnect() throws Exception {
+        startFull(2);
+        pool.setMaxSize(3);
+        Gate checking = db.hang("Connection.isValid");
+        advance(ofSeconds(1));
+        Borrower<Connection> waiter = queueBorrower();
+
+        run(ofMillis(249), ofMillis(249));
+
+        assertThat(checking.arrivals()).isEqualTo(1);
+        assertThat(db.connectAttempts()).isEqualTo(2);
+        checking.release();
+        waiter.get().close();
+    }
+
+    @Test
+    void atMost32AreCheckedAtOnceAndTheRestFollow() throws Exception {
+        startFull(34);
+        pool.setMaxSize(40);
+        Gate checking = db.hang("Connection.isValid");
+        advance(ofSeconds(1));
+        var borrowers =
+                IntStream.range(0, 34).mapToObj(i -> pool.getConnectionAsync()).toList();
+        awaitWorkers();
+
+        assertThat(checking.arrivals()).isEqualTo(32);
+        assertThat(db.connectAttempts()).isEqualTo(34);
+        checking.release();
+        for (var borrower : borrowers) {
+            borrower.get().close();
+        }
+    }
+
+    @Test
+    void aClassifierThatThrowsIsLoggedAndThePoolsVerdictStands() throws Exception {
+        pool.setErrorClassifier((error, suggested) -> {
+            throw new IllegalStateException("a bug");
+        });
+
+        assertThat(fateAfter(new SQLException("link", "08006"))).isEqualTo(ErrorVerdict.FATAL);
+        log.await("the error classifier failed");
+    }
+
+    private void assertAbortedAtTheValidationTimeout(StubConnection physical) {
+        run(ofMillis(2999), ofMillis(2999));
+        assertThat(physical.calls()).doesNotContain("Connection.abort");
+        run(ofMillis(1), ofMillis(1));
+        assertThat(physical.calls()).contains("Connection.abort");
+    }
+
+    private void assertWrittenOffInASecond() {
+        run(ofMillis(999), ofMillis(999));
+        assertThat(pool.stats()).extracting(PoolStats::closing, PoolStats::hung).containsExactly(1, 0);
+        advance(ofMillis(1));
+        assertThat(pool.stats()).extracting(PoolStats::closing, PoolStats::hung).containsExactly(0, 1);
     }
 
     private ErrorVerdict fateAfter(Exception error) throws Exception {

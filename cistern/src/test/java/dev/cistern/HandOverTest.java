@@ -25,10 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nothing of one borrower reaches the next, and nothing is committed unasked. The stub commits on close. */
 class HandOverTest extends PoolFixture {
-    interface Use {
-        void accept(Connection connection) throws SQLException;
-    }
-
     static Stream<Use> unfinishedWork() {
         return Stream.of(
                 connection -> {},
@@ -44,8 +40,7 @@ class HandOverTest extends PoolFixture {
     void unfinishedWorkIsRolledBack(Use lastCall) throws Exception {
         startSingle();
         try (Connection connection = pool.getConnection()) {
-            connection.setAutoCommit(false);
-            execute(connection, "insert unfinished");
+            beginWork(connection);
             lastCall.accept(connection);
         }
         assertOnlyTheNextBorrowersWorkIsCommitted();
@@ -67,8 +62,7 @@ class HandOverTest extends PoolFixture {
         StubConnection physical = startSingle();
         physical.fail("Connection.rollback", () -> new SQLException("no"));
         try (Connection connection = pool.getConnection()) {
-            connection.setAutoCommit(false);
-            execute(connection, "insert unfinished");
+            beginWork(connection);
         }
         assertOnlyTheNextBorrowersWorkIsCommitted();
         assertThat(pool.stats().closed()).containsExactly(entry(CloseCause.NOT_RESET, 1L));
@@ -79,8 +73,7 @@ class HandOverTest extends PoolFixture {
         StubConnection physical = startSingle();
         physical.fail("Connection.close", () -> new SQLException("a transaction is active", "25001"));
         Connection connection = pool.getConnection();
-        connection.setAutoCommit(false);
-        execute(connection, "insert unfinished");
+        beginWork(connection);
         pool.close();
         assertThat(physical.isClosed()).isTrue();
         assertThat(db.committed()).isEmpty();

@@ -25,10 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code leaseMode=transaction}: when a handle has a physical connection, and when it keeps it. */
 class LeaseTest extends PoolFixture {
-    interface Use {
-        void accept(Connection connection) throws SQLException;
-    }
-
     private StubConnection physical;
 
     @BeforeEach

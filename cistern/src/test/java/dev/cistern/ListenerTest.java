@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.LoanListener;
+import dev.cistern.pool.PoolListener;
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.sql.Connection;
@@ -21,23 +25,23 @@ import org.junit.jupiter.api.Test;
 /** What listeners hear of loans and statements, and the log and statistics built on that. */
 class ListenerTest extends PoolFixture {
     private final List<String> heard = new CopyOnWriteArrayList<>();
+    private final LoanListener loanTimes = new LoanListener() {
+        @Override
+        public void borrowed(long id, long queueNanos, long openNanos, long checkNanos) {
+            heard.add("queue " + queueNanos / 1_000_000 + " open " + openNanos / 1_000_000 + " check "
+                    + checkNanos / 1_000_000);
+        }
+
+        @Override
+        public void returned(long id, long heldNanos) {
+            heard.add("held " + heldNanos / 1_000_000);
+        }
+    };
 
     @Test
     void aLoanListenerHearsWhatEachWaitWasFor() throws Exception {
-        LoanListener listener = new LoanListener() {
-            @Override
-            public void borrowed(long id, long queueNanos, long openNanos, long checkNanos) {
-                heard.add("queue " + queueNanos / 1_000_000 + " open " + openNanos / 1_000_000 + " check "
-                        + checkNanos / 1_000_000);
-            }
-
-            @Override
-            public void returned(long id, long heldNanos) {
-                heard.add("held " + heldNanos / 1_000_000);
-            }
-        };
         pool.resize(0, 1);
-        pool.addListener(listener);
+        pool.addListener(loanTimes);
         Connection opened = borrowBehind(db.hang("connect"), 150);
         Borrower<Connection> queued = queueBorrower();
         advance(ofMillis(30));
@@ -46,7 +50,7 @@ class ListenerTest extends PoolFixture {
         advance(ofSeconds(1));
         borrowBehind(db.hang("Connection.isValid"), 20).close();
         pool.getConnection().close();
-        pool.removeListener(listener);
+        pool.removeListener(loanTimes);
         pool.getConnection().close();
 
         assertThat(heard)
@@ -165,6 +169,97 @@ class ListenerTest extends PoolFixture {
         assertThat(pool.sqlStats()).hasSizeBetween(18, 20).anyMatch(stats -> stats.executions() == 100);
         pool.resetSqlStats();
         assertThat(pool.sqlStats()).isEmpty();
+    }
+
+    @Test
+    void aListenerHearsOfOpensClosesAndFailedBorrowsWithTheirTimes() throws Exception {
+        pool.addListener(new PoolListener() {
+            @Override
+            public void opened(long id, Duration took) {
+                heard.add("opened " + id + " in " + took.toMillis());
+            }
+
+            @Override
+            public void openFailed(Throwable error) {
+                heard.add("failed: " + error.getMessage());
+            }
+
+            @Override
+            public void closed(long id, CloseCause cause, Duration age) {
+                heard.add("closed " + id + " " + cause + " at " + age.toMillis());
+            }
+
+            @Override
+            public void borrowFailed(FailureReason reason, Duration waited, String message) {
+                heard.add(reason + " after " + waited.toMillis());
+            }
+        });
+        pool.resize(0, 1);
+        pool.setAcquireTimeout(ofMillis(200));
+        borrowBehind(db.hang("connect"), 150).abort(Runnable::run);
+        awaitWorkers();
+        Connection held = borrowBehind(db.hang("connect"), 20);
+        Borrower<Connection> refused = queueBorrower();
+        advance(ofMillis(200));
+        refused.failure();
+        held.abort(Runnable::run);
+        awaitWorkers();
+        db.fail("connect", () -> new SQLException("refused", "08001"));
+        queueBorrower();
+
+        Await.until("all is heard", () -> heard.size() >= 6);
+        assertThat(heard)
+                .containsExactly(
+                        "opened 1 in 150",
+                        "closed 1 ABORTED at 0",
+                        "opened 2 in 20",
+                        "EXHAUSTED after 200",
+                        "closed 2 ABORTED at 200",
+                        "failed: refused");
+    }
+
+    @Test
+    void timeBehindAnotherBorrowerIsNotPutDownToTheConnectThatFollows() throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        pool.addListener(loanTimes);
+        Borrower<Connection> waiter = queueBorrower();
+        advance(ofMillis(30));
+        Gate connecting = db.hang("connect");
+        held.abort(Runnable::run);
+        connecting.awaitArrivals(1);
+        advance(ofMillis(50));
+        connecting.release();
+
+        waiter.get().close();
+
+        assertThat(heard).containsExactly("queue 30 open 50 check 0", "held 0");
+    }
+
+    @Test
+    void inAPoolWithRoomTheWaitForAnotherBorrowersConnectCountsAsOpening() throws Exception {
+        pool.resize(0, 2);
+        pool.addListener(loanTimes);
+        Gate scout = db.hang("connect");
+        List<Borrower<Connection>> borrowers = List.of(queueBorrower(), queueBorrower());
+        scout.awaitArrivals(1);
+        advance(ofMillis(50));
+        scout.release();
+
+        closeAll(List.of(borrowers.get(0).get(), borrowers.get(1).get()));
+
+        assertThat(heard).startsWith("queue 0 open 50 check 0", "queue 0 open 50 check 0");
+    }
+
+    @Test
+    void aListenerAddedToABusyPoolHearsOfTheNextLoan() throws Exception {
+        startSingle();
+        makeBusy();
+
+        pool.addListener(loanTimes);
+        pool.getConnection().close();
+
+        assertThat(heard).containsExactly("queue 0 open 0 check 0", "held 0");
     }
 
     private Connection borrowBehind(Gate gate, int millis) throws Exception {

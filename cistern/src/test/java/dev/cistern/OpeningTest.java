@@ -6,10 +6,13 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 
+import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolListener;
+import dev.cistern.pool.PoolStats;
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.Fault;
 import dev.cistern.testkit.stub.Gate;
@@ -225,5 +228,103 @@ class OpeningTest extends PoolFixture {
         down.remove();
         advanceUntil(ofMillis(100), ofMillis(500), () -> pool.stats().idle() == 1);
         pool.getConnection().close();
+    }
+
+    @Test
+    void anAttemptIsWrittenOffAtItsDeadlineAndItsLateFailureIsNoNews() throws Exception {
+        pool.resize(0, 1);
+        pool.setConnectTimeout(ofSeconds(2));
+        pool.setAcquireTimeout(ofMillis(100));
+        Gate hung = db.hang("connect");
+        db.fail("connect", () -> new SQLException("too late", "08001"));
+        queueBorrower();
+        hung.awaitArrivals(1);
+        pool.pause();
+
+        advance(ofMillis(1999));
+        assertThat(pool.stats()).extracting(PoolStats::opening, PoolStats::hung).containsExactly(1, 0);
+        advance(ofMillis(1));
+        assertThat(pool.stats()).extracting(PoolStats::opening, PoolStats::hung).containsExactly(0, 1);
+
+        assertThat(log.await("cannot open")).contains("no answer within connectTimeout (2.0 s)");
+        hung.release();
+        awaitStats("its thread is back", PoolStats::isDrained);
+        assertThat(log.everything()).doesNotContain("too late");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aSlowAttemptGetsAnotherBesideItOrInItsPlace(int maxSize) throws Exception {
+        pool.resize(0, maxSize);
+        Gate slow = db.hang("connect").once();
+        Borrower<Connection> waiter = queueBorrower();
+        slow.awaitArrivals(1);
+
+        run(ofMillis(1499), ofMillis(1499));
+        assertThat(db.connectAttempts()).isEqualTo(1);
+        advance(ofMillis(1));
+
+        waiter.get().close();
+        assertThat(pool.stats().hung()).isEqualTo(2 - maxSize);
+        slow.release();
+        awaitStats("the late one has arrived", stats -> stats.opened() == 2 && stats.closing() + stats.hung() == 0);
+        assertThat(db.openNow()).isEqualTo(maxSize);
+    }
+
+    @Test
+    void aLateArrivalThatHasNoPlaceIsClosedOutsideTheCap() throws Exception {
+        pool.resize(0, 1);
+        Gate slow = db.hang("connect").once();
+        Borrower<Connection> waiter = queueBorrower();
+        slow.awaitArrivals(1);
+        advance(ofMillis(1500));
+        waiter.get().close();
+        Gate closing = db.hang("Connection.close");
+
+        slow.release();
+        closing.awaitArrivals(1);
+
+        assertThat(pool.stats())
+                .extracting(PoolStats::total, PoolStats::closing, PoolStats::hung)
+                .containsExactly(1, 0, 1);
+    }
+
+    @Test
+    void aConnectionThatWasOpeningDuringAPurgeIsNeverLent() throws Exception {
+        pool.resize(0, 1);
+        Gate connecting = db.hang("connect");
+        Borrower<Connection> waiter = queueBorrower();
+        connecting.awaitArrivals(1);
+
+        pool.purge();
+        connecting.release();
+
+        assertThat(db.behind(waiter.get()).id()).isEqualTo(2);
+        assertThat(closedSoFar()).containsExactly(entry(CloseCause.EVICTED, 1L));
+    }
+
+    @Test
+    void anOutageIsLoggedWhenItBeginsAndWhenItEnds() throws Exception {
+        pool.resize(0, 1);
+        db.fail("connect", () -> new SQLException("refused", "08001")).once();
+        Borrower<Connection> waiter = queueBorrower();
+        assertThat(log.await("cannot open a connection")).contains("refused");
+
+        advance(ofMillis(25));
+
+        waiter.get().close();
+        log.await("opened a connection again");
+    }
+
+    @Test
+    void atMost64ConnectAtOnce() throws Exception {
+        startSingle();
+        Gate connecting = db.hang("connect");
+
+        pool.resize(70, 70);
+
+        assertThat(pool.stats().opening()).isEqualTo(64);
+        connecting.release();
+        awaitStats("all are open", stats -> stats.idle() == 70);
     }
 }

@@ -200,6 +200,16 @@ class OperationsTest extends PoolFixture {
         });
     }
 
+    @Test
+    void tracingTurnedOnInABusyPoolCoversTheNextLoan() throws Exception {
+        startSingle();
+        makeBusy();
+
+        pool.setTraceBorrows(true);
+
+        loan(connection -> assertThat(pool.holders()).singleElement().asString().contains("OperationsTest"));
+    }
+
     private WeakReference<ClassLoader> useAndCloseInOwnLoader() throws Exception {
         URL classes =
                 CisternDataSource.class.getProtectionDomain().getCodeSource().getLocation();

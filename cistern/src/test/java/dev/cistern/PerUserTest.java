@@ -140,6 +140,18 @@ class PerUserTest extends PoolFixture {
         });
     }
 
+    @Test
+    void thePoolsOwnMinimumIsFilledWhileOtherUsersHaveConnections() throws Exception {
+        pool.setUsername("u0");
+        pool.setPassword("p0");
+        borrowAndReturn(1);
+
+        pool.setMinSize(3);
+
+        awaitStats("the minimum is open", stats -> stats.idle() == 3);
+        assertThat(db.connections()).extracting(StubConnection::user).containsExactly("u1", "u0", "u0");
+    }
+
     private WeakReference<String> rejectedPassword() {
         String password = "wrong" + clock.nanoTime();
         assertThatThrownBy(() -> pool.getConnection("u0", password)).isInstanceOf(SQLException.class);

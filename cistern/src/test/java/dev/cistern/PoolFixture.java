@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
+import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolStats;
 import dev.cistern.testkit.Await;
@@ -18,6 +19,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -112,6 +114,38 @@ public abstract class PoolFixture {
         return only;
     }
 
+    /** {@link #startSingle}, with the dialect of the named product. */
+    protected final StubConnection startSinglePosingAs(String product) throws SQLException {
+        db.answer("DatabaseMetaData.getDatabaseProductName", product);
+        return startSingle();
+    }
+
+    /** Enough loans for the pool to publish its time, which opens the fastest path. */
+    protected final void makeBusy() throws SQLException {
+        for (int i = 0; i < 100; i++) {
+            pool.getConnection().close();
+        }
+    }
+
+    protected final void loan(Use use) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            use.accept(connection);
+        }
+    }
+
+    /** The calls that one loan, its return included, makes to the only connection. */
+    protected final List<String> callsOfLoan(StubConnection physical, Use use) throws SQLException {
+        physical.clearCalls();
+        loan(use);
+        return physical.calls();
+    }
+
+    /** Lets the closes that are under way finish first. */
+    protected final Map<CloseCause, Long> closedSoFar() {
+        awaitStats("nothing is closing", stats -> stats.closing() == 0);
+        return pool.stats().closed();
+    }
+
     protected final List<Connection> borrow(int count) throws SQLException {
         List<Connection> handles = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -127,6 +161,17 @@ public abstract class PoolFixture {
         Await.until(
                 "the borrower queues", () -> borrower.isDone() || pool.stats().waiting() > before);
         return borrower;
+    }
+
+    /** Runs a step while no sleeping borrower can get a core, however it is woken. */
+    protected final <T> T aheadOfSleepers(Callable<T> step) throws Exception {
+        awaitWorkers();
+        keeperClock.borrowersMayWake = new CompletableFuture<>();
+        try {
+            return step.call();
+        } finally {
+            keeperClock.borrowersMayWake.complete(null);
+        }
     }
 
     public static <T> Borrower<T> inBackground(Callable<T> task) {
@@ -145,9 +190,24 @@ public abstract class PoolFixture {
         }
     }
 
+    public static void select(Connection connection) throws SQLException {
+        execute(connection, "select 1");
+    }
+
+    /** Leaves a write uncommitted. */
+    public static void beginWork(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+        execute(connection, "insert unfinished");
+    }
+
     public static FailureReason reasonOf(Throwable failure) {
         assertThat(failure).isInstanceOf(BorrowFailure.class);
         return ((BorrowFailure) failure).reason();
+    }
+
+    /** What a borrower does with its connection. */
+    public interface Use {
+        void accept(Connection connection) throws SQLException;
     }
 
     /** A task on a thread of its own. */
@@ -189,6 +249,7 @@ public abstract class PoolFixture {
     /** The fake clock, which also sees the keeper go to sleep. */
     private final class KeeperClock implements Clock {
         final AtomicInteger jobsNotBegun = new AtomicInteger();
+        volatile CompletableFuture<Void> borrowersMayWake = CompletableFuture.completedFuture(null);
         private volatile Thread keeper;
         private volatile long keeperParks;
         private volatile long keeperDeadline;
@@ -212,6 +273,9 @@ public abstract class PoolFixture {
                 keeperParks++;
             }
             clock.parkUntil(nanoTime);
+            if (Thread.currentThread().getName().equals("borrower")) {
+                borrowersMayWake.join();
+            }
         }
 
         @Override

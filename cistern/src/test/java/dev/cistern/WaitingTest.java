@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The queue: order, turns, limits and interrupts. */
 class WaitingTest extends PoolFixture {
@@ -221,5 +223,76 @@ class WaitingTest extends PoolFixture {
         assertThat(Thread.interrupted()).isTrue();
         closeAll(borrow(2));
         assertThat(db.connections()).noneMatch(physical -> physical.calls().contains("Connection.isValid"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void aThreadMayTakeItsConnectionAgainWithinATurnAndTheWaiterHasItWhenThatEnds(int retakes) throws Exception {
+        startSingle();
+        advance(ofMillis(100));
+        Connection held = pool.getConnection();
+        Borrower<Connection> waiter = queueBorrower();
+        for (int i = 0; i < retakes; i++) {
+            Connection returned = held;
+            held = aheadOfSleepers(() -> {
+                returned.close();
+                return pool.getConnection();
+            });
+        }
+        awaitWorkers();
+        assertThat(waiter.isDone()).isFalse();
+
+        held.close();
+        advance(pool.getTurnLength());
+
+        waiter.get().close();
+    }
+
+    @Test
+    void aTimeoutOfZeroCountsAsATimeoutAndAFullQueueDoesNot() throws Exception {
+        pool.setMaxWaiters(0);
+        startSingle();
+        loan(held -> {
+            assertThat(reasonOf(catchThrowable(pool::getConnection))).isEqualTo(FailureReason.QUEUE_FULL);
+            assertThat(pool.stats().timeouts()).isZero();
+
+            assertThatThrownBy(() -> pool.getConnection(Duration.ZERO)).isInstanceOf(SQLException.class);
+            assertThat(pool.stats().timeouts()).isEqualTo(1);
+        });
+    }
+
+    @Test
+    void whileFailingFastAWaiterHopesHalfASecondForAConnectionThatIsOpen() throws Exception {
+        holdOneWhileConnectsFail();
+        advance(ofMillis(130));
+        Borrower<Connection> waiter = queueBorrower();
+
+        run(ofMillis(499), ofMillis(499));
+        assertThat(waiter.isDone()).isFalse();
+        advance(ofMillis(1));
+
+        assertThat(reasonOf(waiter.failure())).isEqualTo(FailureReason.UNREACHABLE);
+    }
+
+    @Test
+    void aPoolThatIsFullDoesNotFailFastOverAnOldFailureToOpen() throws Exception {
+        Connection held = holdOneWhileConnectsFail();
+        pool.resize(1, 1);
+        Borrower<Connection> waiter = queueBorrower();
+
+        run(ofSeconds(1), ofMillis(500));
+        held.close();
+
+        waiter.get().close();
+    }
+
+    private Connection holdOneWhileConnectsFail() throws SQLException {
+        pool.setFailFast(true);
+        startSingle();
+        Connection held = pool.getConnection();
+        db.fail("connect", () -> new SQLException("refused", "08001"));
+        pool.resize(2, 2);
+        log.await("cannot open a connection");
+        return held;
     }
 }
