@@ -1,5 +1,6 @@
 package dev.cistern.build;
 
+import java.util.stream.Stream;
 import static dev.cistern.build.JdbcMethod.words;
 
 import java.util.List;
@@ -52,10 +53,13 @@ final class HandleTemplates {
     private static final Set<String> ESCAPING = words("java.sql.Blob java.sql.Clob java.sql.NClob java.sql.Array "
             + "java.sql.SQLXML java.sql.Ref java.sql.Struct java.io.InputStream java.io.Reader");
 
+    private static final Set<String> PLAIN_DESCRIPTIONS =
+            words("getColumnCount getColumnLabel getColumnName getParameterCount");
+
     private HandleTemplates() {}
 
     static List<GeneratedClass> classes() {
-        return WRAPPERS.stream()
+        Stream<GeneratedClass> handles = WRAPPERS.stream()
                 .map(wrapper -> new GeneratedClass(
                         "jdbc",
                         wrapper.jdbcType(),
@@ -64,8 +68,31 @@ final class HandleTemplates {
                         wrapper.isAbstract(),
                         wrapper.byHand(),
                         members(wrapper),
-                        method -> method(wrapper, method)))
+                        method -> method(wrapper, method)));
+        return Stream.concat(handles, Stream.of(description("ResultSetMetaData"), description("ParameterMetaData")))
                 .toList();
+    }
+
+    private static GeneratedClass description(String jdbcType) {
+        String members = """
+                private %sHandle(Loan loan, java.sql.%1$s target) {
+                    super(loan, target);
+                }
+
+                static java.sql.%1$s of(Loan loan, java.sql.%1$s raw) {
+                    return raw == null ? null : new %1$sHandle(loan, raw);
+                }
+                """.formatted(jdbcType);
+        return new GeneratedClass(
+                "jdbc",
+                jdbcType,
+                jdbcType + "Handle",
+                "Description<java.sql." + jdbcType + ">",
+                false,
+                Set.of(),
+                members,
+                method -> method.returning(
+                        (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
     }
 
     private static String members(Wrapper wrapper) {
@@ -130,6 +157,8 @@ final class HandleTemplates {
             case "java.sql.PreparedStatement" -> "return prepared(" + call + ");";
             case "java.sql.CallableStatement" -> "return callable(" + call + ");";
             case "java.sql.ResultSet" -> "return results(" + call + ");";
+            case "java.sql.ResultSetMetaData", "java.sql.ParameterMetaData" ->
+                "return %sHandle.of(%s, %s);".formatted(type.replace("java.sql.", ""), loan, call);
             case "java.lang.Object", "T" -> "return value(" + call + ");";
             default -> "return " + (ESCAPING.contains(type) ? loan + ".escape(" + call + ")" : call) + ";";
         };

@@ -17,9 +17,6 @@ final class VirtualTemplates {
     private static final Set<String> ROW_CHANGES = words("insertRow updateRow deleteRow");
 
     /** Every driver has these at hand. */
-    private static final Set<String> PLAIN_DESCRIPTIONS =
-            words("getColumnCount getColumnLabel getColumnName getParameterCount");
-
     private static final Set<String> PLAIN_VALUES =
             words("boolean byte short int long float double java.lang.String java.sql.SQLType");
 
@@ -131,11 +128,9 @@ final class VirtualTemplates {
                 forwarding(
                         "ResultSet",
                         "Object",
-                        words("close getStatement getMetaData"),
+                        words("close getStatement"),
                         RESULT_MEMBERS,
                         VirtualTemplates::result),
-                description("ResultSetMetaData"),
-                description("ParameterMetaData"),
                 forwarding(
                         "DatabaseMetaData",
                         "Object",
@@ -148,24 +143,6 @@ final class VirtualTemplates {
             String jdbcType, String parent, Set<String> byHand, String members, Function<JdbcMethod, String> body) {
         return new GeneratedClass(
                 "lease", jdbcType, "ForwardingVirtual" + jdbcType, parent, true, byHand, members, body);
-    }
-
-    private static GeneratedClass description(String jdbcType) {
-        String constructor = """
-                Virtual%s(java.sql.%1$s target, dev.cistern.internal.jdbc.Physical madeOn) {
-                    super(target, madeOn);
-                }
-                """.formatted(jdbcType);
-        return new GeneratedClass(
-                "lease",
-                jdbcType,
-                "Virtual" + jdbcType,
-                "Description<java.sql." + jdbcType + ">",
-                false,
-                Set.of(),
-                constructor,
-                method -> method.returning(
-                        (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
     }
 
     private static String wrapperMethods(Function<JdbcMethod, String> body) {
@@ -218,10 +195,8 @@ final class VirtualTemplates {
         if (name.endsWith("MetaData")) {
             return CALL.formatted(
                     "java.sql.Statement physical = begin();",
-                    "var description = %s;\n    return description == null ? null : new %s(description, described());"
-                            .formatted(
-                                    cast.formatted("physical") + method.call(),
-                                    method.returnType().replace("java.sql.", "Virtual")));
+                    "var description = %s;\n    described();\n    return description;"
+                            .formatted(cast.formatted("physical") + method.call()));
         }
         return CALL.formatted(
                 "java.sql.Statement physical = begin();", method.returning(cast.formatted("physical") + method.call()));

@@ -115,10 +115,9 @@ public abstract class MovableStatement implements Statement, Dependent {
         }
     }
 
-    /** The loan on which metadata has just been made. The statement keeps it until it closes. */
-    final @Nullable Physical described() {
+    /** Metadata has just been made on the present loan, so the statement keeps that until it closes. */
+    final void described() {
         described = true;
-        return boundTo;
     }
 
     final void unbind() {

@@ -3,7 +3,6 @@ package dev.cistern.internal.lease;
 import dev.cistern.internal.jdbc.Physical;
 import dev.cistern.internal.jdbc.ResultSetHandle;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +40,6 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
     public @Nullable Statement getStatement() throws SQLException {
         connection.tenancy.requireOpen();
         return statement;
-    }
-
-    @Override
-    public @Nullable ResultSetMetaData getMetaData() throws SQLException {
-        ResultSetMetaData columns = target.getMetaData();
-        return columns == null ? null : new VirtualResultSetMetaData(columns, madeOn);
     }
 
     @Override
