@@ -1,12 +1,12 @@
 package dev.cistern.build;
 
-import java.util.stream.Stream;
 import static dev.cistern.build.JdbcMethod.words;
 
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The forwarding half of the handles that are tied to one physical connection. */
 final class HandleTemplates {

@@ -126,11 +126,7 @@ final class VirtualTemplates {
                         STATEMENT_CONSTRUCTOR.formatted(callable),
                         method -> statement("CallableStatement", method)),
                 forwarding(
-                        "ResultSet",
-                        "Object",
-                        words("close getStatement"),
-                        RESULT_MEMBERS,
-                        VirtualTemplates::result),
+                        "ResultSet", "Object", words("close getStatement"), RESULT_MEMBERS, VirtualTemplates::result),
                 forwarding(
                         "DatabaseMetaData",
                         "Object",

@@ -34,7 +34,8 @@ public abstract class Description<D extends Wrapper> implements Wrapper {
 
     final D live() throws SQLException {
         if (!loan.isOn()) {
-            throw new SQLException("This metadata was read from a connection that has since gone back to the pool", "55000");
+            throw new SQLException(
+                    "This metadata was read from a connection that has since gone back to the pool", "55000");
         }
         return target;
     }
