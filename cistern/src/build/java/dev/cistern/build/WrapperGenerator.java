@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
@@ -26,6 +27,7 @@ public final class WrapperGenerator {
         List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
         classes.addAll(VirtualTemplates.classes());
         classes.addAll(SharedTemplates.classes());
+        List<Path> written = new ArrayList<>();
         for (GeneratedClass generated : classes) {
             Path file = Files.createDirectories(Path.of(args[0], "dev", "cistern", "internal", generated.home()))
                     .resolve(generated.name() + ".java");
@@ -33,6 +35,19 @@ public final class WrapperGenerator {
             // An untouched file lets the compiler skip its work.
             if (!Files.exists(file) || !Files.readString(file).equals(source)) {
                 Files.writeString(file, source);
+            }
+            written.add(file);
+        }
+        deleteOthers(Path.of(args[0]), written);
+    }
+
+    /** A class that only an earlier generator wrote would break the build, or end up in the jar. */
+    private static void deleteOthers(Path root, List<Path> wanted) throws IOException {
+        try (Stream<Path> tree = Files.walk(root)) {
+            for (Path file : tree.filter(Files::isRegularFile).toList()) {
+                if (!wanted.contains(file)) {
+                    Files.delete(file);
+                }
             }
         }
     }
