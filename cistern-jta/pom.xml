@@ -76,7 +76,7 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <!-- Neither manager is a named module. -->
+              <!-- Neither manager has a module name, and only an automatic module can read one on either path. -->
               <Automatic-Module-Name>dev.cistern.jta</Automatic-Module-Name>
             </manifestEntries>
           </archive>

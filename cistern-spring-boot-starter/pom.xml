@@ -14,7 +14,7 @@
   <properties>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
-    <generator.classes>${project.build.directory}/generator-classes</generator.classes>
+    <generator.name>MetadataGenerator</generator.name>
   </properties>
 
   <!-- Boot 3.5's own versions, in place of the parent's. -->
@@ -187,24 +187,6 @@
           <!-- Actuator reads the names of an operation's parameters. -->
           <parameters>true</parameters>
         </configuration>
-        <executions>
-          <execution>
-            <id>compile-generator</id>
-            <phase>initialize</phase>
-            <goals>
-              <goal>compile</goal>
-            </goals>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/build/java</root>
-              </compileSourceRoots>
-              <outputDirectory>${generator.classes}</outputDirectory>
-              <compilerArgs combine.children="append">
-                <arg>${errorprone.unannotated}</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -217,7 +199,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>dev.cistern.build.MetadataGenerator</mainClass>
+              <mainClass>dev.cistern.build.${generator.name}</mainClass>
               <addOutputToClasspath>false</addOutputToClasspath>
               <additionalClasspathElements>
                 <element>${generator.classes}</element>
@@ -235,6 +217,7 @@
         <configuration>
           <archive>
             <manifestEntries>
+              <!-- Boot 3.5 and 4 have one package in different modules, so javac refuses a descriptor for both. -->
               <Automatic-Module-Name>dev.cistern.boot</Automatic-Module-Name>
             </manifestEntries>
           </archive>

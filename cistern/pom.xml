@@ -12,8 +12,9 @@
   <description>A JDBC connection pool that depends on the JDK alone</description>
 
   <properties>
-    <generator.classes>${project.build.directory}/generator-classes</generator.classes>
     <generated.wrappers>${project.build.directory}/generated-sources/wrappers</generated.wrappers>
+    <generator.name>WrapperGenerator</generator.name>
+    <jar.mostBytes>600000</jar.mostBytes>
   </properties>
 
   <dependencies>
@@ -52,19 +53,10 @@
         </configuration>
         <executions>
           <execution>
-            <id>compile-generator</id>
-            <phase>initialize</phase>
-            <goals>
-              <goal>compile</goal>
-            </goals>
+            <id>default-compile</id>
             <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/build/java</root>
-              </compileSourceRoots>
-              <outputDirectory>${generator.classes}</outputDirectory>
-              <compilerArgs combine.children="append">
-                <arg>${errorprone.unannotated}</arg>
-              </compilerArgs>
+              <!-- What stack traces need. The names of local variables would add a tenth to the jar. -->
+              <debuglevel>source,lines</debuglevel>
             </configuration>
           </execution>
         </executions>
@@ -80,7 +72,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>dev.cistern.build.WrapperGenerator</mainClass>
+              <mainClass>dev.cistern.build.${generator.name}</mainClass>
               <addOutputToClasspath>false</addOutputToClasspath>
               <additionalClasspathElements>
                 <element>${generator.classes}</element>
@@ -89,6 +81,29 @@
                 <argument>${generated.wrappers}</argument>
               </arguments>
               <sourceRoot>${generated.wrappers}</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <id>limit-the-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireFilesSize>
+                  <maxsize>${jar.mostBytes}</maxsize>
+                  <files>
+                    <file>${project.build.directory}/${project.build.finalName}.jar</file>
+                  </files>
+                </requireFilesSize>
+              </rules>
             </configuration>
           </execution>
         </executions>

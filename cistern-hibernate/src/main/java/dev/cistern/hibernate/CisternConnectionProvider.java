@@ -20,6 +20,8 @@ public final class CisternConnectionProvider implements ConnectionProvider, Conf
 
     private transient volatile @Nullable CisternDataSource pool;
 
+    public CisternConnectionProvider() {}
+
     @Override
     public void configure(Map<String, Object> configuration) {
         try {

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class MyBatisDataSourceFactory implements DataSourceFactory {
     private @Nullable CisternDataSource pool;
 
+    public MyBatisDataSourceFactory() {}
+
     @Override
     public void setProperties(Properties properties) {
         Properties settings = (Properties) properties.clone();

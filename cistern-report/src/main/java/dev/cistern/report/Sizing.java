@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param advice the recommendation as a sentence
  * @param assumption what it rests on
  */
+@SuppressWarnings("exports") // Users need not have JSpecify on their module path.
 public record Sizing(int maxSize, @Nullable Double p99QueueMillis, String advice, String assumption) {}
