@@ -77,6 +77,11 @@
       <version>3.55.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Jdbi's classes carry these annotations, and javac warns if it cannot find them. -->
     <dependency>
       <groupId>com.google.errorprone</groupId>
