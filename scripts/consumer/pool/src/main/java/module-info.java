@@ -1,0 +1,3 @@
+module example.pool {
+    requires dev.cistern;
+}
