@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
+import dev.cistern.testkit.stub.Fault;
+import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -68,6 +70,29 @@ class DiagnosisTest extends PoolFixture {
         assertThat(pool.health())
                 .matches(health -> health.status() == PoolHealth.Status.UNREACHABLE
                         && health.detail().contains("refused"));
+    }
+
+    @Test
+    void anOutageThatEndsTooLateForAWaiterIsTheCause() throws Exception {
+        pool.resize(0, 2);
+        Fault refusal = db.fail("connect", () -> new SQLException("Connection refused", "08001"));
+        Borrower<Connection> first = queueBorrower();
+        Borrower<Connection> second = queueBorrower();
+        run(ofSeconds(28), ofSeconds(4));
+        refusal.remove();
+        Gate scout = db.hang("connect").once();
+        advance(ofSeconds(1));
+        scout.awaitArrivals(1);
+        Gate refill = db.hang("connect");
+        scout.release();
+        Connection held = first.get();
+        refill.awaitArrivals(1);
+
+        advance(ofSeconds(1));
+
+        assertThat(reasonOf(second.failure())).isEqualTo(FailureReason.UNREACHABLE);
+        assertThat(second.failure()).hasRootCauseMessage("Connection refused");
+        held.close();
     }
 
     @Test

@@ -148,8 +148,7 @@ public final class Control<T> {
     public List<WaiterReport> waiters() {
         long now = engine.dispatcher.lock();
         try {
-            return inventory.waiters().stream()
-                    .limit(MOST_WAITERS_LISTED)
+            return inventory.queue.first(MOST_WAITERS_LISTED).stream()
                     .map(waiter -> new WaiterReport(
                             waiter.thread == null ? "an asynchronous borrower" : Text.thread(waiter.thread),
                             Duration.ofNanos(now - waiter.since)))
@@ -184,7 +183,7 @@ public final class Control<T> {
         change(now -> {
             if (inventory.mode == Mode.OPEN) {
                 setMode(Mode.PAUSED);
-                for (Waiter<T> waiter : inventory.waiters()) {
+                for (Waiter<T> waiter : inventory.queue.toList()) {
                     if (waiter.impatient || engine.limits.failWhenPaused()) {
                         engine.dispatcher.fail(waiter, FailureReason.PAUSED, null);
                     }
@@ -217,7 +216,7 @@ public final class Control<T> {
     public void close() {
         change(now -> {
             setMode(Mode.CLOSED);
-            inventory.waiters().forEach(waiter -> engine.dispatcher.fail(waiter, FailureReason.CLOSED, null));
+            inventory.queue.toList().forEach(waiter -> engine.dispatcher.fail(waiter, FailureReason.CLOSED, null));
             purge(CloseCause.SHUTDOWN, now);
         });
         Limits limits = engine.limits;

@@ -26,8 +26,9 @@ final class Diagnosis<T> {
         long oldestCall = Math.min(engine.opener.oldestStart(group), engine.checker.oldestStart(group));
         // A call that has only just begun is not what kept this waiter.
         boolean stuck = oldestCall <= waiter.since + (now - waiter.since) / 2;
-        OpenPacer.Failure failure = group.pacer.currentFailure();
-        if (failure != null && (!stuck || failure.at() >= waiter.since)) {
+        // An outage that has just ended, and left the pool short, is still what kept this waiter.
+        OpenPacer.Failure failure = group.pacer.lastFailure();
+        if (failure != null && (failure.at() >= waiter.since || (!stuck && group.pacer.currentFailure() != null))) {
             return failure.reason();
         }
         return stuck || inUse == 0 || inventory.hung > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;

@@ -19,7 +19,7 @@ final class Group<T> {
 
     final @Nullable Object key;
     final OpenPacer pacer = new OpenPacer();
-    final Set<Waiter<T>> waiters = new LinkedHashSet<>();
+    final Line<Waiter<T>> waiters = new Line<>();
     final List<Opener<T>.Attempt> attempts = new ArrayList<>();
     final List<Checker<T>.Check> checks = new ArrayList<>();
 
@@ -93,7 +93,7 @@ final class Group<T> {
 
     @Nullable
     Waiter<T> oldestWaiter() {
-        return waiters.isEmpty() ? null : waiters.iterator().next();
+        return waiters.first();
     }
 
     /** Its part of the cap, counting what is on its way. */

@@ -4,7 +4,6 @@ import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolStats;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,14 +43,18 @@ final class Inventory<T> {
     final Set<Group<T>> needy = new LinkedHashSet<>();
 
     private List<Slot<T>> slots = List.of();
-    private final Map<Object, Waiter<T>> queue = new LinkedHashMap<>();
+
+    /** The waiters of all groups. */
+    final Line<Waiter<T>> queue = new Line<>();
 
     /** The waiters that have no thread to notice their deadline, soonest first. */
     final NavigableSet<Waiter<T>> timed = new TreeSet<>((one, other) -> one.deadline != other.deadline
             ? Long.compare(one.deadline, other.deadline)
             : Long.compare(one.ticket, other.ticket));
 
-    private long tickets;
+    /** The number of waiters so far. */
+    long tickets;
+
     volatile @Nullable Waiter<T> oldest;
     volatile Mode mode = Mode.OPEN;
 
@@ -119,20 +122,13 @@ final class Inventory<T> {
         return queue.size();
     }
 
-    List<Waiter<T>> waiters() {
-        return new ArrayList<>(queue.values());
-    }
-
-    @Nullable
-    Waiter<T> waiterOn(Thread thread) {
-        return queue.get(thread);
-    }
-
     void enqueue(Waiter<T> waiter) {
         waiter.ticket = tickets++;
-        queue.put(waiter.identity(), waiter);
-        waiter.group.waiters.add(waiter);
-        needy.add(waiter.group);
+        queue.add(waiter.inQueue);
+        if (waiter.group.waiters.isEmpty()) {
+            needy.add(waiter.group);
+        }
+        waiter.group.waiters.add(waiter.inGroup);
         if (waiter.thread == null) {
             timed.add(waiter);
         }
@@ -143,8 +139,8 @@ final class Inventory<T> {
 
     void dequeue(Waiter<T> waiter) {
         Group<T> group = waiter.group;
-        queue.remove(waiter.identity());
-        group.waiters.remove(waiter);
+        queue.remove(waiter.inQueue);
+        group.waiters.remove(waiter.inGroup);
         if (waiter.thread == null) {
             timed.remove(waiter);
         }
@@ -153,7 +149,7 @@ final class Inventory<T> {
             group.needsRoom = false;
         }
         if (oldest == waiter) {
-            oldest = queue.isEmpty() ? null : queue.values().iterator().next();
+            oldest = queue.first();
         }
     }
 

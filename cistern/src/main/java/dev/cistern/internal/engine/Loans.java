@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Finds loans that will not end by themselves: dropped, overdue, stuck or deadlocked. Guarded by the engine's lock. */
 final class Loans<T> {
@@ -21,6 +20,10 @@ final class Loans<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+
+    // A long queue is searched again only once a thread has joined it, or a holder's resource has gone.
+    private long searchedTickets;
+    private int searchedLive;
 
     Loans(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -84,16 +87,15 @@ final class Loans<T> {
             }
             holdings.computeIfAbsent(holder, unused -> new ArrayList<>()).add(slot);
         }
-        Waiter<T> youngest = null;
-        for (Thread holder : holdings.keySet()) {
-            Waiter<T> waiter = inventory.waiterOn(holder);
-            if (waiter == null) {
-                return;
-            }
-            youngest = youngest == null || waiter.ticket > youngest.ticket ? waiter : youngest;
+        if (holdings.size() < 2 || (inventory.tickets == searchedTickets && inventory.live == searchedLive)) {
+            return;
         }
-        if (holdings.size() >= 2) {
-            engine.dispatcher.fail(Objects.requireNonNull(youngest), FailureReason.DEADLOCK, Holders.cycle(holdings));
+        searchedTickets = inventory.tickets;
+        searchedLive = inventory.live;
+        List<Waiter<T>> stuck = inventory.queue.toList();
+        stuck.removeIf(waiter -> !holdings.containsKey(waiter.thread));
+        if (stuck.size() == holdings.size()) {
+            engine.dispatcher.fail(stuck.get(stuck.size() - 1), FailureReason.DEADLOCK, Holders.cycle(holdings));
         }
     }
 

@@ -6,7 +6,6 @@ import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
@@ -178,7 +177,7 @@ final class Opener<T> {
             outageLog.failed(group.pacer, now);
         }
         engine.events.openFailed(error);
-        for (Waiter<T> waiter : List.copyOf(group.waiters)) {
+        for (Waiter<T> waiter : group.waiters.toList()) {
             if (waiter.impatient) {
                 engine.dispatcher.fail(waiter, reason, null);
             }

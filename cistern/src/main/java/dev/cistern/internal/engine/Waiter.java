@@ -21,6 +21,9 @@ final class Waiter<T> {
 
     private final @Nullable Consumer<Waiter<T>> whenAnswered;
 
+    final Line.Place<Waiter<T>> inQueue = new Line.Place<>(this);
+    final Line.Place<Waiter<T>> inGroup = new Line.Place<>(this);
+
     /** Its place in the order of arrival. */
     long ticket = TURNED_AWAY;
 
@@ -48,11 +51,6 @@ final class Waiter<T> {
         this.impatient = impatient;
         this.thread = whenAnswered == null ? Thread.currentThread() : null;
         this.whenAnswered = whenAnswered;
-    }
-
-    /** What it is filed under in the queue. A thread can wait only once at a time. */
-    Object identity() {
-        return thread != null ? thread : this;
     }
 
     boolean isAnswered() {
