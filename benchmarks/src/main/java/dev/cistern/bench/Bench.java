@@ -40,7 +40,12 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws Exception {
         var arena = new Arena(options);
         for (Scenario scenario : scenarios) {
-            scenario.run(arena);
+            try {
+                scenario.run(arena);
+            } catch (Arena.NoSuchCase e) {
+                System.err.println(scenario + ": " + e.getMessage());
+                return CommandLine.ExitCode.USAGE;
+            }
         }
         return arena.cisternFailed() ? 1 : 0;
     }

@@ -8,7 +8,7 @@ import java.sql.Statement;
 import java.util.concurrent.Executor;
 
 /** Remembers its settings, as pools read them back to decide what to reset. */
-final class NoOpConnection extends BlankConnection {
+class NoOpConnection extends BlankConnection {
     private boolean autoCommit = true;
     private boolean readOnly;
     private int transactionIsolation = Connection.TRANSACTION_READ_COMMITTED;
@@ -18,39 +18,43 @@ final class NoOpConnection extends BlankConnection {
     private String schema = "public";
     private boolean closed;
 
+    PreparedStatement newStatement() {
+        return new NoOpStatement(this);
+    }
+
     @Override
     public Statement createStatement() {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public Statement createStatement(int type, int concurrency) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public Statement createStatement(int type, int concurrency, int holdability) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int generatedKeys) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability) {
-        return new NoOpStatement(this);
+        return newStatement();
     }
 
     @Override

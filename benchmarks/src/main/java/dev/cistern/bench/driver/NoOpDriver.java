@@ -7,25 +7,46 @@ import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Serves {@code jdbc:noop:<milliseconds that a connect takes>}. */
-public final class NoOpDriver implements Driver {
-    private static final String PREFIX = "jdbc:noop:";
+/** Serves {@code jdbc:<class name>:<milliseconds that a connect takes>}. */
+public class NoOpDriver implements Driver {
+    private static final LongAdder connects = new LongAdder();
+
+    private final String prefix = prefix(getClass());
 
     static {
+        register(new NoOpDriver());
+    }
+
+    static void register(NoOpDriver driver) {
         try {
-            DriverManager.registerDriver(new NoOpDriver());
+            DriverManager.registerDriver(driver);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    public static String url(Duration connectTime) {
-        return PREFIX + connectTime.toMillis();
+    public static String url(Class<? extends NoOpDriver> driver, Duration connectTime) {
+        return prefix(driver) + connectTime.toMillis();
+    }
+
+    /** How many connections this JVM has opened. */
+    public static long connects() {
+        return connects.sum();
+    }
+
+    Connection newConnection() {
+        return new NoOpConnection();
+    }
+
+    private static String prefix(Class<?> driver) {
+        return "jdbc:" + driver.getSimpleName().toLowerCase(Locale.ROOT) + ":";
     }
 
     @Override
@@ -35,17 +56,18 @@ public final class NoOpDriver implements Driver {
         }
         try {
             // Unlike Thread.sleep, this does not yield when there is no time to wait.
-            TimeUnit.MILLISECONDS.sleep(Long.parseLong(url.substring(PREFIX.length())));
+            TimeUnit.MILLISECONDS.sleep(Long.parseLong(url.substring(prefix.length())));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while connecting", "08001", e);
         }
-        return new NoOpConnection();
+        connects.increment();
+        return newConnection();
     }
 
     @Override
     public boolean acceptsURL(String url) {
-        return url.startsWith(PREFIX);
+        return url.startsWith(prefix);
     }
 
     @Override

@@ -16,6 +16,11 @@ final class NoOpMetaData extends BlankDatabaseMetaData {
     }
 
     @Override
+    public String getDriverName() {
+        return connection.getClass().getName();
+    }
+
+    @Override
     public int getJDBCMajorVersion() {
         return 4;
     }

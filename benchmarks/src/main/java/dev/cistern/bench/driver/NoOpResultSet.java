@@ -2,24 +2,35 @@ package dev.cistern.bench.driver;
 
 import java.sql.Statement;
 
-/** One row, whose columns all hold 1. */
-final class NoOpResultSet extends BlankResultSet {
+/** Rows whose numbers count down to 1. */
+class NoOpResultSet extends BlankResultSet {
     private final Statement statement;
-    private int row;
+    private int ahead;
     private boolean closed;
 
-    NoOpResultSet(Statement statement) {
+    NoOpResultSet(Statement statement, int rows) {
         this.statement = statement;
+        this.ahead = rows;
     }
 
     @Override
     public boolean next() {
-        return ++row == 1;
+        return --ahead >= 0;
     }
 
     @Override
     public int getInt(int column) {
-        return 1;
+        return ahead + 1;
+    }
+
+    @Override
+    public long getLong(int column) {
+        return getInt(column);
+    }
+
+    @Override
+    public Object getObject(int column) {
+        return getString(column);
     }
 
     @Override

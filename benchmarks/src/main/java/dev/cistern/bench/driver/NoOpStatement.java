@@ -3,23 +3,33 @@ package dev.cistern.bench.driver;
 import java.sql.Connection;
 import java.sql.ResultSet;
 
-/** Answers every query with a new result. */
-final class NoOpStatement extends BlankPreparedStatement {
+/** Answers every query with a new result, of one row or as many as {@link #setMaxRows} allows. */
+class NoOpStatement extends BlankPreparedStatement {
     private final Connection connection;
+    private int rows = 1;
     private boolean closed;
 
     NoOpStatement(Connection connection) {
         this.connection = connection;
     }
 
+    ResultSet newResult(int rowCount) {
+        return new NoOpResultSet(this, rowCount);
+    }
+
+    @Override
+    public void setMaxRows(int max) {
+        rows = Math.max(1, max);
+    }
+
     @Override
     public ResultSet executeQuery() {
-        return new NoOpResultSet(this);
+        return newResult(rows);
     }
 
     @Override
     public ResultSet executeQuery(String sql) {
-        return new NoOpResultSet(this);
+        return newResult(rows);
     }
 
     @Override

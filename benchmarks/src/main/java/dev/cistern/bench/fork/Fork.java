@@ -21,7 +21,7 @@ public record Fork(Jdk jdk, List<String> jvmOptions, boolean showOutput) {
         Path outcomeFile = Files.createTempFile("cistern-bench", ".outcome");
         outcomeFile.toFile().deleteOnExit();
         Duration limit = trial.expectedTime().multipliedBy(2).plus(START_UP_ALLOWANCE);
-        Process process = start(outcomeFile);
+        Process process = start(trial, outcomeFile);
         try {
             send(trial, process);
             if (!process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -36,8 +36,9 @@ public record Fork(Jdk jdk, List<String> jvmOptions, boolean showOutput) {
         }
     }
 
-    private Process start(Path outcomeFile) throws IOException {
+    private Process start(Trial trial, Path outcomeFile) throws IOException {
         List<String> command = new ArrayList<>(List.of(jdk.launcher().toString()));
+        command.addAll(trial.jvmOptions());
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(TrialMain.class.getName(), outcomeFile.toString()));

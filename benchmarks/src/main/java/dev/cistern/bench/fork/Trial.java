@@ -3,6 +3,7 @@ package dev.cistern.bench.fork;
 import dev.cistern.bench.report.Metric;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -14,4 +15,9 @@ public interface Trial extends Serializable {
 
     /** How long a healthy run takes, leaving out the JVM's start. The time limit follows from it. */
     Duration expectedTime();
+
+    /** Options for its JVM. The user's come later, and so win. */
+    default List<String> jvmOptions() {
+        return List.of();
+    }
 }

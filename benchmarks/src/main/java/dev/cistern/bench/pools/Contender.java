@@ -144,6 +144,13 @@ public enum Contender {
 
     public abstract OpenPool open(Database database, int maxSize) throws Exception;
 
+    /** A pool of the usual size that has opened all its connections. */
+    public OpenPool openFilled(Database database) throws Exception {
+        OpenPool pool = open(database, USUAL_SIZE);
+        pool.fill(USUAL_SIZE);
+        return pool;
+    }
+
     /** The name on the command line. */
     @Override
     public String toString() {

@@ -1,6 +1,8 @@
 package dev.cistern.bench.pools;
 
 import dev.cistern.bench.driver.NoOpDriver;
+import dev.cistern.testkit.server.DatabaseServer;
+import dev.cistern.testkit.server.PostgresServer;
 import java.io.Serializable;
 import java.time.Duration;
 
@@ -11,7 +13,16 @@ public record Database(String driverClass, String url, String user, String passw
     }
 
     public static Database noOp(Duration connectTime) {
-        return new Database(NoOpDriver.class.getName(), NoOpDriver.url(connectTime), "bench", "bench");
+        return noOp(NoOpDriver.class, connectTime);
+    }
+
+    public static Database noOp(Class<? extends NoOpDriver> driver, Duration connectTime) {
+        return new Database(driver.getName(), NoOpDriver.url(driver, connectTime), "bench", "bench");
+    }
+
+    public static Database on(DatabaseServer server) {
+        String driver = server instanceof PostgresServer ? "org.postgresql.Driver" : "org.mariadb.jdbc.Driver";
+        return new Database(driver, server.url(), server.user(), server.password());
     }
 
     /** The same database through another port, such as a proxy's. */

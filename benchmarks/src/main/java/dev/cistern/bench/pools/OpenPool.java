@@ -24,7 +24,11 @@ public record OpenPool(DataSource dataSource, Shutdown shutdown) implements Auto
 
     /** Borrows this many connections at once and returns them, so that the pool has opened them all. */
     public void fill(int count) throws SQLException {
-        for (Connection connection : hold(count)) {
+        giveBack(hold(count));
+    }
+
+    public static void giveBack(List<Connection> held) throws SQLException {
+        for (Connection connection : held) {
             connection.close();
         }
     }

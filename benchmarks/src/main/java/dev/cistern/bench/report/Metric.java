@@ -5,6 +5,9 @@ import java.util.Locale;
 
 /** One column of a table. */
 public record Metric(String heading, int decimals, Better better) implements Serializable {
+    /** The figure of a measurement that was stopped at its time limit. */
+    public static final double OVER_THE_LIMIT = Double.POSITIVE_INFINITY;
+
     /** The direction in which a figure improves. */
     public enum Better {
         HIGHER,
@@ -20,6 +23,9 @@ public record Metric(String heading, int decimals, Better better) implements Ser
     }
 
     public String format(double value) {
+        if (value == OVER_THE_LIMIT) {
+            return "over the time limit";
+        }
         return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, "%,." + decimals + "f", value);
     }
 

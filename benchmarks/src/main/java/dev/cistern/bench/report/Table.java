@@ -78,7 +78,13 @@ public record Table(String title, String method, List<Metric> compared, List<Met
     }
 
     private static String ratio(OptionalDouble advantage) {
-        return advantage.isPresent() ? String.format(Locale.ROOT, "%.2fx", advantage.getAsDouble()) : "-";
+        if (advantage.isEmpty()) {
+            return "-";
+        }
+        double times = advantage.getAsDouble();
+        return times < 0.01
+                ? String.format(Locale.ROOT, "1/%,.0f", 1 / times)
+                : String.format(Locale.ROOT, "%.2fx", times);
     }
 
     private static String line(List<String> cells) {

@@ -8,11 +8,17 @@ import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
 import dev.cistern.bench.report.Ranking;
 import dev.cistern.bench.report.Table;
+import dev.cistern.testkit.server.DatabaseServer;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.opentest4j.TestAbortedException;
 
 /** Puts each chosen pool through a trial, one after another, and prints the table. */
 public final class Arena {
@@ -20,6 +26,20 @@ public final class Arena {
 
     private final Options options;
     private boolean cisternFailed;
+
+    /** Tables that need a running server. */
+    interface ServerTables<S> {
+        void on(S server) throws Exception;
+    }
+
+    /** The command line asked for a case that the scenario lacks. */
+    public static final class NoSuchCase extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+
+        NoSuchCase(String message) {
+            super(message);
+        }
+    }
 
     public Arena(Options options) {
         this.options = options;
@@ -42,6 +62,27 @@ public final class Arena {
         return jdk;
     }
 
+    /** Those of a scenario's cases that {@code --case} names, or all. A case's name is its {@code toString}. */
+    <T> List<T> chosen(List<T> cases) {
+        List<T> chosen = cases.stream()
+                .filter(each -> options.cases.isEmpty() || options.cases.contains(each.toString()))
+                .toList();
+        if (chosen.isEmpty()) {
+            throw new NoSuchCase("--case " + String.join(",", options.cases) + " names none of " + cases);
+        }
+        return chosen;
+    }
+
+    /** Runs the tables on a throwaway server. If it is not installed, says that they are skipped. */
+    <S extends DatabaseServer> void withServer(String title, Supplier<S> launch, ServerTables<S> tables)
+            throws Exception {
+        try (S server = launch.get()) {
+            tables.on(server);
+        } catch (TestAbortedException notInstalled) {
+            skip(title, String.valueOf(notInstalled.getMessage()));
+        }
+    }
+
     void skip(String title, String reason) {
         System.out.printf("### %s%n%nSkipped: %s.%n%n", title, reason);
     }
@@ -61,6 +102,26 @@ public final class Arena {
         for (Map.Entry<String, Trial> row : trials.entrySet()) {
             outcomes.put(row.getKey(), run(table.title() + ": " + row.getKey(), jdk, row.getValue()));
         }
+        print(table, jdk, outcomes);
+    }
+
+    /** For trials that mostly sleep, and keep out of each other's way. */
+    Map<String, Outcome> runSideBySide(String title, Function<Contender, Trial> trialOf)
+            throws InterruptedException, ExecutionException {
+        Map<String, FutureTask<Outcome>> runs = new LinkedHashMap<>();
+        for (Contender pool : options.pools) {
+            var run = new FutureTask<>(() -> run(title + ": " + pool.title(), options.jdk, trialOf.apply(pool)));
+            new Thread(run).start();
+            runs.put(pool.title(), run);
+        }
+        Map<String, Outcome> outcomes = new LinkedHashMap<>();
+        for (Map.Entry<String, FutureTask<Outcome>> run : runs.entrySet()) {
+            outcomes.put(run.getKey(), run.getValue().get());
+        }
+        return outcomes;
+    }
+
+    void print(Table table, Jdk jdk, Map<String, Outcome> outcomes) {
         cisternFailed |= outcomes.get(SUBJECT) instanceof Outcome.Failed;
         System.out.println(table.render(new Ranking(SUBJECT, table.rankedBy(), outcomes), machine(jdk)));
     }

@@ -2,6 +2,7 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.scenario.JmhTrial.Pace;
 import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
@@ -50,7 +51,7 @@ public class AsyncBenchmark extends NoOpPool {
         var parameters = Map.of("outstanding", String.valueOf(outstanding));
         JmhTrial.compareWithTomcat(
                 arena,
-                new Workload(AsyncBenchmark.class, parameters, TimeUnit.MILLISECONDS, false),
+                new Workload(AsyncBenchmark.class, parameters, TimeUnit.MILLISECONDS, Pace.USUAL),
                 "Asynchronous borrow, " + load,
                 "A thread asks a pool of %d until it has %d outstanding, then awaits the oldest and returns it."
                         .formatted(Contender.USUAL_SIZE, outstanding));

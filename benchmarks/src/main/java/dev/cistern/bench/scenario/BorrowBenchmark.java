@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import javax.sql.DataSource;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Blackhole;
 
@@ -15,7 +16,11 @@ public class BorrowBenchmark {
 
     @Benchmark
     public void borrow(NoOpPool pool, Blackhole blackhole) throws SQLException {
-        try (Connection connection = pool.dataSource.getConnection()) {
+        cycle(pool.dataSource, blackhole);
+    }
+
+    static void cycle(DataSource pool, Blackhole blackhole) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
             // Without this, escape analysis could drop a handle that any real caller pays for.
             blackhole.consume(connection);
         }

@@ -3,6 +3,7 @@ package dev.cistern.bench.scenario;
 import dev.cistern.bench.fork.Jdk;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.ObjectContender;
+import dev.cistern.bench.scenario.JmhTrial.Pace;
 import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.util.List;
@@ -35,7 +36,7 @@ public class GenericBenchmark {
             arena.skip(TITLE + ": Stormpot", "it needs a JDK 21 or later; name one with --java-home");
         }
         boolean withPeers = !options.pools.equals(List.of(Contender.CISTERN));
-        var workload = new Workload(GenericBenchmark.class, Map.of(), TimeUnit.MICROSECONDS, true);
+        var workload = new Workload(GenericBenchmark.class, Map.of(), TimeUnit.MICROSECONDS, Pace.BRIEF);
         String method = "JMH. Borrow and return a plain object, in a pool of " + Contender.USUAL_SIZE + ".";
         for (int threads : JmhTrial.threadCounts(arena, List.of(1, 2, 8))) {
             var lineup = new Lineup(arena, forStormpot.orElse(options.jdk));

@@ -36,16 +36,33 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
     private static final Pattern HEAP_OPTION =
             Pattern.compile("-Xm[snx].*|-XX:\\w*(HeapSize|NewSize|RAM\\w*)=.*|-XX:[+-]AlwaysPreTouch");
 
+    /** How long a run is. A scenario of many trials takes a shorter pace. */
+    enum Pace {
+        USUAL(5, 6, 500),
+        BRIEF(5, 6, 300),
+        QUICK(4, 3, 300),
+        SURVEY(4, 3, 200);
+
+        private final int warmUps;
+        private final int iterations;
+        private final int millis;
+
+        Pace(int warmUps, int iterations, int millis) {
+            this.warmUps = warmUps;
+            this.iterations = iterations;
+            this.millis = millis;
+        }
+    }
+
     /**
      * What every pool of a table runs.
      *
      * @param per the unit of the rate
-     * @param brief whether iterations are as short as a quick run's, for a scenario of many trials
      */
-    record Workload(Class<?> benchmark, Map<String, String> parameters, TimeUnit per, boolean brief)
+    record Workload(Class<?> benchmark, Map<String, String> parameters, TimeUnit per, Pace pace)
             implements Serializable {
         Workload(Class<?> benchmark) {
-            this(benchmark, Map.of(), TimeUnit.MICROSECONDS, false);
+            this(benchmark, Map.of(), TimeUnit.MICROSECONDS, Pace.USUAL);
         }
 
         Metric rate() {
@@ -67,8 +84,12 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
 
     static void compare(Arena arena, Class<?> benchmark, String title, List<Integer> usualThreads)
             throws IOException, InterruptedException {
-        var workload = new Workload(benchmark);
         String method = "JMH, on a do-nothing driver and a pool of " + Contender.USUAL_SIZE + ".";
+        compare(arena, new Workload(benchmark), title, method, usualThreads);
+    }
+
+    static void compare(Arena arena, Workload workload, String title, String method, List<Integer> usualThreads)
+            throws IOException, InterruptedException {
         for (int threads : threadCounts(arena, usualThreads)) {
             arena.compare(
                     workload.table(title, threads, method), pool -> workload.trial(pool, threads, arena.options()));
@@ -126,7 +147,8 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
 
     private org.openjdk.jmh.runner.options.Options plan() {
         CommandLineOptions user = userOptions();
-        TimeValue iteration = TimeValue.milliseconds(quick || workload.brief() ? 300 : 500);
+        Pace pace = quick && workload.pace() != Pace.SURVEY ? Pace.QUICK : workload.pace();
+        TimeValue iteration = TimeValue.milliseconds(pace.millis);
         var plan = new OptionsBuilder()
                 .parent(user)
                 .include(Pattern.quote(workload.benchmark().getName() + "."))
@@ -135,9 +157,9 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
                 .mode(Mode.Throughput)
                 .timeUnit(workload.per())
                 .forks(user.getForkCount().orElse(1))
-                .warmupIterations(user.getWarmupIterations().orElse(quick ? 4 : 5))
+                .warmupIterations(user.getWarmupIterations().orElse(pace.warmUps))
                 .warmupTime(user.getWarmupTime().orElse(iteration))
-                .measurementIterations(user.getMeasurementIterations().orElse(quick ? 3 : 6))
+                .measurementIterations(user.getMeasurementIterations().orElse(pace.iterations))
                 .measurementTime(user.getMeasurementTime().orElse(iteration))
                 .shouldFailOnError(true);
         workload.parameters().forEach(plan::param);

@@ -3,6 +3,7 @@ package dev.cistern.bench.scenario;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.scenario.JmhTrial.Pace;
 import dev.cistern.bench.scenario.JmhTrial.Workload;
 import dev.cistern.micrometer.CisternMetrics;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -22,7 +23,6 @@ public class MicrometerBenchmark extends NoOpPool {
     @Param("false")
     public boolean hikariNames;
 
-    private final BorrowBenchmark cycle = new BorrowBenchmark();
     private final MeterRegistry registry = new SimpleMeterRegistry();
 
     static void compare(Arena arena) throws IOException, InterruptedException {
@@ -40,7 +40,7 @@ public class MicrometerBenchmark extends NoOpPool {
                 MicrometerBenchmark.class,
                 Map.of("hikariNames", String.valueOf(hikariNames)),
                 TimeUnit.MICROSECONDS,
-                false);
+                Pace.USUAL);
         JmhTrial.compareWith(Contender.HIKARI, arena, workload, title, "A `SimpleMeterRegistry`. " + method);
     }
 
@@ -69,6 +69,6 @@ public class MicrometerBenchmark extends NoOpPool {
 
     @Benchmark
     public void borrow(Blackhole blackhole) throws SQLException {
-        cycle.borrow(this, blackhole);
+        BorrowBenchmark.cycle(dataSource, blackhole);
     }
 }

@@ -19,6 +19,13 @@ public final class Options {
             description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
     List<Contender> pools = List.of(Contender.values());
 
+    @Option(
+            names = "--case",
+            split = ",",
+            paramLabel = "name",
+            description = "Only these cases, in a scenario that has some. A table's title ends with its case's name.")
+    List<String> cases = List.of();
+
     @Option(names = "--quick", description = "Short runs, for a rough figure.")
     boolean quick;
 

@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import javax.sql.DataSource;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Blackhole;
 
@@ -17,7 +18,11 @@ public class RequestBenchmark {
 
     @Benchmark
     public void request(NoOpPool pool, Blackhole blackhole) throws SQLException {
-        try (Connection connection = pool.dataSource.getConnection();
+        cycle(pool.dataSource, blackhole);
+    }
+
+    static void cycle(DataSource pool, Blackhole blackhole) throws SQLException {
+        try (Connection connection = pool.getConnection();
                 PreparedStatement statement = connection.prepareStatement("select balance from account where id = ?")) {
             // Without these, escape analysis could drop wrappers that any real caller pays for.
             blackhole.consume(connection);

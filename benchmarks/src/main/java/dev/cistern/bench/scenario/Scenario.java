@@ -6,6 +6,13 @@ import java.util.Locale;
 public enum Scenario {
     BORROW,
     REQUEST,
+    SIZES,
+    NEARLYFULL,
+    DRIVERS,
+    VIRTUAL,
+    ROWS,
+    STATEMENTS,
+    FRESHSQL,
     SQLSTATS,
     USERS,
     ASYNC,
@@ -16,6 +23,9 @@ public enum Scenario {
     COLDSTART,
     XA,
     SATURATED,
+    WAITERS,
+    ARRIVALS,
+    SPARSE,
     LEASES,
     BURST,
     IDLE,
@@ -27,6 +37,13 @@ public enum Scenario {
         switch (this) {
             case BORROW -> BorrowBenchmark.compare(arena);
             case REQUEST -> RequestBenchmark.compare(arena);
+            case SIZES -> SizesBenchmark.compareIdle(arena);
+            case NEARLYFULL -> SizesBenchmark.compareNearlyFull(arena);
+            case DRIVERS -> DriversBenchmark.compare(arena);
+            case VIRTUAL -> VirtualBenchmark.compare(arena);
+            case ROWS -> RowsJob.compare(arena);
+            case STATEMENTS -> StatementsJob.compare(arena);
+            case FRESHSQL -> FreshSqlJob.compare(arena);
             case SQLSTATS -> SqlStatsBenchmark.compare(arena);
             case USERS -> UsersBenchmark.compare(arena);
             case ASYNC -> AsyncBenchmark.compare(arena);
@@ -40,6 +57,9 @@ public enum Scenario {
                 XaTrial.compare(arena);
             }
             case SATURATED -> SaturatedTrial.compare(arena);
+            case WAITERS -> WaitersJob.compare(arena);
+            case ARRIVALS -> ArrivalsTrial.compare(arena);
+            case SPARSE -> SparseTrial.compare(arena);
             case LEASES -> LeasesTrial.compare(arena);
             case BURST -> BurstTrial.compare(arena);
             case REPORT -> ReportTrial.report(arena);

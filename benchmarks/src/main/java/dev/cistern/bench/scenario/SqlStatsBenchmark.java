@@ -14,8 +14,6 @@ import org.openjdk.jmh.infra.Blackhole;
 public class SqlStatsBenchmark extends NoOpPool {
     private static final int TEXTS = 1000;
 
-    private final RequestBenchmark cycle = new RequestBenchmark();
-
     static void compare(Arena arena) throws IOException, InterruptedException {
         JmhTrial.compareWithTomcat(
                 arena,
@@ -54,7 +52,7 @@ public class SqlStatsBenchmark extends NoOpPool {
 
     @Benchmark
     public void request(Blackhole blackhole) throws SQLException {
-        cycle.request(this, blackhole);
+        RequestBenchmark.cycle(dataSource, blackhole);
     }
 
     private boolean hasCountedExecutions() {

@@ -3,6 +3,7 @@ package dev.cistern.bench.scenario;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.scenario.JmhTrial.Pace;
 import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
@@ -68,7 +69,7 @@ public class UsersBenchmark {
         TimeUnit per = connectMillis == 0 ? TimeUnit.MILLISECONDS : TimeUnit.SECONDS;
         JmhTrial.compareWithTomcat(
                 arena,
-                new Workload(UsersBenchmark.class, parameters, per, false),
+                new Workload(UsersBenchmark.class, parameters, per, Pace.USUAL),
                 "%d users, cap of %d, %s connects"
                         .formatted(USERS, cap, connectMillis == 0 ? "free" : connectMillis + " ms"),
                 "Borrow and return for each user in turn; Tomcat JDBC has `alternateUsernameAllowed`.\n" + consequence);

@@ -4,6 +4,7 @@ import dev.cistern.bench.driver.NoOpXaSource;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.scenario.JmhTrial.Pace;
 import dev.cistern.bench.scenario.JmhTrial.Workload;
 import dev.cistern.bench.xa.LogFolder;
 import dev.cistern.bench.xa.Narayana;
@@ -45,7 +46,7 @@ public class XaBenchmark {
 
     static void compare(Arena arena) throws IOException, InterruptedException {
         Options options = arena.options();
-        var workload = new Workload(XaBenchmark.class, Map.of(), TimeUnit.MILLISECONDS, false);
+        var workload = new Workload(XaBenchmark.class, Map.of(), TimeUnit.MILLISECONDS, Pace.USUAL);
         var lineup = new Lineup(arena, options.jdk);
         for (Contender pool : options.pools) {
             if (XaPool.CONTENDERS.contains(pool)) {
