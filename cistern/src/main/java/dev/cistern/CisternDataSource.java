@@ -191,7 +191,13 @@ public final class CisternDataSource extends CisternSettings implements DataSour
 
     /** What the counts in {@link #stats} can reach: {@code maxSize}, for each of the {@code hosts} once started. */
     public int capacity() {
-        return getMaxSize() * Math.max(1, hostStatus().size());
+        return getMaxSize() * hostCount();
+    }
+
+    /** How many times over the size settings apply: once for each of the {@code hosts} once started, and else once. */
+    public int hostCount() {
+        RunningPool pool = starter.started();
+        return pool == null ? 1 : pool.members().size();
     }
 
     public void resetSqlStats() {

@@ -47,7 +47,7 @@ final class PoolMeters {
         gauge(shared + ".active", "Connections on loan", p -> p.stats().inUse());
         gauge(shared + ".pending", "Borrowers in the queue", p -> p.stats().waiting());
         gauge(shared + ".max", "The most connections allowed", CisternDataSource::capacity);
-        gauge(shared + ".min", "Connections kept open", CisternDataSource::getMinSize);
+        gauge(shared + ".min", "Connections kept open", source -> source.getMinSize() * source.hostCount());
         count(
                 shared + ".timeout",
                 "Borrows that ran out of time",

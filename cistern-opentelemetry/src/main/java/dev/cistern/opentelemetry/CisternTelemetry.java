@@ -68,11 +68,12 @@ public final class CisternTelemetry implements AutoCloseable {
         Runnable read = () -> {
             PoolStats stats = pool.stats();
             Integer maxIdle = pool.getMaxIdle();
+            long hosts = pool.hostCount();
             count.record(stats.idle(), idle);
             count.record(stats.inUse(), used);
             max.record(pool.capacity(), named);
-            idleMin.record(pool.getMinSize(), named);
-            idleMax.record(maxIdle == null ? pool.capacity() : Math.min(maxIdle, pool.getMaxSize()), named);
+            idleMin.record(hosts * pool.getMinSize(), named);
+            idleMax.record(maxIdle == null ? pool.capacity() : hosts * Math.min(maxIdle, pool.getMaxSize()), named);
             pending.record(stats.waiting(), named);
             timeouts.record(stats.timeouts(), named);
         };

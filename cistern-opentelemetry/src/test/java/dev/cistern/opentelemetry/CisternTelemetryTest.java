@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.StartCheck;
 import dev.cistern.testkit.Await;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
@@ -83,6 +84,24 @@ class CisternTelemetryTest {
 
             assertThat(values("orders")).containsEntry("use_time s", 1L).doesNotContainKey("max {connection}");
             assertThat(values("stock")).containsEntry("count idle {connection}", 0L);
+        }
+    }
+
+    @Test
+    void theLimitsCoverEveryHostAsTheCountsDo() throws SQLException {
+        try (var hosts = CisternDataSource.builder()
+                .hosts("jdbc:h2:mem:one, jdbc:h2:mem:two")
+                .name("hosts")
+                .minSize(2)
+                .maxIdle(3)
+                .maxSize(5)
+                .startCheck(StartCheck.CONTINUE)
+                .build()) {
+            CisternTelemetry.attach(hosts, openTelemetry);
+            hosts.start();
+            assertThat(values("hosts"))
+                    .containsAllEntriesOf(
+                            Map.of("idle.min {connection}", 4L, "idle.max {connection}", 6L, "max {connection}", 10L));
         }
     }
 

@@ -27,7 +27,7 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<CisternDataSourc
 
     @Override
     public Integer getMin() {
-        return getDataSource().getMinSize();
+        return getDataSource().getMinSize() * getDataSource().hostCount();
     }
 
     @Override
