@@ -59,7 +59,7 @@ public final class Jta {
         Recovery recovery = new Recovery(starter, recoveryLogin);
         JtaCoordinator coordinator = new JtaCoordinator(manager, recovery);
         starter.coordinate(coordinator);
-        coordinator.onClose(vendor.register(String.valueOf(pool.getName()), recovery));
+        coordinator.onClose(vendor.register(Objects.requireNonNullElse(pool.getName(), "unnamed"), recovery));
         return recovery;
     }
 

@@ -123,7 +123,6 @@ public final class PoolStarter {
             if (settings.isSet(JdbcSettings.URL) || settings.isSet(JdbcSettings.DATA_SOURCE)) {
                 Connector unused = Connector.of(settings, with.usesXa());
             }
-            settings = PoolSettings.named(settings);
             coordinator = with;
         } finally {
             lock.unlock();
