@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -156,10 +157,7 @@ class LeaseTest extends PoolFixture {
                         handle.commit();
                     }
                 }),
-                Arguments.of(PinReason.SETTING, (Use) handle -> {
-                    handle.prepareStatement("select 1");
-                    handle.setCatalog("other");
-                }),
+                Arguments.of(PinReason.SETTING, (Use) handle -> handle.setCatalog(null)),
                 Arguments.of(PinReason.SETTING, (Use) handle -> handle.setClientInfo(new Properties())));
     }
 
@@ -173,6 +171,59 @@ class LeaseTest extends PoolFixture {
         }
         assertThat(inUse()).isZero();
         assertThat(pool.pins()).containsExactly(entry(reason, 1L));
+    }
+
+    @Test
+    void aStatementIsMadeUnderTheCatalogOfItsTimeOnEveryConnection() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            handle.setCatalog("earlier");
+            PreparedStatement statement = handle.prepareStatement("select 1");
+            handle.setCatalog("later");
+            for (int round = 0; round < 2; round++) {
+                assertThat(inUse()).isZero();
+                physical.clearCalls();
+                statement.executeQuery().close();
+                assertThat(arguments("Connection.setCatalog")).containsExactly("earlier", "later");
+                assertThat(physical.calls())
+                        .containsSubsequence(
+                                "Connection.setCatalog",
+                                "Connection.prepareStatement",
+                                "Connection.setCatalog",
+                                "PreparedStatement.executeQuery");
+            }
+        }
+    }
+
+    @Test
+    void aConnectionThatIsLeftInAnEarlierCatalogIsNotUsed() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            handle.setCatalog("earlier");
+            PreparedStatement statement = handle.prepareStatement("insert");
+            handle.setCatalog("later");
+            physical.run(
+                    "Connection.prepareStatement",
+                    () -> physical.fail("Connection.setCatalog", () -> new SQLException("dropped")));
+            assertThatThrownBy(statement::execute).hasMessage("dropped");
+            assertThat(handle.isClosed()).isTrue();
+        }
+        assertThat(db.committed()).isEmpty();
+    }
+
+    @Test
+    void theLastOfManyOpenResultsGivesTheConnectionBack() throws Exception {
+        int count = 30;
+        try (Connection handle = pool.getConnection()) {
+            List<ResultSet> results = new ArrayList<>();
+            for (int i = 0; i < count; i++) {
+                results.add(handle.createStatement().executeQuery("select 1"));
+            }
+            for (int i = 0; i < count; i++) {
+                assertThat(inUse()).isEqualTo(1);
+                results.get(i * 7 % count).close();
+            }
+            assertThat(inUse()).isZero();
+            assertThat(physical.openStatements()).isZero();
+        }
     }
 
     @Test

@@ -13,9 +13,11 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.PoolFixture.Borrower;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth.Status;
+import dev.cistern.testkit.stub.Call;
 import dev.cistern.testkit.stub.Gate;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -228,6 +230,68 @@ class RoutingTest extends HostsFixture {
     }
 
     @Test
+    void aSupersededPrimaryGetsNoWriteOnceTheQuestionsHaveStopped() throws Exception {
+        try (Connection held = pool.getConnection()) {
+            execute(held, "insert before");
+            promoteBesideAnUnreachablePrimary();
+            run(ofSeconds(10));
+            assertThatThrownBy(() -> execute(held, "insert after")).hasMessageContaining("no longer the one primary");
+        }
+        assertThat(primary.db.committed()).contains("insert before").doesNotContain("insert after");
+    }
+
+    @Test
+    void aSupersededPrimaryGetsNoHiddenWrite() throws Exception {
+        pool.setReadFrom(ReadFrom.PRIMARY);
+        try (Connection writer = pool.getConnection();
+                Connection reader = reader()) {
+            assertThat(List.of(serverOf(writer), serverOf(reader))).containsOnly(primary);
+            promoteBesideAnUnreachablePrimary();
+            assertThatThrownBy(() -> execute(reader, "insert after")).hasMessageContaining("no longer the one primary");
+            assertThatThrownBy(() -> execute(writer, "select transfer()"))
+                    .hasMessageContaining("no longer the one primary");
+            assertThat(serverOf(reader)).isSameAs(primary);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSupersededPrimaryGetsNoCommit(LeaseMode mode) throws Exception {
+        pool.setLeaseMode(mode);
+        pool.setAutoCommit(false);
+        try (Connection one = pool.getConnection();
+                Connection other = pool.getConnection();
+                Connection reader = reader()) {
+            execute(one, "insert one");
+            execute(other, "insert other");
+            execute(reader, "set local work_mem = 1000");
+            promoteBesideAnUnreachablePrimary();
+            assertThatThrownBy(one::commit).hasMessageContaining("rolled back");
+            assertThatThrownBy(() -> other.setAutoCommit(true)).hasMessageContaining("rolled back");
+            one.setAutoCommit(true);
+            reader.commit();
+        }
+        assertThat(primary.db.committed()).doesNotContain("insert one", "insert other");
+    }
+
+    @Test
+    void aStatementKeepsTheHoldabilityThatItWasMadeUnder() throws Exception {
+        try (Connection connection = pool.getConnection()) {
+            connection.setHoldability(ResultSet.CLOSE_CURSORS_AT_COMMIT);
+            PreparedStatement statement = connection.prepareStatement("select 1");
+            connection.setHoldability(ResultSet.HOLD_CURSORS_OVER_COMMIT);
+            statement.execute();
+            List<Object> calls = primary.db.behind(connection).callDetails().stream()
+                    .filter(call -> call.name().matches("Connection.(setHoldability|prepareStatement)"))
+                    .map(Call::arguments)
+                    .map(arguments -> arguments.get(0))
+                    .toList();
+            assertThat(calls)
+                    .endsWith(ResultSet.CLOSE_CURSORS_AT_COMMIT, "select 1", ResultSet.HOLD_CURSORS_OVER_COMMIT);
+        }
+    }
+
+    @Test
     void anIdlePoolAsksNothingAndThenAsksBeforeItLends() throws Exception {
         write();
         run(ofSeconds(4));
@@ -272,5 +336,12 @@ class RoutingTest extends HostsFixture {
         servers.forEach(server -> server.db.addUser("app", "right"));
         assertThat(reasonOf(catchThrowable(this::write))).isEqualTo(FailureReason.REJECTED_LOGIN);
         assertThat(pool.health().status()).isEqualTo(Status.REJECTED);
+    }
+
+    /** The old primary stops answering the pool's questions, while the connections that are out still reach it. */
+    private void promoteBesideAnUnreachablePrimary() {
+        primary.db.fail("ResultSet.next", () -> new SQLException("no answer"));
+        last.become(Role.PRIMARY);
+        advanceUntil(ofSeconds(4), () -> pool.health().detail().matches(".*host2 failed.*host3 is a primary.*"));
     }
 }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.cistern.CisternDataSource;
 import dev.cistern.LeaseMode;
 import dev.cistern.TransientBorrowException;
+import dev.cistern.internal.config.PoolSettings;
+import dev.cistern.internal.config.Settings;
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.StubConnection;
 import jakarta.transaction.RollbackException;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which connection a statement runs on, and when that connection goes back. */
 @ParameterizedClass
@@ -299,6 +302,41 @@ class EnlistmentTest extends UnderManager {
             tm.rollback();
             assertThatThrownBy(() -> write(connection, "d")).hasMessageContaining("session state");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aHandleEndedWhileItQueuesForABranchRunsNothing(boolean abort) throws Exception {
+        pool.setMaxSize(1);
+        Connection holder = pool.getConnection();
+        tm.begin();
+        Connection queueing = pool.getConnection();
+        var ender = elsewhere(() -> {
+            Await.until("it waits", () -> pool.stats().waiting() == 1);
+            if (abort) {
+                queueing.abort(Runnable::run);
+            } else {
+                queueing.close();
+            }
+            holder.close();
+        });
+        assertThatThrownBy(() -> write(queueing, "late")).hasMessageContaining("closed");
+        ender.get();
+        tm.commit();
+        assertThat(written(database)).isEmpty();
+    }
+
+    @Test
+    void aGeneratedNameGivesWayToAnMBeanThatHasIt() throws Exception {
+        String last = PoolSettings.named(Settings.DEFAULTS).require(PoolSettings.NAME);
+        CisternDataSource squatter = unattached(other.dataSource());
+        squatter.setName("pool-" + (Integer.parseInt(last.substring("pool-".length())) + 1));
+        squatter.setJmx(true);
+        squatter.start();
+        CisternDataSource unnamed = pool(other);
+        unnamed.setJmx(true);
+        unnamed.start();
+        assertThat(unnamed.getName()).startsWith("pool-").isNotEqualTo(squatter.getName());
     }
 
     @Test

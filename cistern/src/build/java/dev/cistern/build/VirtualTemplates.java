@@ -16,7 +16,7 @@ final class VirtualTemplates {
             + "getLargeUpdateCount getMoreResults getGeneratedKeys");
     private static final Set<String> ROW_CHANGES = words("insertRow updateRow deleteRow");
 
-    /** Every driver has these at hand. */
+    /** Arguments of these types cannot change after the call. */
     private static final Set<String> PLAIN_VALUES =
             words("boolean byte short int long float double java.lang.String java.sql.SQLType");
 
@@ -126,7 +126,11 @@ final class VirtualTemplates {
                         STATEMENT_CONSTRUCTOR.formatted(callable),
                         method -> statement("CallableStatement", method)),
                 forwarding(
-                        "ResultSet", "Object", words("close getStatement"), RESULT_MEMBERS, VirtualTemplates::result),
+                        "ResultSet",
+                        "Dependent",
+                        words("close getStatement"),
+                        RESULT_MEMBERS,
+                        VirtualTemplates::result),
                 forwarding(
                         "DatabaseMetaData",
                         "Object",

@@ -51,9 +51,11 @@ final class Router implements Lender {
     public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
         long now = watch.now();
         watch.want(now);
-        Host primary = watch.view().routes().primary();
-        Physical atHand =
-                primary == null || prefersReplica(readOnly) || watch.isStopped() ? null : primary.pool.lendAtHand(user);
+        Routes routes = watch.view().routes();
+        Host only = prefersReplica(readOnly)
+                ? (routes.replicas().size() == 1 ? routes.replicas().get(0) : null)
+                : routes.primary();
+        Physical atHand = only == null || watch.isStopped() ? null : only.pool.lendAtHand(user);
         if (atHand != null) {
             return atHand;
         }
@@ -80,19 +82,22 @@ final class Router implements Lender {
 
     @Override
     public boolean takesWrites(Physical physical) {
-        return readFrom == ReadFrom.PRIMARY
-                || watch.view().sightings().stream()
-                        .anyMatch(one -> one.host().pool == physical.pool()
-                                && one.answer().role() == Role.PRIMARY);
+        return readFrom == ReadFrom.PRIMARY || watch.view().roleOf(physical.pool()) == Role.PRIMARY;
     }
 
     @Override
-    public boolean isSuperseded(Physical physical) {
-        // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
-        watch.want(watch.now());
+    public boolean isSuperseded(Physical physical, boolean readOnly, boolean writes) {
+        if (writes) {
+            // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
+            watch.want(watch.now());
+        }
         View view = watch.view();
-        Host primary = view.routes().primary();
-        return primary != null ? primary.pool != physical.pool() : view.count(Role.PRIMARY) > 1;
+        Host primary = view.lastPrimary();
+        if ((primary != null && primary.pool == physical.pool()) || (readOnly && !writes)) {
+            return false;
+        }
+        // A host that may still take writes gets no query either, as one can call a routine. Read-only is only a hint.
+        return view.roleOf(physical.pool()) != Role.REPLICA || (writes && !readOnly);
     }
 
     /** Waits for one answer from each host, and gives the host that such a borrower would go to. */

@@ -3,6 +3,7 @@ package dev.cistern.internal.hosts;
 import dev.cistern.HostStatus;
 import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.jdbc.JdbcPool;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;
 import dev.cistern.pool.PoolStats;
@@ -12,8 +13,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of all the hosts at one moment. Immutable. */
-record View(List<Sighting> sightings, Routes routes) {
+/**
+ * What is known of all the hosts at one moment. Immutable.
+ *
+ * @param lastPrimary the latest host to have been the only primary, however long ago; null since there were several
+ */
+record View(
+        List<Sighting> sightings, Routes routes, @Nullable Host lastPrimary) {
     /**
      * All that a borrower's choice depends on. Waiters are woken when it changes.
      *
@@ -54,6 +60,15 @@ record View(List<Sighting> sightings, Routes routes) {
                         case UNKNOWN -> cause == null ? " has not answered" : " failed: " + Text.error(cause);
                     };
         }
+    }
+
+    Role roleOf(JdbcPool pool) {
+        for (Sighting one : sightings) {
+            if (one.host.pool == pool) {
+                return one.answer.role();
+            }
+        }
+        return Role.UNKNOWN;
     }
 
     long count(Role role) {

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the {@link View} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps, so the
@@ -44,6 +45,8 @@ final class Watch {
 
     /** When the present run of questions began, or NEVER while asleep. */
     private long awakeSince = NEVER;
+
+    private @Nullable Host lastPrimary;
 
     /** A {@code maxLag} of zero is no limit. */
     Watch(List<Host> hosts, Clock clock, long maxLag) {
@@ -87,8 +90,7 @@ final class Watch {
 
     /** Something has gone wrong on this host, which is news unless it is known to be down. */
     void alarm(Host host) {
-        if (view.sightings().stream()
-                .anyMatch(one -> one.host() == host && one.answer().role() != Role.UNKNOWN)) {
+        if (view.roleOf(host.pool) != Role.UNKNOWN) {
             hurryUntil = now() + STEADY;
             wake();
         }
@@ -191,6 +193,9 @@ final class Watch {
         if (primary != null) {
             lagMeter.sample(primary.host, primary.answer());
         }
+        if (!primaries.isEmpty()) {
+            lastPrimary = primary == null ? null : primary.host;
+        }
         List<Sighting> sightings = new ArrayList<>();
         List<Host> fit = new ArrayList<>();
         for (Inquiry inquiry : inquiries) {
@@ -207,7 +212,8 @@ final class Watch {
         boolean settled = inquiries.stream().noneMatch(Inquiry::isSilent);
         return new View(
                 sightings,
-                current ? new Routes(true, settled, primary == null ? null : primary.host, fit) : Routes.UNKNOWN);
+                current ? new Routes(true, settled, primary == null ? null : primary.host, fit) : Routes.UNKNOWN,
+                lastPrimary);
     }
 
     private void announce(Inquiry inquiry) {

@@ -2,11 +2,10 @@ package dev.cistern.internal.jdbc;
 
 import dev.cistern.pool.CloseCause;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -34,7 +33,9 @@ public final class Enlistment {
     }
 
     private final Session session;
-    private final List<Heir> heirs = new ArrayList<>(0);
+
+    /** Null while there is none. */
+    private volatile @Nullable Queue<Heir> heirs;
 
     /** The application's until the fence, and then ours alone. */
     private ConnectionHandle handle;
@@ -53,12 +54,15 @@ public final class Enlistment {
         return settings;
     }
 
+    /** The map must not change afterwards. */
     public void noteSettings(Map<SessionProperty, Object> inForce) {
-        settings = inForce.isEmpty() ? Map.of() : new EnumMap<>(inForce);
+        settings = inForce;
     }
 
     public synchronized void addHeir(Heir heir) {
-        heirs.add(heir);
+        Queue<Heir> waiting = Objects.requireNonNullElseGet(heirs, ConcurrentLinkedQueue::new);
+        waiting.add(heir);
+        heirs = waiting;
     }
 
     /** Sends the pending settings, and then has the driver start the branch. */
@@ -163,26 +167,16 @@ public final class Enlistment {
         session.engine.revoke(handle.slot, handle.stamp, CloseCause.ABORTED);
     }
 
-    /** Puts a setting back to the pool's default at once, and leaves any open transaction open. */
-    public static void restore(Physical physical, SessionProperty property) throws SQLException {
-        ConnectionHandle on = physical.handle;
-        on.expectChange(property);
-        on.call(() -> {
-            SessionState state = on.session.state;
-            state.send(property, null);
-            // A rollback may undo it, so it stays unknown.
-            state.has = on.wanted;
-            return true;
-        });
-    }
-
     /** The auto-commit mode that a borrower of this connection starts with. */
     public boolean defaultAutoCommit() {
         return session.defaults.autoCommit;
     }
 
     private boolean passOn() throws SQLException {
-        Heir heir = firstWaitingHeir();
+        Queue<Heir> waiting = heirs;
+        Heir heir = waiting == null
+                ? null
+                : waiting.stream().filter(Heir::isWaiting).findFirst().orElse(null);
         if (heir == null) {
             return false;
         }
@@ -192,14 +186,5 @@ public final class Enlistment {
         }
         heir.inherit(new Physical(handle.successor(handle.slot.stamp())), this);
         return true;
-    }
-
-    private synchronized @Nullable Heir firstWaitingHeir() {
-        for (Heir heir : heirs) {
-            if (heir.isWaiting()) {
-                return heir;
-            }
-        }
-        return null;
     }
 }

@@ -78,6 +78,28 @@ public final class Physical {
         }
     }
 
+    /** Whether there is a value that {@link #restore} can go back to. */
+    public boolean hasDefault(SessionProperty property) {
+        return handle.session.state.baseline(property) != null;
+    }
+
+    /** Puts a setting back to the pool's default at once, and leaves any open transaction open. */
+    public void restore(SessionProperty property) throws SQLException {
+        handle.expectChange(property);
+        handle.call(() -> {
+            SessionState state = handle.session.state;
+            state.send(property, null);
+            // A rollback may undo it, so it stays unknown.
+            state.has = handle.wanted;
+            return true;
+        });
+    }
+
+    /** Cuts the connection off, unless the loan has ended. */
+    public void abort() {
+        handle.session.engine.revoke(handle.slot, handle.stamp, CloseCause.ABORTED);
+    }
+
     public void giveBack() {
         handle.close();
     }

@@ -30,6 +30,9 @@ public final class Leases {
     /** Whether a connection goes back whenever its handle does not need it. */
     final boolean givesBack;
 
+    /** Whether the read-only wish decides where a connection comes from, so that a handle takes one late. */
+    final boolean routes;
+
     final boolean readOnlyByDefault;
 
     private final Map<Question, Optional<Object>> answers = new ConcurrentHashMap<>();
@@ -39,6 +42,7 @@ public final class Leases {
         this.lender = lender;
         this.coordinator = coordinator;
         this.givesBack = givesBack;
+        this.routes = lender.routes();
         this.readOnlyByDefault = readOnlyByDefault;
     }
 

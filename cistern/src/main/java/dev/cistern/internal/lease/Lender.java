@@ -15,7 +15,7 @@ public interface Lender {
      */
     Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException;
 
-    /** Whether the read-only wish decides where a connection comes from, so that a handle should take one late. */
+    /** Whether it chooses among several hosts. The next two are asked only if so. */
     default boolean routes() {
         return false;
     }
@@ -25,8 +25,14 @@ public interface Lender {
         return true;
     }
 
-    /** Whether another host has become a primary since this connection was lent, instead of its own or beside it. */
-    default boolean isSuperseded(Physical physical) {
+    /**
+     * Whether a call must be kept from this connection, because another host has become a primary instead of its own or
+     * beside it.
+     *
+     * @param readOnly whether the handle is
+     * @param writes whether the call is seen to be more than a query
+     */
+    default boolean isSuperseded(Physical physical, boolean readOnly, boolean writes) {
         return false;
     }
 

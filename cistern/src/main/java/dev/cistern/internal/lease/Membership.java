@@ -1,27 +1,15 @@
 package dev.cistern.internal.lease;
 
-import dev.cistern.PinReason;
 import dev.cistern.internal.jdbc.Enlistment;
 import dev.cistern.internal.jdbc.Physical;
 import dev.cistern.internal.jdbc.SessionProperty;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one handle's settings and session state true as it moves in and out of connections that transactions own. */
 final class Membership implements Enlistment.Heir {
-    /** Asked only of texts that the lexer has found not to be ordinary. */
-    private static final Pattern COMPLETION = Pattern.compile(
-            "(?is)(?:\\A|;)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:commit|rollback(?!\\s+(?:(?:work|transaction)\\s+)?to\\b))"
-                    + "(?:\\s+(?:work|transaction|and|no|chain|release))*+\\s*+(?:;|--|/\\*|\\z)");
-
-    /** PostgreSQL's other ways. Only at the start, since END also closes blocks. */
-    private static final Pattern OTHER_COMPLETION =
-            Pattern.compile("(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:end|abort|prepare\\s+transaction)\\b");
-
     private final Tenancy tenancy;
 
     /** The one connection that the handle can use, since it has left something there that cannot be made again. */
@@ -43,19 +31,11 @@ final class Membership implements Enlistment.Heir {
         }
     }
 
-    static void requireNoCompletion(String sql) throws SQLException {
-        if (COMPLETION.matcher(sql).find() || OTHER_COMPLETION.matcher(sql).lookingAt()) {
-            throw VirtualSettings.refusedInGlobalTransaction("COMMIT or ROLLBACK");
-        }
-    }
-
     /** Notes a setting that a handle has just made. */
     static void changed(Physical physical, SessionProperty property, Object value) {
         Enlistment enlistment = physical.enlistment();
         if (enlistment != null) {
-            Map<SessionProperty, Object> settings = copy(enlistment.settings());
-            settings.put(property, value);
-            enlistment.noteSettings(settings);
+            enlistment.noteSettings(WantedSettings.with(enlistment.settings(), property, value));
         }
     }
 
@@ -79,8 +59,8 @@ final class Membership implements Enlistment.Heir {
         if (inForce == null) {
             // This handle brought the connection.
             enlistment.noteSettings(wanted);
-        } else if (!(inForce.isEmpty() && wanted.isEmpty()) && !inForce.equals(wanted)) {
-            Map<SessionProperty, Object> settings = copy(inForce);
+        } else if (!inForce.equals(wanted)) {
+            Map<SessionProperty, Object> settings = WantedSettings.copy(inForce);
             try {
                 impose(physical, settings);
             } finally {
@@ -98,13 +78,11 @@ final class Membership implements Enlistment.Heir {
         }
     }
 
-    void pinned(Physical physical, PinReason reason) {
-        if (reason == PinReason.SESSION_SQL || reason == PinReason.SETTING || reason == PinReason.UNWRAP) {
-            home = physical;
-            Enlistment enlistment = physical.enlistment();
-            if (enlistment != null) {
-                claim(enlistment);
-            }
+    void tieTo(Physical physical) {
+        home = physical;
+        Enlistment enlistment = physical.enlistment();
+        if (enlistment != null) {
+            claim(enlistment);
         }
     }
 
@@ -137,7 +115,7 @@ final class Membership implements Enlistment.Heir {
         Boolean chosen = tenancy.wanted.autoCommit;
         try {
             physical.connection().setAutoCommit(true);
-            impose(physical, copy(from.settings()));
+            impose(physical, WantedSettings.copy(from.settings()));
             physical.connection().setAutoCommit(chosen != null ? chosen : from.defaultAutoCommit());
         } catch (SQLException | RuntimeException e) {
             // Its home stays the loan that has ended, so its next call fails.
@@ -164,7 +142,7 @@ final class Membership implements Enlistment.Heir {
                     && (property == SessionProperty.ISOLATION || property == SessionProperty.READ_ONLY);
             if (wanted == null) {
                 if (!isFixed && inForce.containsKey(property)) {
-                    Enlistment.restore(physical, property);
+                    physical.restore(property);
                     inForce.remove(property);
                 }
             } else if (!wanted.equals(inForce.get(property))) {
@@ -179,13 +157,5 @@ final class Membership implements Enlistment.Heir {
                 inForce.put(property, wanted);
             }
         }
-    }
-
-    private static Map<SessionProperty, Object> copy(@Nullable Map<SessionProperty, Object> settings) {
-        Map<SessionProperty, Object> copy = new EnumMap<>(SessionProperty.class);
-        if (settings != null) {
-            copy.putAll(settings);
-        }
-        return copy;
     }
 }

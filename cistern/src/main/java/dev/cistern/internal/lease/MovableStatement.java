@@ -1,20 +1,26 @@
 package dev.cistern.internal.lease;
 
 import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.jdbc.SessionProperty;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a movable handle's statement in step with the physical statement, if any, that stands for it just now. */
-public abstract class MovableStatement implements Statement, Dependent {
+public abstract class MovableStatement extends Dependent implements Statement {
     final VirtualConnection connection;
     final Tenancy tenancy;
     final Recipe recipe;
 
-    /** Read by a cancelling thread. */
-    volatile @Nullable Statement target;
+    /** A cancelling thread may see it late, which is as if the cancel had come a moment sooner. */
+    @Nullable
+    Statement target;
 
     boolean closed;
+
+    /** The handle's settings when the borrower made it. */
+    private final Map<SessionProperty, Object> madeUnder;
 
     private @Nullable Physical boundTo;
 
@@ -34,23 +40,24 @@ public abstract class MovableStatement implements Statement, Dependent {
         this.connection = connection;
         this.tenancy = connection.tenancy;
         this.recipe = recipe;
+        this.madeUnder = tenancy.wanted.values;
     }
 
     /** Whether the last execution has left something that only its connection can give. */
     abstract boolean hasOutcomePending();
 
-    /** The physical statement is about to go. */
+    /** The physical statement is about to go. It is usable if both it and this one are still open. */
     abstract void leave(Statement physical, boolean usable) throws SQLException;
 
     @Override
-    public final boolean needsConnection() {
-        return (anchored || described || hasOutcomePending()) && bound() != null;
+    final boolean needsConnection() {
+        return !closed && (anchored || described || hasOutcomePending()) && bound() != null;
     }
 
     @Override
-    public final void detach() {
+    final void detach() {
         Statement physical = target;
-        boolean usable = bound() != null;
+        boolean usable = !closed && !tenancy.isOver() && bound() != null;
         target = null;
         boundTo = null;
         try (Statement closing = physical) {
@@ -86,6 +93,7 @@ public abstract class MovableStatement implements Statement, Dependent {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // The map is replaced at each change.
     final Statement bind(Physical physical) throws SQLException {
         SQLException failure = earlyFailure;
         if (failure != null) {
@@ -94,22 +102,31 @@ public abstract class MovableStatement implements Statement, Dependent {
         }
         Statement current = target;
         if (current != null && boundTo == physical) {
+            tenancy.dependents.addBound(this);
             return current;
         }
         if (anchored) {
             throw gone("A parameter of this statement was given to");
         }
-        unbind();
-        Statement made = recipe.makeOn(physical.connection());
+        if (current != null) {
+            tenancy.dependents.addLoose(this);
+            detach();
+        }
+        // With session state there is no telling which values to come back to.
+        Statement made = madeUnder == tenancy.wanted.values || tenancy.hasSessionState()
+                ? recipe.makeOn(physical.connection())
+                : tenancy.wanted.makeAsOf(madeUnder, recipe, physical);
         target = made;
         boundTo = physical;
-        tenancy.add(this);
+        tenancy.dependents.addBound(this);
         return made;
     }
 
     final void bindEarly(Physical physical) {
         try {
-            bind(physical);
+            if (!closed) {
+                bind(physical);
+            }
         } catch (SQLException e) {
             earlyFailure = e;
         }
@@ -120,13 +137,6 @@ public abstract class MovableStatement implements Statement, Dependent {
         described = true;
     }
 
-    final void unbind() {
-        if (boundTo != null) {
-            tenancy.remove(this);
-            detach();
-        }
-    }
-
     /** Passes an argument on its way into a {@link Step}. */
     final <T> @Nullable T keep(@Nullable T value) {
         @SuppressWarnings("unchecked") // A clone has its original's class.
@@ -135,19 +145,20 @@ public abstract class MovableStatement implements Statement, Dependent {
         return copy != null ? copy : value;
     }
 
+    final void parameter(int index, Step step) throws SQLException {
+        give(step, index < 1);
+        recipe.setParameter(index, step);
+    }
+
     final void parameter(Object name, Step step) throws SQLException {
-        boolean once = unrepeatable;
-        unrepeatable = false;
-        apply(step, once || (name instanceof Integer index && index < 1));
-        anchored |= once;
-        recipe.parameters.put(name, step);
+        give(step, false);
+        recipe.setParameter(name, step);
     }
 
     /** @param suspect whether the driver is likely to refuse the value, and so should see it now */
     void option(String name, boolean suspect, Step step) throws SQLException {
         apply(step, suspect);
-        recipe.options.remove(name);
-        recipe.options.put(name, step);
+        recipe.setOption(name, step);
     }
 
     /** Makes a call now if there is a physical statement, or if it cannot wait for one. */
@@ -172,5 +183,12 @@ public abstract class MovableStatement implements Statement, Dependent {
         return new SQLException(
                 what + " a connection that has since gone back to the pool, or belongs to another transaction",
                 "55000");
+    }
+
+    private void give(Step parameter, boolean suspect) throws SQLException {
+        boolean once = unrepeatable;
+        unrepeatable = false;
+        apply(parameter, once || suspect);
+        anchored |= once;
     }
 }

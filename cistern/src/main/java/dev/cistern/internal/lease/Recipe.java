@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.Iterator;
@@ -22,16 +23,26 @@ final class Recipe {
         Statement make(Connection connection) throws SQLException;
     }
 
+    private static final Step[] NO_STEPS = {};
+
+    /** A higher index is kept by name, so that a wild one costs no memory. */
+    private static final int MOST_INDEXED = 1 << 16;
+
     /** Null for a plain statement. */
     final @Nullable String sql;
 
     final boolean asksKeys;
-    final Map<Object, Step> options = new LinkedHashMap<>(0);
-    final Map<Object, Step> parameters = new LinkedHashMap<>();
-    final List<Step> batch = new ArrayList<>(0);
-    final Set<String> batchedSql = new LinkedHashSet<>(0);
 
     private final Maker maker;
+
+    /** The values of parameters 1 and up. */
+    private @Nullable Step[] indexed = NO_STEPS;
+
+    // Most statements have none of these, so each is immutable while it is empty.
+    private Map<Object, Step> named = Map.of();
+    private Map<Object, Step> options = Map.of();
+    private List<Step> batch = List.of();
+    private Set<String> batchedSql = Set.of();
 
     Recipe(@Nullable String sql, boolean asksKeys, Maker maker) {
         this.sql = sql;
@@ -60,16 +71,89 @@ final class Recipe {
         return immutable ? value : null;
     }
 
+    void setParameter(int index, Step step) {
+        if (index < 1 || index > MOST_INDEXED) {
+            setParameter((Object) index, step);
+            return;
+        }
+        if (index > indexed.length) {
+            @Nullable Step[] grown = new Step[Math.max(index, Math.max(4, 2 * indexed.length))];
+            System.arraycopy(indexed, 0, grown, 0, indexed.length);
+            indexed = grown;
+        }
+        indexed[index - 1] = step;
+    }
+
+    /** A list as the name stands for the registration of an out parameter. */
+    void setParameter(Object name, Step step) {
+        named = named.isEmpty() ? new LinkedHashMap<>() : named;
+        named.put(name, step);
+    }
+
+    /** Registrations of out parameters stay, as they do in a driver. */
+    void clearParameters() {
+        Arrays.fill(indexed, null);
+        if (!named.isEmpty()) {
+            named.keySet().removeIf(name -> !(name instanceof List));
+        }
+    }
+
+    void setOption(String name, Step step) {
+        options = options.isEmpty() ? new LinkedHashMap<>() : options;
+        options.remove(name);
+        options.put(name, step);
+    }
+
+    /** Adds the present parameters to the batch. */
+    void addRow() {
+        @Nullable Step[] row = Arrays.copyOf(indexed, indexed.length + named.size());
+        int next = indexed.length;
+        for (Step parameter : named.values()) {
+            row[next++] = parameter;
+        }
+        addToBatch(statement -> {
+            ((PreparedStatement) statement).clearParameters();
+            for (Step parameter : row) {
+                if (parameter != null) {
+                    parameter.on(statement);
+                }
+            }
+            ((PreparedStatement) statement).addBatch();
+        });
+    }
+
+    void addText(String text, Step step) {
+        addToBatch(step);
+        batchedSql = batchedSql.isEmpty() ? new LinkedHashSet<>() : batchedSql;
+        batchedSql.add(text);
+    }
+
+    Set<String> batchedSql() {
+        return batchedSql;
+    }
+
+    void clearBatch() {
+        batch = List.of();
+        batchedSql = Set.of();
+    }
+
     /** A step that the driver refuses is dropped, as it would have been had the driver seen it when it was made. */
     Statement makeOn(Connection connection) throws SQLException {
         Statement statement = maker.make(connection);
         try {
-            replay(options.values(), statement);
-            replay(batch, statement);
-            if (sql != null && !batch.isEmpty()) {
-                ((PreparedStatement) statement).clearParameters();
+            if (!options.isEmpty()) {
+                replay(options.values(), statement);
             }
-            replay(parameters.values(), statement);
+            if (!batch.isEmpty()) {
+                replay(batch, statement);
+                if (sql != null) {
+                    ((PreparedStatement) statement).clearParameters();
+                }
+            }
+            replayIndexed(statement);
+            if (!named.isEmpty()) {
+                replay(named.values(), statement);
+            }
             return statement;
         } catch (SQLException | RuntimeException | Error e) {
             statement.close();
@@ -77,9 +161,23 @@ final class Recipe {
         }
     }
 
-    void clearBatch() {
-        batch.clear();
-        batchedSql.clear();
+    private void addToBatch(Step step) {
+        batch = batch.isEmpty() ? new ArrayList<>() : batch;
+        batch.add(step);
+    }
+
+    private void replayIndexed(Statement statement) throws SQLException {
+        for (int i = 0; i < indexed.length; i++) {
+            Step step = indexed[i];
+            try {
+                if (step != null) {
+                    step.on(statement);
+                }
+            } catch (SQLException e) {
+                indexed[i] = statement.isClosed() ? step : null;
+                throw e;
+            }
+        }
     }
 
     private static void replay(Iterable<Step> steps, Statement statement) throws SQLException {

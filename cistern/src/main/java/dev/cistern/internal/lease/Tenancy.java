@@ -4,16 +4,12 @@ import dev.cistern.Credentials;
 import dev.cistern.PinReason;
 import dev.cistern.internal.jdbc.Physical;
 import dev.cistern.internal.jdbc.SessionProperty;
-import dev.cistern.internal.sql.Effect;
-import dev.cistern.internal.sql.Footprint;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -22,30 +18,39 @@ import org.jspecify.annotations.Nullable;
  * uses a handle at a time, but any may close or abort it.
  */
 public final class Tenancy {
+    private static final VarHandle CALLS;
+
+    static {
+        try {
+            CALLS = MethodHandles.lookup().findVarHandle(Tenancy.class, "calls", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+
     final Leases leases;
     final WantedSettings wanted = new WantedSettings();
-
-    private final @Nullable Credentials user;
-    private final long timeout;
-    private final History history = new History();
+    final SqlGuard guard = new SqlGuard(this);
+    final Dependents dependents = new Dependents();
 
     /** Null without a coordinator. */
     final @Nullable Membership membership;
 
-    /** A closing thread empties it, perhaps while the handle's user closes a statement. */
-    private final Deque<Dependent> dependents = new ConcurrentLinkedDeque<>();
-
-    private final List<MovableStatement> openStatements = new ArrayList<>();
+    private final @Nullable Credentials user;
+    private final long timeout;
 
     /** The connection that the handle itself has on loan. A global transaction's is not in here. */
     private volatile @Nullable Physical own;
 
     private volatile boolean closed;
 
-    /** Read by a closing thread, which then leaves the dependents alone. */
+    /** A call is counted and then looks at {@link #closed}; a closer does the reverse. So only one touches dependents. */
     private volatile int calls;
 
     private boolean pinned;
+
+    /** Whether the session may have settings that {@link #wanted} does not know of. */
+    private boolean hasSessionState;
 
     /** Whether {@link #own} has been used for more than settings. */
     private boolean worked;
@@ -118,120 +123,72 @@ public final class Tenancy {
         return begin(false);
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the handle's one user writes it.
-    void end() {
-        calls--;
-        settle();
+    /**
+     * Starts a call that takes no connection. It must be ended with {@link #end}, whatever the answer.
+     *
+     * @return whether the handle is open and no other call is under way
+     */
+    boolean beginAlone() {
+        return (int) CALLS.getAndAdd(this, 1) == 0 && !closed;
     }
 
     /** Gives the connection back if nothing needs it any more. */
-    void settle() {
-        Physical physical = own;
-        if (physical == null || calls > 0 || pinned || !physical.isOn()) {
-            return;
-        }
-        if (physical.isUnwrapped() || physical.hasEscaped()) {
-            pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
-        } else if ((leases.givesBack || isPassingThrough(physical)) && !physical.hasWork() && !isNeeded()) {
-            detachAll();
-            own = null;
-            physical.giveBack();
+    void end() {
+        try {
+            Physical physical = own;
+            if (physical != null && !pinned && calls == 1 && !closed && physical.isOn()) {
+                settle(physical);
+            }
+        } finally {
+            uncount();
         }
     }
 
     /** For the statistics: after a commit or a rollback, only an open result can be what keeps the connection. */
     void transactionEnded() {
-        if (leases.givesBack && own != null && !pinned && isNeeded()) {
+        if (leases.givesBack && own != null && !pinned && dependents.needConnection()) {
             leases.countPin(PinReason.OPEN_RESULT);
         }
     }
 
     void pin(PinReason reason) {
-        if (membership != null && lastUsed != null) {
-            membership.pinned(lastUsed, reason);
+        Physical physical = lastUsed;
+        if (physical != null
+                && (reason == PinReason.SESSION_SQL || reason == PinReason.SETTING || reason == PinReason.UNWRAP)) {
+            // Some drivers tie a statement to the schema in which it was made, which may now change unseen.
+            dependents.bindLoose(physical);
+            hasSessionState = true;
+            if (membership != null) {
+                membership.tieTo(physical);
+            }
         }
         if (!pinned && own != null) {
             pinned = true;
             if (leases.givesBack) {
                 leases.countPin(reason);
-                openStatements.forEach(this::placeEarly);
             }
         }
     }
 
-    /** On a pinned handle the driver makes the statement at once, as it would without leases. */
+    boolean hasSessionState() {
+        return hasSessionState;
+    }
+
+    /** On a handle that can no longer move, the driver makes the statement at once. */
     <S extends MovableStatement> S opened(S statement) throws SQLException {
-        Physical physical = own;
-        if (pinned && leases.givesBack && physical != null) {
-            statement.bind(physical);
+        if (hasSessionState || (pinned && leases.coordinator == null)) {
+            statement.begin();
+            end();
+        } else {
+            dependents.addLoose(statement);
         }
-        openStatements.add(statement);
         return statement;
-    }
-
-    void closed(MovableStatement statement) {
-        openStatements.remove(openStatements.lastIndexOf(statement));
-    }
-
-    boolean hasOpenStatements() {
-        return !openStatements.isEmpty();
-    }
-
-    /** Some drivers tie a statement to the schema in which it was made, which a pinned handle may be about to change. */
-    private void placeEarly(MovableStatement statement) {
-        Physical physical = own;
-        if (physical != null && statement.bound() == null) {
-            statement.bindEarly(physical);
-        }
-    }
-
-    /** The texts that {@link #executing} was last told of have run without an error. */
-    void executed() {
-        history.succeeded();
-    }
-
-    /** Takes account of a text that is about to run. */
-    Footprint executing(Physical physical, String sql) throws SQLException {
-        Footprint footprint = physical.texts().footprints().of(sql);
-        boolean local = physical == own;
-        if (local && isMisplaced(physical)) {
-            throw new SQLException(
-                    "This connection is no longer read-only, but cannot leave its replica: it has a transaction, a result or session state there. Borrow another",
-                    "25006");
-        }
-        if (local && footprint.writes() && !wouldTakeReplica() && leases.lender.isSuperseded(physical)) {
-            throw new SQLException("This connection's host is no longer the one primary. Borrow another", "25006");
-        }
-        history.record(physical, footprint, !local || !leases.givesBack);
-        Effect effect = physical.texts().effects().of(sql);
-        if (!local && effect != Effect.ORDINARY) {
-            Membership.requireNoCompletion(sql);
-        }
-        if (effect == Effect.SESSION || (local && effect != Effect.ORDINARY)) {
-            pin(effect == Effect.SESSION ? PinReason.SESSION_SQL : PinReason.TRANSACTION_SQL);
-        } else if (local
-                && footprint.writes()
-                && leases.givesBack
-                && physical.connection().getAutoCommit()) {
-            pin(PinReason.AUTO_COMMIT_WRITE);
-        } else if (local && footprint.asksKey()) {
-            pin(PinReason.KEY_QUERY);
-        }
-        return footprint;
     }
 
     /** The connection of the latest call. */
     @Nullable
     Physical lastUsed() {
         return lastUsed;
-    }
-
-    void add(Dependent dependent) {
-        dependents.add(dependent);
-    }
-
-    void remove(Dependent dependent) {
-        dependents.removeLastOccurrence(dependent);
     }
 
     Leases.Question question(boolean isSetter, Object setting, @Nullable Object value) {
@@ -264,14 +221,18 @@ public final class Tenancy {
             return;
         }
         closed = true;
+        boolean quiet = calls == 0;
         try {
-            if (calls == 0) {
-                detachAll();
+            if (quiet) {
+                dependents.detachAll();
             }
         } finally {
             Physical physical = own;
-            if (physical != null) {
+            if (physical != null && quiet) {
                 physical.giveBack();
+            } else if (physical != null) {
+                // Another thread may be inside the driver. Nobody else may get this connection.
+                physical.abort();
             }
         }
     }
@@ -288,14 +249,23 @@ public final class Tenancy {
         // Not attached(): the aborting thread's transaction need not be this handle's. An ended loan ignores the call.
         for (Physical physical : new @Nullable Physical[] {lastUsed, own}) {
             if (physical != null) {
-                physical.connection().abort(executor);
+                physical.abort();
             }
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the handle's one user writes it.
+    /** A replica cannot give serializable isolation. */
+    boolean wouldTakeReplica() {
+        return (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault)
+                && !Objects.equals(wanted.values.get(SessionProperty.ISOLATION), Connection.TRANSACTION_SERIALIZABLE);
+    }
+
+    boolean isMisplaced(Physical physical) {
+        return lentForReading && !wouldTakeReplica() && !leases.lender.takesWrites(physical);
+    }
+
     private Physical begin(boolean enlist) throws SQLException {
-        calls++;
+        beginAlone();
         try {
             requireOpen();
             Physical physical = leases.coordinator == null ? null : leases.coordinator.branch(this, enlist);
@@ -304,13 +274,21 @@ public final class Tenancy {
             if (membership != null) {
                 membership.use(physical, own);
             }
-            lastUsed = physical;
+            if (lastUsed != physical) {
+                lastUsed = physical;
+                // It may have waited for a branch, and an abort meanwhile had nothing to cut off.
+                requireOpen();
+            }
             worked |= enlist;
             return physical;
         } catch (SQLException | RuntimeException | Error e) {
-            calls--;
+            uncount();
             throw e;
         }
+    }
+
+    private void uncount() {
+        int unused = (int) CALLS.getAndAdd(this, -1);
     }
 
     private Physical attach() throws SQLException {
@@ -329,7 +307,7 @@ public final class Tenancy {
             membership.requireFreeToMove();
         }
         worked = false;
-        lentForReading = wouldTakeReplica();
+        lentForReading = leases.routes && wouldTakeReplica();
         Physical physical = leases.lender.lend(user, lentForReading, timeout);
         try {
             wanted.applyTo(physical.connection());
@@ -340,33 +318,17 @@ public final class Tenancy {
         }
     }
 
-    /** A replica cannot give serializable isolation. */
-    private boolean wouldTakeReplica() {
-        return (Boolean) wanted.values.getOrDefault(SessionProperty.READ_ONLY, leases.readOnlyByDefault)
-                && !Objects.equals(wanted.values.get(SessionProperty.ISOLATION), Connection.TRANSACTION_SERIALIZABLE);
-    }
-
-    private boolean isMisplaced(Physical physical) {
-        return lentForReading && !wouldTakeReplica() && !leases.lender.takesWrites(physical);
-    }
-
-    /** Among several hosts, even a handle that keeps its connection keeps only one that suits its work. */
-    private boolean isPassingThrough(Physical physical) {
-        return leases.lender.routes() && (!worked || isMisplaced(physical));
-    }
-
-    private boolean isNeeded() {
-        for (Dependent dependent : dependents) {
-            if (dependent.needsConnection()) {
-                return true;
-            }
+    private void settle(Physical physical) {
+        if (physical.isUnwrapped() || physical.hasEscaped()) {
+            pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
+            return;
         }
-        return false;
-    }
-
-    private void detachAll() {
-        for (Dependent last = dependents.pollLast(); last != null; last = dependents.pollLast()) {
-            last.detach();
+        // Among several hosts, even a handle that keeps its connection keeps only one that suits its work.
+        boolean mayGo = leases.givesBack || (leases.routes && (!worked || isMisplaced(physical)));
+        if (mayGo && !physical.hasWork() && !dependents.needConnection()) {
+            dependents.detachAll();
+            own = null;
+            physical.giveBack();
         }
     }
 }

@@ -123,6 +123,7 @@ public final class VirtualConnection extends ForwardingVirtualConnection {
         if (tenancy.attached() != null || getAutoCommit()) {
             locally(physical -> {
                 if (commit) {
+                    tenancy.guard.committing(physical);
                     physical.connection().commit();
                 } else {
                     physical.connection().rollback();

@@ -2,7 +2,6 @@ package dev.cistern.internal.lease;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.List;
 
 /** A movable handle's prepared statement. It is prepared anew, with its parameters and batch, wherever it executes. */
 public class VirtualPreparedStatement extends ForwardingVirtualPreparedStatement {
@@ -13,20 +12,12 @@ public class VirtualPreparedStatement extends ForwardingVirtualPreparedStatement
     @Override
     public final void clearParameters() throws SQLException {
         apply(physical -> ((PreparedStatement) physical).clearParameters(), false);
-        // Registrations of out parameters stay, as they do in a driver.
-        recipe.parameters.keySet().removeIf(name -> !(name instanceof List));
+        recipe.clearParameters();
     }
 
     @Override
     public final void addBatch() throws SQLException {
         apply(physical -> ((PreparedStatement) physical).addBatch(), false);
-        List<Step> row = List.copyOf(recipe.parameters.values());
-        recipe.batch.add(physical -> {
-            ((PreparedStatement) physical).clearParameters();
-            for (Step parameter : row) {
-                parameter.on(physical);
-            }
-            ((PreparedStatement) physical).addBatch();
-        });
+        recipe.addRow();
     }
 }

@@ -8,7 +8,11 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A movable handle's result. The connection stays while it is open. */
-public final class VirtualResultSet extends ForwardingVirtualResultSet implements Dependent {
+public final class VirtualResultSet extends ForwardingVirtualResultSet {
+    /** Another open result of the same statement. */
+    @Nullable
+    VirtualResultSet earlier;
+
     private final VirtualConnection connection;
     private final @Nullable VirtualStatement statement;
     private final @Nullable Physical madeOn;
@@ -26,7 +30,12 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
             return null;
         }
         VirtualResultSet result = new VirtualResultSet(connection, null, physical);
-        connection.tenancy.add(result);
+        Tenancy tenancy = connection.tenancy;
+        tenancy.beginAlone();
+        if (!tenancy.isOver()) {
+            tenancy.dependents.addBound(result);
+        }
+        tenancy.end();
         return result;
     }
 
@@ -44,16 +53,20 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
 
     @Override
     public void close() throws SQLException {
-        target.close();
-        if (connection.tenancy.isOver()) {
-            return;
+        Tenancy tenancy = connection.tenancy;
+        boolean alone = tenancy.beginAlone();
+        try {
+            if (!tenancy.isOver()) {
+                target.close();
+            }
+            if (alone && statement != null) {
+                statement.resultClosed(this);
+            } else if (alone) {
+                tenancy.dependents.remove(this);
+            }
+        } finally {
+            tenancy.end();
         }
-        if (statement != null) {
-            statement.resultClosed(this);
-        } else {
-            connection.tenancy.remove(this);
-        }
-        connection.tenancy.settle();
     }
 
     @Override
@@ -68,24 +81,20 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
     }
 
     @Override
-    public boolean needsConnection() {
-        return !isGone();
+    boolean needsConnection() {
+        try {
+            return !target.isClosed();
+        } catch (SQLException e) {
+            return false;
+        }
     }
 
     @Override
-    public void detach() {
+    void detach() {
         try {
             target.close();
         } catch (SQLException e) {
             // The connection's own handle has judged the error, and closes whatever is left when it goes back.
-        }
-    }
-
-    boolean isGone() {
-        try {
-            return target.isClosed();
-        } catch (SQLException e) {
-            return true;
         }
     }
 
@@ -103,9 +112,9 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet implement
             if (physical != madeOn) {
                 throw MovableStatement.gone("This result was read from");
             }
-            tenancy.executing(physical, "INSERT");
+            tenancy.guard.executing(physical, "INSERT");
             change.run();
-            tenancy.executed();
+            tenancy.guard.executed();
         } finally {
             tenancy.end();
         }

@@ -41,8 +41,10 @@ public abstract class VirtualSettings implements Connection {
         if (chosen != null && tenancy.attached() == null) {
             return chosen;
         }
-        return (Boolean) Objects.requireNonNull(
-                ask(AUTO_COMMIT, chosen, physical -> physical.connection().getAutoCommit()));
+        return (Boolean) Objects.requireNonNull(ask(
+                AUTO_COMMIT,
+                chosen,
+                physical -> Optional.of(physical.connection().getAutoCommit())));
     }
 
     @Override
@@ -56,6 +58,9 @@ public abstract class VirtualSettings implements Connection {
         }
         if (tenancy.attached() != null) {
             locally(physical -> {
+                if (on && !physical.connection().getAutoCommit()) {
+                    tenancy.guard.committing(physical);
+                }
                 physical.connection().setAutoCommit(on);
                 return on;
             });
@@ -158,7 +163,7 @@ public abstract class VirtualSettings implements Connection {
             if (name == null || value == null || mayBeRolledBack(physical, SessionProperty.CLIENT_INFO)) {
                 tenancy.pin(PinReason.SETTING);
             } else {
-                tenancy.wanted.clientInfo.put(name, value);
+                tenancy.wanted.putClientInfo(name, value);
                 tenancy.settingMadeOn(physical);
             }
             return true;
@@ -192,21 +197,21 @@ public abstract class VirtualSettings implements Connection {
         Object chosen = tenancy.wanted.values.get(property);
         // PostgreSQL's driver asks the server for the schema, which begins a transaction and takes its snapshot.
         boolean mayBegin = property == SessionProperty.SCHEMA && !tenancy.isInGlobalTransaction() && !getAutoCommit();
+        Call<Optional<Object>> getter = physical -> Optional.ofNullable(property.read(physical.connection()));
         // A chosen name may have been dropped or created since anyone asked.
-        if (mayBegin || (chosen != null && property.isName())) {
-            return locally(physical -> Optional.ofNullable(property.read(physical.connection())))
-                    .orElse(null);
-        }
-        return ask(property, chosen, physical -> property.read(physical.connection()));
+        return mayBegin || (chosen != null && property.isName())
+                ? locally(getter).orElse(null)
+                : ask(property, chosen, getter);
     }
 
-    private @Nullable Object ask(Object setting, @Nullable Object chosen, Getter getter) throws SQLException {
+    private @Nullable Object ask(Object setting, @Nullable Object chosen, Call<Optional<Object>> getter)
+            throws SQLException {
         tenancy.requireOpen();
         boolean detached = tenancy.attached() == null;
         Leases.Question question = tenancy.question(false, setting, chosen);
         Optional<Object> known = detached ? tenancy.leases.answer(question) : null;
         if (known == null) {
-            known = locally(physical -> Optional.ofNullable(getter.read(physical)));
+            known = locally(getter);
             if (detached) {
                 tenancy.leases.remember(question, known.orElse(null));
             }
@@ -217,39 +222,29 @@ public abstract class VirtualSettings implements Connection {
     private void set(SessionProperty property, @Nullable Object value) throws SQLException {
         tenancy.requireOpen();
         Leases.Question question = tenancy.question(true, property, value);
-        boolean decidesHost = property == SessionProperty.READ_ONLY && tenancy.leases.lender.routes();
-        boolean strandsStatements =
-                tenancy.leases.givesBack && tenancy.hasOpenStatements() && isCapturedByStatements(property);
+        boolean decidesHost = property == SessionProperty.READ_ONLY && tenancy.leases.routes;
         if (value != null
-                && !strandsStatements
                 && tenancy.attached() == null
                 && (decidesHost || tenancy.leases.answer(question) != null)
                 && (!property.isName() || getAutoCommit())) {
-            tenancy.wanted.values.put(property, value);
+            tenancy.wanted.put(property, value);
             return;
         }
         locally(physical -> {
-            if (strandsStatements) {
-                tenancy.pin(PinReason.SETTING);
+            if (value == null) {
+                tenancy.dependents.bindLoose(physical);
             }
             property.write(physical.connection(), value);
             if (value == null || mayBeRolledBack(physical, property)) {
                 tenancy.pin(PinReason.SETTING);
             } else {
-                tenancy.wanted.values.put(property, value);
+                tenancy.wanted.put(property, value);
                 Membership.changed(physical, property, value);
                 tenancy.settingMadeOn(physical);
                 tenancy.leases.remember(question, true);
             }
             return true;
         });
-    }
-
-    /** Whether a driver's statement may go on with the value under which it was made. */
-    private static boolean isCapturedByStatements(SessionProperty property) {
-        return property == SessionProperty.CATALOG
-                || property == SessionProperty.SCHEMA
-                || property == SessionProperty.HOLDABILITY;
     }
 
     private static boolean mayBeRolledBack(Physical physical, SessionProperty property) throws SQLException {
@@ -265,10 +260,5 @@ public abstract class VirtualSettings implements Connection {
         } catch (SQLException e) {
             throw Errors.asClientInfoError(e);
         }
-    }
-
-    private interface Getter {
-        @Nullable
-        Object read(Physical physical) throws SQLException;
     }
 }

@@ -1,19 +1,17 @@
 package dev.cistern.internal.lease;
 
 import dev.cistern.internal.jdbc.Physical;
-import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A movable handle's statement: its executions, and what they leave to be asked for. */
 public class VirtualStatement extends ForwardingVirtualStatement {
-    private final List<VirtualResultSet> openResults = new ArrayList<>(1);
+    /** One of its open results, which leads to the others. */
+    private @Nullable VirtualResultSet openResult;
 
     /** The execution may have results that have not been asked for. */
     private boolean resultsPending;
@@ -43,11 +41,23 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     @Override
     public final void close() throws SQLException {
-        if (!closed && !tenancy.isOver()) {
-            closed = true;
-            tenancy.closed(this);
-            unbind();
-            tenancy.settle();
+        if (closed) {
+            return;
+        }
+        boolean alone = tenancy.beginAlone();
+        try {
+            Statement physical = target;
+            if (alone) {
+                finish();
+            } else if (!tenancy.isOver()) {
+                // Perhaps to stop another thread's execution. That thread has the dependents.
+                closed = true;
+                if (physical != null) {
+                    physical.close();
+                }
+            }
+        } finally {
+            tenancy.end();
         }
     }
 
@@ -102,8 +112,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
         Step step = physical -> physical.addBatch(sql);
         // On a prepared statement this is an error, which is the driver's to raise.
         apply(step, recipe.sql != null);
-        recipe.batch.add(step);
-        recipe.batchedSql.add(sql);
+        recipe.addText(sql, step);
     }
 
     @Override
@@ -127,7 +136,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     @Override
     public final @Nullable ResultSet getResultSet() throws SQLException {
-        Statement physical = resultsPending || !openResults.isEmpty() ? executedOn() : null;
+        Statement physical = resultsPending || openResult != null ? executedOn() : null;
         requireOpen();
         ResultSet result = physical == null ? null : results(physical.getResultSet());
         resultsPending &= mayHaveSeveral;
@@ -147,12 +156,12 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     @Override
     public final boolean getMoreResults() throws SQLException {
-        return moveOn(Statement::getMoreResults);
+        return moveOn(null);
     }
 
     @Override
     public final boolean getMoreResults(int current) throws SQLException {
-        return moveOn(physical -> physical.getMoreResults(current));
+        return moveOn(current);
     }
 
     @Override
@@ -186,14 +195,14 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     final boolean hasOutcomePending() {
         return resultsPending
                 || keysPending
-                || !openResults.isEmpty()
-                || (hasExecuted && this instanceof CallableStatement);
+                || openResult != null
+                || (hasExecuted && this instanceof VirtualCallableStatement);
     }
 
     @Override
     final void leave(Statement physical, boolean usable) throws SQLException {
         forgetOutcome();
-        if (usable && !closed) {
+        if (usable) {
             maxRows = physical.getMaxRows();
             queryTimeout = physical.getQueryTimeout();
         }
@@ -202,7 +211,9 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     @Override
     final Statement beginExecution(@Nullable String given, boolean asksKeys, boolean isBatch) throws SQLException {
         requireOpen();
-        cancelled = false;
+        if (cancelled) {
+            cancelled = false;
+        }
         try {
             return beginOn(tenancy.begin(), given, asksKeys, isBatch);
         } catch (SQLException e) {
@@ -233,10 +244,11 @@ public class VirtualStatement extends ForwardingVirtualStatement {
             updateCount = -1;
             String sql = given != null ? given : recipe.sql;
             mayHaveSeveral =
-                    (sql != null && tenancy.executing(physical, sql).several()) || this instanceof CallableStatement;
+                    (sql != null && tenancy.guard.executing(physical, sql).several())
+                            || this instanceof VirtualCallableStatement;
             if (isBatch) {
-                for (String batched : recipe.batchedSql) {
-                    tenancy.executing(physical, batched);
+                for (String batched : recipe.batchedSql()) {
+                    tenancy.guard.executing(physical, batched);
                 }
                 recipe.clearBatch();
             }
@@ -251,7 +263,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
     @Override
     final void endExecution(boolean succeeded) {
         if (succeeded) {
-            tenancy.executed();
+            tenancy.guard.executed();
         }
         hasExecuted = succeeded;
         keysPending &= succeeded;
@@ -277,7 +289,8 @@ public class VirtualStatement extends ForwardingVirtualStatement {
             return null;
         }
         VirtualResultSet result = new VirtualResultSet(connection, this, physical);
-        openResults.add(result);
+        result.earlier = openResult;
+        openResult = result;
         return result;
     }
 
@@ -292,34 +305,56 @@ public class VirtualStatement extends ForwardingVirtualStatement {
         return physical;
     }
 
-    final void resultClosed(VirtualResultSet result) throws SQLException {
-        // The same result may have been asked for twice, and so be here twice.
-        boolean wasOpen = openResults.contains(result);
-        openResults.removeIf(open -> open == result || open.isGone());
-        if (wasOpen && closesOnCompletion && openResults.isEmpty()) {
-            close();
+    final void resultClosed(VirtualResultSet result) {
+        if (dropClosedResults(result) && closesOnCompletion && openResult == null) {
+            finish();
         }
     }
 
-    private boolean moveOn(Advance advance) throws SQLException {
-        requireOpen();
-        Statement physical = hasExecuted ? bound() : null;
-        boolean gaveResult = physical != null && advance.on(physical);
-        updateCount = physical == null || gaveResult ? -1 : physical.getUpdateCount();
-        resultsPending = gaveResult || updateCount != -1;
-        openResults.removeIf(VirtualResultSet::isGone);
-        tenancy.settle();
-        return gaveResult;
+    /** Says whether the given one was among them. The same result may have been asked for twice, and so be here twice. */
+    private boolean dropClosedResults(@Nullable VirtualResultSet known) {
+        boolean found = false;
+        VirtualResultSet each = openResult;
+        openResult = null;
+        while (each != null) {
+            VirtualResultSet following = each.earlier;
+            found |= each == known;
+            if (each != known && each.needsConnection()) {
+                each.earlier = openResult;
+                openResult = each;
+            }
+            each = following;
+        }
+        return found;
+    }
+
+    /** @param current what to do with the current result, or null to leave that to the driver */
+    private boolean moveOn(@Nullable Integer current) throws SQLException {
+        tenancy.beginAlone();
+        try {
+            requireOpen();
+            Statement physical = hasExecuted ? bound() : null;
+            boolean gaveResult = physical != null
+                    && (current == null ? physical.getMoreResults() : physical.getMoreResults(current));
+            updateCount = physical == null || gaveResult ? -1 : physical.getUpdateCount();
+            resultsPending = gaveResult || updateCount != -1;
+            dropClosedResults(null);
+            return gaveResult;
+        } finally {
+            tenancy.end();
+        }
+    }
+
+    private void finish() {
+        closed = true;
+        tenancy.dependents.remove(this);
+        detach();
     }
 
     private void forgetOutcome() {
-        openResults.clear();
+        openResult = null;
         resultsPending = false;
         keysPending = false;
         hasExecuted = false;
-    }
-
-    private interface Advance {
-        boolean on(Statement physical) throws SQLException;
     }
 }
