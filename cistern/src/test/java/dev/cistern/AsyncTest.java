@@ -115,7 +115,9 @@ class AsyncTest extends PoolFixture {
             assertThat(pool.stats().waiting()).isZero();
             assertThat(held.isClosed()).isFalse();
         }
-        assertThat(pool.stats().idle()).isEqualTo(1);
+        assertThat(inBackground(pool::stats).get().idle())
+                .as("as another thread sees it")
+                .isEqualTo(1);
     }
 
     @Test

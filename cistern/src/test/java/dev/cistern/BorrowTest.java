@@ -188,4 +188,16 @@ class BorrowTest extends PoolFixture {
 
         assertThat(other.calls()).contains("Connection.isValid");
     }
+
+    @Test
+    void aHandleNamesItsPoolAndATracedLoanItsBorrower() throws Exception {
+        pool.setName("shop");
+        pool.setTraceBorrows(true);
+        startSingle();
+
+        loan(connection -> {
+            assertThat(connection).hasToString("Connection #1 of pool 'shop'");
+            assertThat(pool.holders()).singleElement().asString().contains("BorrowTest");
+        });
+    }
 }

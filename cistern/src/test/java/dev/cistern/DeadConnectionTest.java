@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -372,6 +373,88 @@ class DeadConnectionTest extends PoolFixture {
 
         assertThat(fateAfter(new SQLException("link", "08006"))).isEqualTo(ErrorVerdict.FATAL);
         log.await("the error classifier failed");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"08006, true", "55000, false"})
+    void aRollbackThatFailsOnReturnCastsDoubtOnTheOthersOnlyIfItIsFatal(String state, boolean doubted)
+            throws Exception {
+        startFull(2);
+        pool.setMinSize(0);
+        List<Connection> held = borrow(2);
+        StubConnection other = db.behind(held.get(1));
+        db.behind(held.get(0)).fail("Connection.rollback", () -> new SQLException("no", state));
+        beginWork(held.get(0));
+        closeAll(held);
+
+        closeAll(borrow(2));
+
+        assertThat(other.calls().contains("Connection.isValid")).isEqualTo(doubted);
+    }
+
+    @Test
+    void whereAbortDoesNothingAStuckReturnIsClosedOnceItEnds() throws Exception {
+        StubConnection physical = startSingle();
+        physical.answer("Connection.abort", null);
+        Gate stuck = physical.hang("Connection.rollback");
+        inBackground(() -> {
+            loan(PoolFixture::beginWork);
+            return true;
+        });
+        stuck.awaitArrivals(1);
+        Borrower<Connection> next = queueBorrower();
+        advanceUntil(ofSeconds(1), ofSeconds(8), next::isDone);
+        assertThat(physical.isClosed()).isFalse();
+
+        stuck.release();
+
+        Await.until("it is closed", physical::isClosed);
+        assertThat(db.committed()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void onceTheLimitOfHungCallsIsReachedTheNextKeepTheirPlaces(boolean connectsHang) throws Exception {
+        startFull(24);
+        db.hang("Connection.close");
+        for (int round = 1; round <= 2; round++) {
+            pool.purge();
+            if (round == 2 && connectsHang) {
+                db.hang("connect");
+            }
+            run(ofSeconds(6), ofSeconds(3));
+        }
+        assertThat(pool.stats().hung()).isEqualTo(48);
+
+        pool.purge();
+        run(ofSeconds(12), ofSeconds(3));
+
+        PoolStats stats = pool.stats();
+        assertThat(stats.hung()).isEqualTo(48);
+        assertThat(connectsHang ? stats.opening() : stats.closing()).isPositive();
+    }
+
+    @Test
+    void checksAfterAFailureKeepToTheLimitAndReachEveryConnection() throws Exception {
+        pool.setValidateOnReturn(true);
+        startFull(35);
+        Connection connection = pool.getConnection();
+        StubConnection failing = db.behind(connection);
+        List<Gate> others = db.connections().stream()
+                .filter(physical -> physical.id() != failing.id())
+                .map(physical -> physical.hang("Connection.isValid"))
+                .toList();
+        failing.kill();
+
+        connection.close();
+        awaitWorkers();
+
+        assertThat(others).filteredOn(gate -> gate.arrivals() == 1).hasSize(32);
+        others.forEach(Gate::release);
+        Await.until(
+                "all are checked",
+                () -> db.connections().subList(0, 35).stream()
+                        .allMatch(physical -> physical.calls().contains("Connection.isValid")));
     }
 
     private void assertAbortedAtTheValidationTimeout(StubConnection physical) {

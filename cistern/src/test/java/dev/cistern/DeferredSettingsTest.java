@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.stub.StubConnection;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
@@ -45,6 +46,30 @@ class DeferredSettingsTest extends PoolFixture {
 
         assertThat(callsOfLoan(physical, setter)).anyMatch(call -> call.startsWith("Connection.set"));
         assertThat(callsOfLoan(physical, setter)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("setters")
+    void aClosedHandleRefusesEvenAValueThatCouldWait(Use setter) throws Exception {
+        startSingle();
+        Connection closed = pool.getConnection();
+        setter.accept(closed);
+        closed.close();
+
+        assertThatThrownBy(() -> setter.accept(closed)).isInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void metadataIsReadUnderSettingsMadeAfterItWasObtained() throws Exception {
+        Connection raw = startSingle().connection();
+        loan(connection -> {
+            DatabaseMetaData about = connection.getMetaData();
+            connection.setAutoCommit(false);
+
+            about.getCatalogs();
+
+            assertThat(raw.getAutoCommit()).isFalse();
+        });
     }
 
     @Test
@@ -130,6 +155,7 @@ class DeferredSettingsTest extends PoolFixture {
                 PoolFixture::beginWork,
                 Connection::createStatement,
                 Connection::createBlob,
+                connection -> connection.setCatalog(null),
                 connection -> execute(connection, "begin"),
                 connection -> connection.unwrap(StubConnection.class));
     }

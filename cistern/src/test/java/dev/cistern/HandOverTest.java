@@ -257,6 +257,26 @@ class HandOverTest extends PoolFixture {
         }
     }
 
+    @Test
+    void aCancelThatHasReturnedIsNoRunningCall() throws Exception {
+        startSingle();
+
+        loan(connection -> connection.createStatement().cancel());
+
+        assertThat(closedSoFar()).isEmpty();
+    }
+
+    @Test
+    void aHandleWrapsOnlyWhatTheDriverDoesAndNothingOnceClosed() throws Exception {
+        Connection connection = pool.getConnection();
+        assertThat(connection.isWrapperFor(StubConnection.class)).isTrue();
+        assertThat(connection.isWrapperFor(String.class)).isFalse();
+
+        connection.close();
+
+        assertThatThrownBy(() -> connection.unwrap(Connection.class)).isInstanceOf(SQLException.class);
+    }
+
     private void assertOnlyTheNextBorrowersWorkIsCommitted() throws Exception {
         try (Connection next = pool.getConnection()) {
             next.setAutoCommit(false);

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.pool.FailureReason;
 import dev.cistern.testkit.Await;
+import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;
@@ -67,11 +68,7 @@ class PerUserTest extends PoolFixture {
 
     @Test
     void idleCapacityMovesClosingBeforeOpening() throws Exception {
-        List<Connection> full = new ArrayList<>();
-        for (int i = 0; i < 10; i++) {
-            full.add(pool.getConnection("u0", "p0"));
-        }
-        closeAll(full);
+        closeAll(borrowAs(0, 10));
         for (int user = 1; user < 100; user++) {
             assertThat(borrowAndReturn(user).user()).isEqualTo("u" + user);
         }
@@ -117,9 +114,7 @@ class PerUserTest extends PoolFixture {
     @Test
     void aUserWhoseConnectsHangLeavesTheOthersTheirShare() throws Exception {
         pool.setMaxSize(4);
-        List<Connection> own =
-                List.of(pool.getConnection("u0", "p0"), pool.getConnection("u0", "p0"), pool.getConnection("u0", "p0"));
-        closeAll(own);
+        closeAll(borrowAs(0, 3));
         db.hang("connect");
         IntStream.range(0, 20).forEach(i -> queue(1));
         for (int i = 0; i < 20; i++) {
@@ -150,6 +145,64 @@ class PerUserTest extends PoolFixture {
 
         awaitStats("the minimum is open", stats -> stats.idle() == 3);
         assertThat(db.connections()).extracting(StubConnection::user).containsExactly("u1", "u0", "u0");
+    }
+
+    @Test
+    void everyWaiterOfAUserHasAConnectionOpenedForIt() throws Exception {
+        Gate scout = db.hang("connect");
+        List<Borrower<Connection>> waiters = List.of(queue(1), queue(1));
+
+        scout.release();
+
+        closeAll(List.of(waiters.get(0).get(), waiters.get(1).get()));
+    }
+
+    @Test
+    void aPlaceFreedForAUserGoesToThatUserAndNotToAnOlderWaiter() throws Exception {
+        pool.setMaxSize(3);
+        List<Connection> held = borrowAs(0, 3);
+        Borrower<Connection> older = queue(0);
+        Borrower<Connection> heir = queue(1);
+        advance(ofMillis(1));
+
+        held.get(0).close();
+
+        assertThat(db.behind(heir.get()).id()).isEqualTo(4);
+        assertThat(older.isDone()).isFalse();
+    }
+
+    @Test
+    void oneWaiterCostsAnotherUserOneConnection() throws Exception {
+        pool.setMaxSize(4);
+        closeAll(borrowAs(0, 3));
+        List<Connection> held = borrowAs(1, 1);
+        advance(ofMillis(100));
+        db.hang("Connection.close");
+
+        queue(1);
+        run(ofMillis(250), ofMillis(250));
+
+        assertThat(pool.stats().closing()).isEqualTo(1);
+        closeAll(held);
+    }
+
+    @Test
+    void aUserWhoHasYetToLogInCostsAnotherOneConnectionHoweverManyWait() throws Exception {
+        pool.setMaxSize(3);
+        closeAll(borrowAs(0, 3));
+        db.hang("Connection.close");
+
+        IntStream.range(0, 3).forEach(i -> queue(1));
+
+        assertThat(pool.stats().closing()).isEqualTo(1);
+    }
+
+    private List<Connection> borrowAs(int user, int count) throws SQLException {
+        List<Connection> held = new ArrayList<>();
+        while (held.size() < count) {
+            held.add(pool.getConnection("u" + user, "p" + user));
+        }
+        return held;
     }
 
     private WeakReference<String> rejectedPassword() {

@@ -130,6 +130,15 @@ class StatementCacheTest extends PoolFixture {
         assertThat(physical.openStatements()).isZero();
     }
 
+    @Test
+    void aLoanThatUnwrapsEmptiesItWithoutPreparingAnything() throws Exception {
+        loan(connection -> use(connection, "select a"));
+
+        loan(connection -> connection.unwrap(StubConnection.class));
+
+        assertThat(physical.openStatements()).isZero();
+    }
+
     private static void use(Connection connection, String sql) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             assertThat(statement.executeQuery().next()).isTrue();
