@@ -4,7 +4,6 @@ import dev.cistern.ConnectionHook;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.engine.Slot;
 import dev.cistern.pool.CloseCause;
-import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.CallableStatement;
@@ -82,7 +81,7 @@ public final class ConnectionHandle extends ForwardingConnection {
             if (slot.revokedBecause(stamp) == CloseCause.BROKEN) {
                 return false;
             }
-            end(null);
+            SlowReturn.run(this, null);
             throw e;
         }
     }
@@ -96,13 +95,13 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (!returnsSlowly && !hasOpenChildren() && session.engine.tryRelease(slot, stamp, held)) {
             token = null;
         } else {
-            end(session.pool.hook);
+            SlowReturn.run(this, session.pool.hook);
         }
     }
 
     /** For a handle that no borrower ever saw, which the return hook need not hear of. */
     void closeUnused() {
-        end(null);
+        SlowReturn.run(this, null);
     }
 
     @Override
@@ -297,74 +296,6 @@ public final class ConnectionHandle extends ForwardingConnection {
                 // The borrower hears of a dead connection at its first call, with the driver's own error.
                 lent.doubted = true;
             }
-        }
-    }
-
-    /** Never throws: whatever goes wrong costs the connection, and nothing else. */
-    private void end(@Nullable ConnectionHook hook) {
-        Object held = token;
-        token = null;
-        if (held == null) {
-            return;
-        }
-        // A pending interrupt would make drivers close their sockets or files.
-        boolean interrupted = Thread.interrupted();
-        try {
-            if (hook != null && isOn() && !slot.isInCall()) {
-                runReturnHook(hook);
-            }
-            if (session.engine.beginReturn(slot, stamp, held)) {
-                cleanAndReturn();
-            } else if (isOn()) {
-                // Another thread is inside the driver. Nobody else may get this connection.
-                session.engine.revoke(slot, stamp, CloseCause.ABORTED);
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private void runReturnHook(ConnectionHook hook) {
-        boolean kept = false;
-        try {
-            // Or a commit in the hook would take the borrower's unfinished work with it.
-            if (session.mayHaveWork()) {
-                call(() -> {
-                    session.rollBack();
-                    wanted = session.state.has;
-                    return true;
-                });
-            }
-            kept = hook.onReturn(this);
-        } catch (SQLException | RuntimeException | Error e) {
-            session.engine.events().warn("the return hook could not run", session.pool.scrub(e, session.credentials));
-        }
-        if (!kept) {
-            session.engine.revoke(slot, stamp, CloseCause.EVICTED);
-        }
-    }
-
-    private void cleanAndReturn() {
-        boolean clean = false;
-        try {
-            closeChildren();
-            clean = SessionCleaner.clean(session, used);
-        } catch (SQLException | RuntimeException | Error e) {
-            session.engine
-                    .events()
-                    .log(Level.DEBUG, "a returned connection is replaced", session.pool.scrub(e, session.credentials));
-            if (e instanceof SQLException error && !session.unwrapped && isFatal(error)) {
-                session.engine.suspectAll();
-            }
-        } finally {
-            boolean doubted = session.doubted;
-            session.doubted = false;
-            if (!clean) {
-                session.engine.doom(slot, CloseCause.NOT_RESET);
-            }
-            session.engine.finishReturn(slot, doubted);
         }
     }
 
