@@ -357,6 +357,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
+                  <include>scripts/consumer/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
