@@ -1,6 +1,7 @@
 package dev.cistern.bench.faults;
 
 import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.Login;
 import java.sql.Connection;
@@ -167,9 +168,7 @@ public final class Drill {
             note(Target.EXHAUSTED_UNNAMED, (double)
                     facts.filter(fact -> !message.contains(fact)).count());
         }
-        for (Connection connection : held) {
-            connection.close();
-        }
+        OpenPool.giveBack(held);
     }
 
     private void wrongPassword(Stage stage) throws InterruptedException {

@@ -1,6 +1,7 @@
 package dev.cistern.bench.faults;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.Login;
@@ -35,9 +36,7 @@ public record Stage(DatabaseServer server, Login login, FaultProxy proxy, Cister
                 execute(connection, "select 1");
             }
         } finally {
-            for (Connection connection : held) {
-                connection.close();
-            }
+            OpenPool.giveBack(held);
         }
     }
 

@@ -50,15 +50,7 @@ public enum Contender {
     AGROAL("Agroal") {
         @Override
         public OpenPool open(Database database, int maxSize) throws Exception {
-            var config = new AgroalDataSourceConfigurationSupplier();
-            config.connectionPoolConfiguration()
-                    .maxSize(maxSize)
-                    .connectionFactoryConfiguration()
-                    .connectionProviderClassName(database.driverClass())
-                    .jdbcUrl(database.url())
-                    .principal(new NamePrincipal(database.user()))
-                    .credential(new SimplePassword(database.password()));
-            var pool = AgroalDataSource.from(config);
+            var pool = AgroalDataSource.from(agroalSettings(database, maxSize));
             return new OpenPool(pool, pool::close);
         }
     },
@@ -149,6 +141,18 @@ public enum Contender {
         OpenPool pool = open(database, USUAL_SIZE);
         pool.fill(USUAL_SIZE);
         return pool;
+    }
+
+    public static AgroalDataSourceConfigurationSupplier agroalSettings(Database database, int maxSize) {
+        var config = new AgroalDataSourceConfigurationSupplier();
+        config.connectionPoolConfiguration()
+                .maxSize(maxSize)
+                .connectionFactoryConfiguration()
+                .connectionProviderClassName(database.driverClass())
+                .jdbcUrl(database.url())
+                .principal(new NamePrincipal(database.user()))
+                .credential(new SimplePassword(database.password()));
+        return config;
     }
 
     /** The name on the command line. */

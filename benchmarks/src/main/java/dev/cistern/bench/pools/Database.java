@@ -27,6 +27,10 @@ public record Database(String driverClass, String url, String user, String passw
 
     /** The same database through another port, such as a proxy's. */
     public Database movedTo(int fromPort, int toPort) {
-        return new Database(driverClass, url.replace(":" + fromPort + "/", ":" + toPort + "/"), user, password);
+        return at(url.replace(":" + fromPort + "/", ":" + toPort + "/"));
+    }
+
+    public Database at(String otherUrl) {
+        return new Database(driverClass, otherUrl, user, password);
     }
 }

@@ -76,14 +76,14 @@ final class Chart {
         return """
                 <g%s><text y="%2$s">%3$s</text><rect x="%4$s" y="%5$s" width="%6$s" height="13"/><text x="%7$s" y="%2$s">%8$s</text></g>
                 """.formatted(
-                bar.pool().equals(SUBJECT) ? " fill=\"" + BLUE + "\" font-weight=\"bold\"" : "",
-                baseline,
-                escaped(bar.pool()),
-                BAR_START,
-                baseline - 11,
-                length,
-                BAR_START + length + 6,
-                bar.figure());
+                        bar.pool().equals(SUBJECT) ? " fill=\"" + BLUE + "\" font-weight=\"bold\"" : "",
+                        baseline,
+                        escaped(bar.pool()),
+                        BAR_START,
+                        baseline - 11,
+                        length,
+                        BAR_START + length + 6,
+                        bar.figure());
     }
 
     /** The columns before Cistern's name a row, and an empty cell there repeats the one above. */
@@ -119,7 +119,9 @@ final class Chart {
 
     private static List<Bar> bars(List<String> headings, List<String> row) {
         List<Bar> bars = new ArrayList<>();
-        for (int i = headings.indexOf(SUBJECT); i < headings.size() && !headings.get(i).startsWith("Lead"); i++) {
+        for (int i = headings.indexOf(SUBJECT);
+                i < headings.size() && !headings.get(i).startsWith("Lead");
+                i++) {
             Matcher figure = FIGURE.matcher(row.get(i));
             if (!figure.lookingAt()) {
                 throw new IllegalArgumentException(PAGE + " has no figure for " + headings.get(i) + " in " + row);

@@ -21,9 +21,13 @@ public record Table(String title, String method, List<Metric> compared, List<Met
         return compared.get(0);
     }
 
+    public static String heading(String title, String method, String machine) {
+        return "### %s\n\n%s\n%s.\n\n".formatted(title, method, machine);
+    }
+
     public String render(Ranking ranking, String machine) {
         List<String> headings = headings(ranking.subject());
-        var text = new StringBuilder("### %s\n\n%s\n%s.\n\n".formatted(title, method, machine));
+        var text = new StringBuilder(heading(title, method, machine));
         text.append(line(headings));
         text.append("|---").append("|--:".repeat(headings.size() - 1)).append("|\n");
         for (Map.Entry<String, Outcome> row : ranking.rows()) {

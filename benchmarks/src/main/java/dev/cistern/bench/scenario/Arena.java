@@ -97,7 +97,19 @@ public final class Arena {
         compareRows(table, jdk, trials);
     }
 
+    /** For a feature that only some pools have. */
+    void compareAmong(List<Contender> able, Table table, Function<Contender, Trial> trialOf)
+            throws IOException, InterruptedException {
+        Map<String, Trial> trials = new LinkedHashMap<>();
+        options.pools.stream().filter(able::contains).forEach(pool -> trials.put(pool.title(), trialOf.apply(pool)));
+        compareRows(table, options.jdk, trials);
+    }
+
     void compareRows(Table table, Jdk jdk, Map<String, Trial> trials) throws IOException, InterruptedException {
+        if (trials.isEmpty()) {
+            skip(table.title(), "none of the chosen pools takes part");
+            return;
+        }
         Map<String, Outcome> outcomes = new LinkedHashMap<>();
         for (Map.Entry<String, Trial> row : trials.entrySet()) {
             outcomes.put(row.getKey(), run(table.title() + ": " + row.getKey(), jdk, row.getValue()));
@@ -133,6 +145,20 @@ public final class Arena {
                 : "not measured";
     }
 
+    /** For a table of Cistern alone. If it was not chosen, says that the table is skipped. */
+    boolean skipsCistern(String title) {
+        boolean skips = !options.pools.contains(Contender.CISTERN);
+        if (skips) {
+            skip(title, "it measures Cistern alone");
+        }
+        return skips;
+    }
+
+    /** For a table with a layout of its own. */
+    void printHeading(String title, String method) {
+        System.out.print(Table.heading(title, method, machine(options.jdk)));
+    }
+
     /** A trial of Cistern that no peer takes part in. */
     Outcome alone(String label, Trial trial) throws IOException, InterruptedException {
         Outcome outcome = run(label, options.jdk, trial);
@@ -145,7 +171,7 @@ public final class Arena {
         return new Fork(jdk, options.jvmOptions, options.verbose).run(trial);
     }
 
-    String machine(Jdk jdk) {
+    private String machine(Jdk jdk) {
         return "JDK %s%s, %d CPUs%s"
                 .formatted(
                         jdk.version(),

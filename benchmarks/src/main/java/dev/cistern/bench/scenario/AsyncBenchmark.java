@@ -3,7 +3,6 @@ package dev.cistern.bench.scenario;
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -49,12 +48,13 @@ public class AsyncBenchmark extends NoOpPool {
 
     private static void compare(Arena arena, int outstanding, String load) throws IOException, InterruptedException {
         var parameters = Map.of("outstanding", String.valueOf(outstanding));
-        JmhTrial.compareWithTomcat(
-                arena,
-                new Workload(AsyncBenchmark.class, parameters, TimeUnit.MILLISECONDS, Pace.USUAL),
-                "Asynchronous borrow, " + load,
-                "A thread asks a pool of %d until it has %d outstanding, then awaits the oldest and returns it."
-                        .formatted(Contender.USUAL_SIZE, outstanding));
+        new Workload(AsyncBenchmark.class, parameters, TimeUnit.MILLISECONDS, Pace.USUAL)
+                .compareWith(
+                        Contender.TOMCAT,
+                        arena,
+                        "Asynchronous borrow, " + load,
+                        "A thread asks a pool of %d until it has %d outstanding, then awaits the oldest and returns it."
+                                .formatted(Contender.USUAL_SIZE, outstanding));
     }
 
     @Benchmark

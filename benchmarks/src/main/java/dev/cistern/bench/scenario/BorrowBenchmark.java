@@ -11,7 +11,8 @@ import org.openjdk.jmh.infra.Blackhole;
 /** The cost of the pool's fast path alone. */
 public class BorrowBenchmark {
     static void compare(Arena arena) throws IOException, InterruptedException {
-        JmhTrial.compare(arena, BorrowBenchmark.class, "Borrow and return", List.of(1, 2, 8));
+        new Workload(BorrowBenchmark.class)
+                .compare(arena, "Borrow and return", Workload.ON_THE_USUAL_POOL, List.of(1, 2, 8));
     }
 
     @Benchmark

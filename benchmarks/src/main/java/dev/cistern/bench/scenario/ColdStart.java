@@ -7,7 +7,6 @@ import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
-import dev.cistern.bench.report.Ranking;
 import dev.cistern.bench.report.Table;
 import dev.cistern.testkit.server.PostgresServer;
 import java.io.File;
@@ -21,7 +20,6 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.spi.ToolProvider;
 import org.apache.commons.math3.stat.StatUtils;
-import org.opentest4j.TestAbortedException;
 
 /** The time to a first connection in a new JVM, whose class path holds only the pool, its needs and the driver. */
 final class ColdStart {
@@ -41,12 +39,7 @@ final class ColdStart {
         var coldStart = new ColdStart(arena);
         coldStart.compare("Cold start on a do-nothing driver", Database.noOp());
         String title = "Cold start on PostgreSQL";
-        try (var server = PostgresServer.launch()) {
-            coldStart.compare(
-                    title, new Database("org.postgresql.Driver", server.url(), server.user(), server.password()));
-        } catch (TestAbortedException notInstalled) {
-            arena.skip(title, String.valueOf(notInstalled.getMessage()));
-        }
+        arena.withServer(title, PostgresServer::launch, server -> coldStart.compare(title, Database.on(server)));
     }
 
     private void compare(String title, Database database) throws Exception {
@@ -64,8 +57,8 @@ final class ColdStart {
         }
         String method = "From `new` to the first connection, in " + forks + " new JVMs for each pool, taken in turn.";
         var outcomes = Map.of(Contender.CISTERN.title(), summary(ours), Contender.HIKARI.title(), summary(theirs));
-        System.out.println(new Table(title, method, List.of(MEDIAN), List.of(FASTEST, SLOWEST))
-                .render(new Ranking(Contender.CISTERN.title(), MEDIAN, outcomes), arena.machine(arena.options().jdk)));
+        arena.print(
+                new Table(title, method, List.of(MEDIAN), List.of(FASTEST, SLOWEST)), arena.options().jdk, outcomes);
     }
 
     private double millis(Contender pool, List<Path> jars, Database database) throws Exception {

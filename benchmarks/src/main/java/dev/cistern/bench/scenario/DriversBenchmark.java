@@ -4,7 +4,6 @@ import dev.cistern.bench.driver.NoOpDriver;
 import dev.cistern.bench.driver.OtherDrivers;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,12 +32,12 @@ public class DriversBenchmark {
     private final DataSource[] pools = new DataSource[DRIVERS];
 
     static void compare(Arena arena) throws IOException, InterruptedException {
-        JmhTrial.compare(
-                arena,
-                new Workload(DriversBenchmark.class),
-                "Borrow, prepare, query, close, on " + DRIVERS + " drivers",
-                "JMH. Requests go in turn to pools of one kind, each on a do-nothing driver with classes of its own.",
-                List.of(1));
+        new Workload(DriversBenchmark.class)
+                .compare(
+                        arena,
+                        "Borrow, prepare, query, close, on " + DRIVERS + " drivers",
+                        "JMH. Requests go in turn to pools of one kind, each on a do-nothing driver with classes of its own.",
+                        List.of(1));
     }
 
     @Setup

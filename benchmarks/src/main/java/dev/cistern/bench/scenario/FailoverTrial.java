@@ -4,7 +4,6 @@ import dev.cistern.BorrowFailure;
 import dev.cistern.CisternDataSource;
 import dev.cistern.ReadFrom;
 import dev.cistern.bench.fork.Trial;
-import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
 import dev.cistern.testkit.Await;
@@ -41,14 +40,14 @@ record FailoverTrial(Duration phase) implements Trial {
     private static final Map<Metric, Double> TARGETS = Map.of(FAILED_OTHERS, 0.0, RESUMED, 1000.0);
 
     static void report(Arena arena) throws IOException, InterruptedException {
-        if (!arena.options().pools.contains(Contender.CISTERN)) {
-            arena.skip(TITLE, "it measures Cistern alone");
+        if (arena.skipsCistern(TITLE)) {
             return;
         }
         Outcome outcome = arena.alone(TITLE, new FailoverTrial(Duration.ofSeconds(arena.options().quick ? 1 : 4)));
-        System.out.printf(
-                "### %s%n%nA PostgreSQL primary and two standbys, `readFrom=prefer_replica`, %d readers and then one writer.%n%s.%n%n",
-                TITLE, READERS, arena.machine(arena.options().jdk));
+        arena.printHeading(
+                TITLE,
+                "A PostgreSQL primary and two standbys, `readFrom=prefer_replica`, %d readers and then one writer."
+                        .formatted(READERS));
         if (outcome instanceof Outcome.Measured measured) {
             System.out.printf("| Figure | Target | Cistern |%n|---|--:|--:|%n");
             for (Metric metric : List.of(READS, FAILED_RUNNING, FAILED_OTHERS, RESUMED, WITH_PROMOTION)) {

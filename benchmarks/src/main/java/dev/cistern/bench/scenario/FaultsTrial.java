@@ -1,10 +1,9 @@
 package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.faults.Drill;
-import dev.cistern.bench.faults.Product;
 import dev.cistern.bench.faults.Target;
 import dev.cistern.bench.fork.Trial;
-import dev.cistern.bench.pools.Contender;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
 import java.io.IOException;
@@ -20,17 +19,15 @@ record FaultsTrial(Product product) implements Trial {
     private static final String TITLE = "Faults";
 
     static void report(Arena arena) throws IOException, InterruptedException {
-        if (!arena.options().pools.contains(Contender.CISTERN)) {
-            arena.skip(TITLE, "it measures Cistern alone");
+        if (arena.skipsCistern(TITLE)) {
             return;
         }
         Map<Product, Outcome> outcomes = new EnumMap<>(Product.class);
         for (Product product : Product.values()) {
             outcomes.put(product, arena.alone(TITLE + ": " + product.title(), new FaultsTrial(product)));
         }
-        System.out.printf(
-                "### %s%n%nCistern at its defaults, reaching a local server through a proxy that makes the faults.%n%s.%n%n",
-                TITLE, arena.machine(arena.options().jdk));
+        arena.printHeading(
+                TITLE, "Cistern at its defaults, reaching a local server through a proxy that makes the faults.");
         System.out.println(
                 "| Fault | Figure | Target |" + cells(outcomes.keySet().stream().map(Product::title)));
         System.out.println("|---|---|--:|" + "--:|".repeat(outcomes.size()));

@@ -2,25 +2,21 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Trial;
 import dev.cistern.bench.frameworks.Framework;
+import dev.cistern.bench.measure.Duel;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
 import dev.cistern.testkit.net.FaultProxy;
-import dev.cistern.testkit.server.DatabaseServer;
-import dev.cistern.testkit.server.MariaDbServer;
-import dev.cistern.testkit.server.PostgresServer;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.commons.math3.stat.StatUtils;
-import org.opentest4j.TestAbortedException;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** One query through each framework, on Cistern and on HikariCP in turn. A distant server is behind a delaying proxy. */
@@ -37,35 +33,26 @@ record FrameworksTrial(Database database, int port, boolean distant, boolean qui
         }
     }
 
-    static void compare(Arena arena) throws IOException, InterruptedException, SQLException {
-        compare(
-                arena,
-                "PostgreSQL",
-                PostgresServer::launch,
-                "org.postgresql.Driver",
-                "generate_series(1, " + ROWS + ") seq");
-        compare(arena, "MariaDB", MariaDbServer::launch, "org.mariadb.jdbc.Driver", "seq_1_to_" + ROWS);
+    static void compare(Arena arena) throws Exception {
+        compare(arena, Product.POSTGRESQL, "generate_series(1, " + ROWS + ") seq");
+        compare(arena, Product.MARIADB, "seq_1_to_" + ROWS);
     }
 
-    private static void compare(
-            Arena arena, String product, Supplier<DatabaseServer> launch, String driver, String numbers)
-            throws IOException, InterruptedException, SQLException {
-        String title = "Frameworks on " + product;
-        try (DatabaseServer server = launch.get()) {
+    private static void compare(Arena arena, Product product, String numbers) throws Exception {
+        String title = "Frameworks on " + product.title();
+        arena.withServer(title, product::launch, server -> {
             try (var connection = server.connect();
                     var statement = connection.createStatement()) {
                 statement.execute("create table account (id int primary key, balance int)");
                 statement.execute("insert into account select seq, 42 from " + numbers);
             }
-            var database = new Database(driver, server.url(), server.user(), server.password());
+            var database = Database.on(server);
             new FrameworksTrial(database, server.port(), false, arena.options().quick).report(arena, title);
-            if (server instanceof MariaDbServer) {
+            if (product == Product.MARIADB) {
                 new FrameworksTrial(database, server.port(), true, arena.options().quick)
                         .report(arena, title + ", " + DELAY.toNanos() / 1000 + " us a round trip");
             }
-        } catch (TestAbortedException notInstalled) {
-            arena.skip(title, String.valueOf(notInstalled.getMessage()));
-        }
+        });
     }
 
     @Override
@@ -104,7 +91,7 @@ record FrameworksTrial(Database database, int port, boolean distant, boolean qui
 
     private void report(Arena arena, String title) throws IOException, InterruptedException {
         Outcome outcome = arena.alone(title, this);
-        System.out.printf("### %s%n%n%s%n%s.%n%n", title, METHOD, arena.machine(arena.options().jdk));
+        arena.printHeading(title, METHOD);
         if (!(outcome instanceof Outcome.Measured measured)) {
             System.out.printf("The run %s%n%n", ((Outcome.Failed) outcome).reason());
             return;
@@ -146,9 +133,7 @@ record FrameworksTrial(Database database, int port, boolean distant, boolean qui
     }
 
     private OpenPool open(Contender contender, FaultProxy proxy) throws Exception {
-        OpenPool pool = contender.open(distant ? database.movedTo(port, proxy.port()) : database, Contender.USUAL_SIZE);
-        pool.fill(Contender.USUAL_SIZE);
-        return pool;
+        return contender.openFilled(distant ? database.movedTo(port, proxy.port()) : database);
     }
 
     private static Runnable task(Framework.Client client, Case each) {

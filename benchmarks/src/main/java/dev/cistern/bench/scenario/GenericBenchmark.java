@@ -1,11 +1,12 @@
 package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Jdk;
+import dev.cistern.bench.fork.Trial;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.ObjectContender;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,8 +39,8 @@ public class GenericBenchmark {
         boolean withPeers = !options.pools.equals(List.of(Contender.CISTERN));
         var workload = new Workload(GenericBenchmark.class, Map.of(), TimeUnit.MICROSECONDS, Pace.BRIEF);
         String method = "JMH. Borrow and return a plain object, in a pool of " + Contender.USUAL_SIZE + ".";
-        for (int threads : JmhTrial.threadCounts(arena, List.of(1, 2, 8))) {
-            var lineup = new Lineup(arena, forStormpot.orElse(options.jdk));
+        for (int threads : options.threadsOr(List.of(1, 2, 8))) {
+            Map<String, Trial> trials = new LinkedHashMap<>();
             for (ObjectContender pool : ObjectContender.values()) {
                 boolean takesPart = switch (pool) {
                     case CISTERN -> options.pools.contains(Contender.CISTERN);
@@ -47,10 +48,10 @@ public class GenericBenchmark {
                     case STORMPOT -> withPeers && forStormpot.isPresent();
                 };
                 if (takesPart) {
-                    lineup.add(pool.title(), workload.trial(pool, threads, options));
+                    trials.put(pool.title(), workload.trial(pool, threads, options));
                 }
             }
-            lineup.compare(workload.table(TITLE, threads, method));
+            arena.compareRows(workload.table(TITLE, threads, method), forStormpot.orElse(options.jdk), trials);
         }
     }
 

@@ -1,11 +1,7 @@
 package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Trial;
-import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.report.Metric;
-import dev.cistern.bench.report.Table;
-import java.io.IOException;
-import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Collection;
@@ -27,8 +23,8 @@ import org.openjdk.jmh.runner.options.TimeValue;
 
 /** Runs a class with one JMH benchmark, whose {@code contender} parameter names the pool. The user's JMH arguments win. */
 record JmhTrial(Workload workload, String contender, int threads, boolean quick, String jmhArguments) implements Trial {
-    private static final Metric ERROR = Metric.lowerIsBetter("+/- (99.9%)", 2);
-    private static final Metric ALLOCATED = Metric.lowerIsBetter("bytes/op", 0);
+    static final Metric ERROR = Metric.lowerIsBetter("+/- (99.9%)", 2);
+    static final Metric ALLOCATED = Metric.lowerIsBetter("bytes/op", 0);
 
     /** A heap that grows pays a page fault at each first touch, which on a virtual machine swamps a fast path. */
     private static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
@@ -52,72 +48,6 @@ record JmhTrial(Workload workload, String contender, int threads, boolean quick,
             this.iterations = iterations;
             this.millis = millis;
         }
-    }
-
-    /**
-     * What every pool of a table runs.
-     *
-     * @param per the unit of the rate
-     */
-    record Workload(Class<?> benchmark, Map<String, String> parameters, TimeUnit per, Pace pace)
-            implements Serializable {
-        Workload(Class<?> benchmark) {
-            this(benchmark, Map.of(), TimeUnit.MICROSECONDS, Pace.USUAL);
-        }
-
-        Metric rate() {
-            return Metric.higherIsBetter("ops/" + TimeValue.tuToString(per), 2);
-        }
-
-        Table table(String title, int threads, String method) {
-            return new Table(
-                    title + ", " + threads + (threads == 1 ? " thread" : " threads"),
-                    method,
-                    List.of(rate()),
-                    List.of(ERROR, ALLOCATED));
-        }
-
-        Trial trial(Enum<?> contender, int threads, Options options) {
-            return new JmhTrial(this, contender.name(), threads, options.quick, options.jmhArguments);
-        }
-    }
-
-    static void compare(Arena arena, Class<?> benchmark, String title, List<Integer> usualThreads)
-            throws IOException, InterruptedException {
-        String method = "JMH, on a do-nothing driver and a pool of " + Contender.USUAL_SIZE + ".";
-        compare(arena, new Workload(benchmark), title, method, usualThreads);
-    }
-
-    static void compare(Arena arena, Workload workload, String title, String method, List<Integer> usualThreads)
-            throws IOException, InterruptedException {
-        for (int threads : threadCounts(arena, usualThreads)) {
-            arena.compare(
-                    workload.table(title, threads, method), pool -> workload.trial(pool, threads, arena.options()));
-        }
-    }
-
-    /** For a feature that only Tomcat JDBC shares. */
-    static void compareWithTomcat(Arena arena, Workload workload, String title, String method)
-            throws IOException, InterruptedException {
-        compareWith(Contender.TOMCAT, arena, workload, title, method);
-    }
-
-    static void compareWith(Contender peer, Arena arena, Workload workload, String title, String method)
-            throws IOException, InterruptedException {
-        Options options = arena.options();
-        for (int threads : threadCounts(arena, List.of(1))) {
-            var lineup = new Lineup(arena, options.jdk);
-            for (Contender pool : options.pools) {
-                if (pool == Contender.CISTERN || pool == peer) {
-                    lineup.add(pool.title(), workload.trial(pool, threads, options));
-                }
-            }
-            lineup.compare(workload.table(title, threads, "JMH, on a do-nothing driver. " + method));
-        }
-    }
-
-    static List<Integer> threadCounts(Arena arena, List<Integer> usual) {
-        return arena.options().threads.isEmpty() ? usual : arena.options().threads;
     }
 
     @Override

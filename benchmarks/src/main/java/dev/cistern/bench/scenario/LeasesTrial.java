@@ -3,6 +3,8 @@ package dev.cistern.bench.scenario;
 import dev.cistern.CisternDataSource;
 import dev.cistern.LeaseMode;
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.ClosedLoop;
+import dev.cistern.bench.measure.SelectOne;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
@@ -32,9 +34,9 @@ record LeasesTrial(Contender pool, Database database, int poolSize, boolean quic
         boolean quick = arena.options().quick;
         try (var server = PostgresServer.launch();
                 var bouncer = PgBouncer.launch(server, "transaction", size)) {
-            Database direct = database(server, server.url());
+            Database direct = Database.on(server);
             // Debian's PgBouncer cannot carry prepared statements from one server session to another.
-            Database bounced = database(server, server.url(bouncer.port()) + "?prepareThreshold=0");
+            Database bounced = direct.at(server.url(bouncer.port()) + "?prepareThreshold=0");
             Map<String, Trial> trials = new LinkedHashMap<>();
             trials.put(Contender.CISTERN.title(), new LeasesTrial(Contender.CISTERN, direct, size, quick));
             trials.put(Contender.HIKARI.title(), new LeasesTrial(Contender.HIKARI, direct, size, quick));
@@ -85,27 +87,21 @@ record LeasesTrial(Contender pool, Database database, int poolSize, boolean quic
         List<Connection> handles = open.hold(poolSize);
         for (Connection handle : handles) {
             handle.setAutoCommit(false);
-            SaturatedTrial.selectOne(handle);
+            SelectOne.on(handle);
         }
-        for (Connection handle : handles) {
-            handle.close();
-        }
+        OpenPool.giveBack(handles);
         return open;
     }
 
-    private static Database database(PostgresServer server, String url) {
-        return new Database("org.postgresql.Driver", url, server.user(), server.password());
-    }
-
     private static void request(Connection connection) throws SQLException {
-        SaturatedTrial.selectOne(connection);
+        SelectOne.on(connection);
         try {
             Thread.sleep(PAUSE.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted in the pause", e);
         }
-        SaturatedTrial.selectOne(connection);
+        SelectOne.on(connection);
     }
 
     private static Duration warmUp(boolean quick) {

@@ -4,7 +4,6 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import dev.cistern.micrometer.CisternMetrics;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -41,7 +40,7 @@ public class MicrometerBenchmark extends NoOpPool {
                 Map.of("hikariNames", String.valueOf(hikariNames)),
                 TimeUnit.MICROSECONDS,
                 Pace.USUAL);
-        JmhTrial.compareWith(Contender.HIKARI, arena, workload, title, "A `SimpleMeterRegistry`. " + method);
+        workload.compareWith(Contender.HIKARI, arena, title, "A `SimpleMeterRegistry`. " + method);
     }
 
     @Override

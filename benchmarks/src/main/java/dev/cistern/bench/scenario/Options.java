@@ -23,7 +23,7 @@ public final class Options {
             names = "--case",
             split = ",",
             paramLabel = "name",
-            description = "Only these cases, in a scenario that has some. A table's title ends with its case's name.")
+            description = "Only these cases, in a scenario that has some. A table's title has its case in brackets.")
     List<String> cases = List.of();
 
     @Option(names = "--quick", description = "Short runs, for a rough figure.")
@@ -35,7 +35,7 @@ public final class Options {
             paramLabel = "n",
             converter = ThreadCount.class,
             description = "Thread counts for the JMH scenarios, in place of their own.")
-    List<Integer> threads = List.of();
+    private List<Integer> threads = List.of();
 
     @Option(
             names = "--java-home",
@@ -57,6 +57,10 @@ public final class Options {
 
     @Option(names = "--verbose", description = "Show the output of the measured JVMs.")
     boolean verbose;
+
+    List<Integer> threadsOr(List<Integer> usual) {
+        return threads.isEmpty() ? usual : threads;
+    }
 
     static CommandLineOptions parseJmh(String arguments) throws CommandLineOptionException {
         return new CommandLineOptions(

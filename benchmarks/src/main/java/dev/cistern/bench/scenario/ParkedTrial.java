@@ -3,12 +3,12 @@ package dev.cistern.bench.scenario;
 import com.sun.management.OperatingSystemMXBean;
 import dev.cistern.bench.fork.Jdk;
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.VirtualCrowd;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Table;
-import dev.cistern.testkit.VirtualThreads;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
@@ -17,11 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.ThreadFactory;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,18 +68,14 @@ record ParkedTrial(@Nullable Contender pool, Duration window) implements Trial {
         return window.plus(SETTLING).plusSeconds(2);
     }
 
-    private Map<Metric, Double> whileWaitingIn(Callable<Connection> borrow) throws InterruptedException {
+    private Map<Metric, Double> whileWaitingIn(VirtualCrowd.Task borrow) throws InterruptedException {
         OperatingSystemMXBean process = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        ThreadFactory threads = VirtualThreads.factory();
-        List<FutureTask<Connection>> waiters =
-                Stream.generate(() -> new FutureTask<>(borrow)).limit(WAITERS).toList();
-        waiters.forEach(waiter -> threads.newThread(waiter).start());
+        var waiters = new VirtualCrowd(WAITERS, borrow);
         Thread.sleep(SETTLING.toMillis());
 
         long cpuBefore = process.getProcessCpuTime();
         Thread.sleep(window.toMillis());
         double cpuMillis = (process.getProcessCpuTime() - cpuBefore) / 1e6;
-        long leftEarly = waiters.stream().filter(FutureTask::isDone).count();
-        return Map.of(CPU, cpuMillis / window.toSeconds(), LEFT_EARLY, (double) leftEarly);
+        return Map.of(CPU, cpuMillis / window.toSeconds(), LEFT_EARLY, (double) waiters.ended());
     }
 }

@@ -2,6 +2,9 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.ClosedLoop;
+import dev.cistern.bench.measure.LiveHeap;
+import dev.cistern.bench.measure.SelectOne;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
@@ -9,12 +12,6 @@ import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Outcome;
 import dev.cistern.report.PoolRecorder;
 import dev.cistern.testkit.server.PostgresServer;
-import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryType;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -22,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
-import org.opentest4j.TestAbortedException;
 
 /** What a {@link PoolRecorder} costs: throughput on a real server, and memory on the do-nothing driver. */
 record ReportTrial(Database database, boolean quick) implements Trial {
@@ -37,19 +33,18 @@ record ReportTrial(Database database, boolean quick) implements Trial {
     private static final Metric EARLY_HEAP = Metric.lowerIsBetter("kB retained after 1 million borrows", 0);
     private static final Metric LATE_HEAP = Metric.lowerIsBetter("kB retained after 10 million (target: the same)", 0);
 
-    static void report(Arena arena) throws IOException, InterruptedException {
-        if (!arena.options().pools.contains(Contender.CISTERN)) {
-            arena.skip(TITLE, "it measures Cistern alone");
+    static void report(Arena arena) throws Exception {
+        if (arena.skipsCistern(TITLE)) {
             return;
         }
         boolean quick = arena.options().quick;
-        try (var server = PostgresServer.launch()) {
-            var database = new Database("org.postgresql.Driver", server.url(), server.user(), server.password());
+        arena.withServer(TITLE, PostgresServer::launch, server -> {
+            var database = Database.on(server);
             Outcome outcome = arena.alone(TITLE, new ReportTrial(database, quick));
-            System.out.printf(
-                    "### %s%n%n%d clients loop a prepared query on PostgreSQL, in %d pairs of %d ms rounds with and without it.%n"
-                            + "Memory is measured on the do-nothing driver.%n%s.%n%n",
-                    TITLE, CLIENTS, pairs(quick), ROUND.toMillis(), arena.machine(arena.options().jdk));
+            String method = """
+                    %d clients loop a prepared query on PostgreSQL, in %d pairs of %d ms rounds with and without it.
+                    Memory is measured on the do-nothing driver.""".formatted(CLIENTS, pairs(quick), ROUND.toMillis());
+            arena.printHeading(TITLE, method);
             if (outcome instanceof Outcome.Measured measured) {
                 System.out.printf("| Figure | Cistern |%n|---|--:|%n");
                 for (Metric metric : List.of(WITHOUT, WITH, COST, MARGIN, EARLY_HEAP, LATE_HEAP)) {
@@ -59,9 +54,7 @@ record ReportTrial(Database database, boolean quick) implements Trial {
                 System.out.println("Failed: " + failed.reason());
             }
             System.out.println();
-        } catch (TestAbortedException notInstalled) {
-            arena.skip(TITLE, String.valueOf(notInstalled.getMessage()));
-        }
+        });
     }
 
     @Override
@@ -77,8 +70,7 @@ record ReportTrial(Database database, boolean quick) implements Trial {
     }
 
     private Map<Metric, Double> throughput() throws Exception {
-        try (OpenPool open = Contender.CISTERN.open(database, Contender.USUAL_SIZE)) {
-            open.fill(Contender.USUAL_SIZE);
+        try (OpenPool open = Contender.CISTERN.openFilled(database)) {
             var pool = (CisternDataSource) open.dataSource();
             int pairs = pairs(quick);
             double[] without = new double[pairs];
@@ -112,7 +104,7 @@ record ReportTrial(Database database, boolean quick) implements Trial {
     }
 
     private static double round(CisternDataSource pool) throws InterruptedException {
-        ClosedLoop.Totals totals = new ClosedLoop(pool, ReportTrial::query).run(CLIENTS, Thread::new, SETTLING, ROUND);
+        ClosedLoop.Totals totals = new ClosedLoop(pool, SelectOne::on).run(CLIENTS, Thread::new, SETTLING, ROUND);
         if (totals.errors() > 0) {
             throw new IllegalStateException(totals.errors() + " queries failed");
         }
@@ -137,18 +129,7 @@ record ReportTrial(Database database, boolean quick) implements Trial {
 
     private static void borrow(CisternDataSource pool, int times) throws SQLException {
         for (int i = 0; i < times; i++) {
-            try (Connection connection = pool.getConnection()) {
-                query(connection);
-            }
-        }
-    }
-
-    private static void query(Connection connection) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement("select 1");
-                ResultSet result = statement.executeQuery()) {
-            if (!result.next()) {
-                throw new SQLException("The query gave no row");
-            }
+            SelectOne.through(pool);
         }
     }
 
@@ -163,11 +144,7 @@ record ReportTrial(Database database, boolean quick) implements Trial {
     private static double liveKilobytes() throws InterruptedException {
         System.gc();
         Thread.sleep(200);
-        System.gc();
-        return ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(area -> area.getType() == MemoryType.HEAP)
-                .mapToDouble(area -> (double) area.getCollectionUsage().getUsed() / 1024)
-                .sum();
+        return LiveHeap.bytes() / 1024.0;
     }
 
     private static double mean(DoubleStream values) {

@@ -13,7 +13,8 @@ import org.openjdk.jmh.infra.Blackhole;
 /** The cost of the pool and its wrappers in a request that runs one query. */
 public class RequestBenchmark {
     static void compare(Arena arena) throws IOException, InterruptedException {
-        JmhTrial.compare(arena, RequestBenchmark.class, "Borrow, prepare, query, close", List.of(1));
+        new Workload(RequestBenchmark.class)
+                .compare(arena, "Borrow, prepare, query, close", Workload.ON_THE_USUAL_POOL, List.of(1));
     }
 
     @Benchmark

@@ -2,6 +2,8 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Jdk;
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.ClosedLoop;
+import dev.cistern.bench.measure.SelectOne;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
@@ -11,17 +13,12 @@ import dev.cistern.testkit.VirtualThreads;
 import dev.cistern.testkit.server.PostgresServer;
 import java.io.IOException;
 import java.io.Serializable;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
-import org.opentest4j.TestAbortedException;
 
 /** Far more clients than connections, on a real server: throughput, and who pays for it by waiting. */
 record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean quick) implements Trial {
@@ -42,18 +39,16 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
         }
     }
 
-    static void compare(Arena arena) throws IOException, InterruptedException {
-        try (var server = PostgresServer.launch()) {
-            var database = new Database("org.postgresql.Driver", server.url(), server.user(), server.password());
+    static void compare(Arena arena) throws Exception {
+        arena.withServer("Saturated", PostgresServer::launch, server -> {
+            var database = Database.on(server);
             compare(arena, arena.options().jdk, database, new Crowd(200, false));
             var virtual = new Crowd(2_000, true);
             Optional<Jdk> jdk = arena.virtualThreadJdk(virtual.title());
             if (jdk.isPresent()) {
                 compare(arena, jdk.get(), database, virtual);
             }
-        } catch (TestAbortedException notInstalled) {
-            arena.skip("Saturated", String.valueOf(notInstalled.getMessage()));
-        }
+        });
     }
 
     private static void compare(Arena arena, Jdk jdk, Database database, Crowd crowd)
@@ -71,14 +66,12 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
 
     @Override
     public Map<Metric, Double> measure() throws Exception {
-        OpenPool open = pool.open(database, Contender.USUAL_SIZE);
         // Growth is the burst's subject. Agroal's borrowers spin while it connects, and would starve the connects.
-        open.fill(Contender.USUAL_SIZE);
+        OpenPool open = pool.openFilled(database);
         // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed
         // uncompiled.
-        new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
-                .run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
-        ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SaturatedTrial::selectOne)
+        new ClosedLoop(open.dataSource(), SelectOne::on).run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
+        ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SelectOne::on)
                 .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
         return Map.of(
                 RATE, totals.perSecond(),
@@ -92,15 +85,6 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
     @Override
     public Duration expectedTime() {
         return warmUp(quick).multipliedBy(2).plus(window(quick)).plusSeconds(2);
-    }
-
-    static void selectOne(Connection connection) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement("select 1");
-                ResultSet result = statement.executeQuery()) {
-            if (!result.next() || result.getInt(1) != 1) {
-                throw new SQLException("select 1 gave another answer");
-            }
-        }
     }
 
     private static Duration warmUp(boolean quick) {

@@ -4,7 +4,6 @@ import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.FullPool;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,12 +43,12 @@ public class SizesBenchmark {
         void compare(Arena arena, String title, String method, List<Integer> threads)
                 throws IOException, InterruptedException {
             var parameters = Map.of("size", String.valueOf(size), "free", String.valueOf(free));
-            JmhTrial.compare(
-                    arena,
-                    new Workload(SizesBenchmark.class, parameters, TimeUnit.MICROSECONDS, Pace.SURVEY),
-                    title + " (" + this + ")",
-                    "JMH, on a do-nothing driver, in a pool that has opened all its connections. " + method,
-                    threads);
+            new Workload(SizesBenchmark.class, parameters, TimeUnit.MICROSECONDS, Pace.SURVEY)
+                    .compare(
+                            arena,
+                            title + " (" + this + ")",
+                            "JMH, on a do-nothing driver, in a pool that has opened all its connections. " + method,
+                            threads);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.SelectOne;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
@@ -62,14 +63,14 @@ record SparseTrial(Contender pool, Database database, int port, Instant first, i
         double[] answered = new double[borrows];
         try (OpenPool open = pool.openFilled(database)) {
             for (int i = 0; i < WARM_UP_REQUESTS; i++) {
-                request(open);
+                SelectOne.through(open.dataSource());
             }
             for (int i = 0; i < borrows; i++) {
                 awaitTurn();
                 long asked = System.nanoTime();
                 try (Connection connection = open.dataSource().getConnection()) {
                     borrowed[i] = (System.nanoTime() - asked) / 1e3;
-                    SaturatedTrial.selectOne(connection);
+                    SelectOne.on(connection);
                 }
                 answered[i] = (System.nanoTime() - asked) / 1e3;
             }
@@ -91,21 +92,15 @@ record SparseTrial(Contender pool, Database database, int port, Instant first, i
     private boolean lendsDeadConnection() throws Exception {
         try (var proxy = new FaultProxy(port)) {
             OpenPool open = pool.openFilled(database.movedTo(port, proxy.port()));
-            request(open);
+            SelectOne.through(open.dataSource());
             proxy.resetExisting();
             Thread.sleep(PAUSE.toMillis());
             try {
-                request(open);
+                SelectOne.through(open.dataSource());
                 return false;
             } catch (SQLException dead) {
                 return true;
             }
-        }
-    }
-
-    private static void request(OpenPool open) throws SQLException {
-        try (Connection connection = open.dataSource().getConnection()) {
-            SaturatedTrial.selectOne(connection);
         }
     }
 

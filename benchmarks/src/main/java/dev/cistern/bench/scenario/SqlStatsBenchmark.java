@@ -2,7 +2,6 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.pools.Contender;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.SQLException;
 import org.apache.tomcat.jdbc.pool.DataSource;
@@ -15,12 +14,13 @@ public class SqlStatsBenchmark extends NoOpPool {
     private static final int TEXTS = 1000;
 
     static void compare(Arena arena) throws IOException, InterruptedException {
-        JmhTrial.compareWithTomcat(
-                arena,
-                new Workload(SqlStatsBenchmark.class),
-                "Borrow, prepare, query, close, with SQL statistics",
-                "A pool of %d and one SQL text: `sqlStatisticsSize=%2$d` beside `SlowQueryReport(maxQueries=%2$d)`."
-                        .formatted(Contender.USUAL_SIZE, TEXTS));
+        new Workload(SqlStatsBenchmark.class)
+                .compareWith(
+                        Contender.TOMCAT,
+                        arena,
+                        "Borrow, prepare, query, close, with SQL statistics",
+                        "A pool of %d and one SQL text: `sqlStatisticsSize=%2$d` beside `SlowQueryReport(maxQueries=%2$d)`."
+                                .formatted(Contender.USUAL_SIZE, TEXTS));
     }
 
     @Override

@@ -1,19 +1,17 @@
 package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.Repetition;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Table;
 import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.MariaDbServer;
-import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
-import org.opentest4j.TestAbortedException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -28,41 +26,35 @@ record TransactionsTrial(Contender pool, Database direct, int port, boolean quic
     private static final Metric RATE = Metric.higherIsBetter("transactions/s", 0);
     private static final Metric ROUND_TRIPS = Metric.lowerIsBetter("round trips each", 2);
 
-    static void compare(Arena arena) throws IOException, InterruptedException {
+    static void compare(Arena arena) throws Exception {
         boolean quick = arena.options().quick;
         String method = """
                 One thread loops a read-only Spring `TransactionTemplate` with one query, for %d s after as long a warm-up.
                 MariaDB and its own driver, through a proxy that adds %d us to each round trip.""".formatted(window(quick).toSeconds(), DELAY.toNanos() / 1000);
-        try (var server = MariaDbServer.launch()) {
-            var database = new Database("org.mariadb.jdbc.Driver", server.url(), server.user(), server.password());
+        arena.withServer(TITLE, MariaDbServer::launch, server -> {
+            var database = Database.on(server);
             // Without a transactional table the server begins no transaction, and the driver skips the commit.
             server.execute(
                     "create table account (id int primary key, balance int)", "insert into account values (1, 42)");
             arena.compare(
                     new Table(TITLE, method, List.of(RATE), List.of(ROUND_TRIPS)),
                     pool -> new TransactionsTrial(pool, database, server.port(), quick));
-        } catch (TestAbortedException notInstalled) {
-            arena.skip(TITLE, String.valueOf(notInstalled.getMessage()));
-        } catch (SQLException e) {
-            throw new IOException("The table could not be made", e);
-        }
+        });
     }
 
     @Override
     public Map<Metric, Double> measure() throws Exception {
         try (var proxy = new FaultProxy(port);
-                var open = pool.open(direct.movedTo(port, proxy.port()), Contender.USUAL_SIZE)) {
-            // Or a pool that fills itself in the background would have its connects counted.
-            open.fill(Contender.USUAL_SIZE);
+                // Filled, or a pool that fills itself in the background would have its connects counted.
+                var open = pool.openFilled(direct.movedTo(port, proxy.port()))) {
             Runnable transaction = transactionOn(open.dataSource());
             // The warm-up has no delay, so that it runs often enough to be compiled.
-            repeat(transaction);
+            Repetition.of(earlier -> transaction.run(), window(quick));
 
             proxy.delay(DELAY);
             proxy.resetCounters();
-            long start = System.nanoTime();
-            double count = repeat(transaction);
-            return Map.of(RATE, count * 1e9 / (System.nanoTime() - start), ROUND_TRIPS, proxy.roundTrips() / count);
+            Repetition runs = Repetition.of(earlier -> transaction.run(), window(quick));
+            return Map.of(RATE, runs.perSecond(), ROUND_TRIPS, (double) proxy.roundTrips() / runs.count());
         }
     }
 
@@ -81,16 +73,6 @@ record TransactionsTrial(Contender pool, Database direct, int port, boolean quic
                 throw new IllegalStateException("The query gave " + balance);
             }
         });
-    }
-
-    private long repeat(Runnable transaction) {
-        long end = System.nanoTime() + window(quick).toNanos();
-        long count = 0;
-        do {
-            transaction.run();
-            count++;
-        } while (System.nanoTime() - end < 0);
-        return count;
     }
 
     private static Duration window(boolean quick) {

@@ -4,7 +4,6 @@ import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -67,12 +66,14 @@ public class UsersBenchmark {
             throws IOException, InterruptedException {
         var parameters = Map.of("cap", String.valueOf(cap), "connectMillis", String.valueOf(connectMillis));
         TimeUnit per = connectMillis == 0 ? TimeUnit.MILLISECONDS : TimeUnit.SECONDS;
-        JmhTrial.compareWithTomcat(
-                arena,
-                new Workload(UsersBenchmark.class, parameters, per, Pace.USUAL),
-                "%d users, cap of %d, %s connects"
-                        .formatted(USERS, cap, connectMillis == 0 ? "free" : connectMillis + " ms"),
-                "Borrow and return for each user in turn; Tomcat JDBC has `alternateUsernameAllowed`.\n" + consequence);
+        new Workload(UsersBenchmark.class, parameters, per, Pace.USUAL)
+                .compareWith(
+                        Contender.TOMCAT,
+                        arena,
+                        "%d users, cap of %d, %s connects"
+                                .formatted(USERS, cap, connectMillis == 0 ? "free" : connectMillis + " ms"),
+                        "Borrow and return for each user in turn; Tomcat JDBC has `alternateUsernameAllowed`.\n"
+                                + consequence);
     }
 
     @Setup

@@ -3,7 +3,6 @@ package dev.cistern.bench.scenario;
 import dev.cistern.bench.fork.Jdk;
 import dev.cistern.bench.measure.VirtualCrowd;
 import dev.cistern.bench.pools.Contender;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;

@@ -5,7 +5,6 @@ import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.bench.scenario.JmhTrial.Pace;
-import dev.cistern.bench.scenario.JmhTrial.Workload;
 import dev.cistern.bench.xa.LogFolder;
 import dev.cistern.bench.xa.Narayana;
 import dev.cistern.bench.xa.XaPool;
@@ -47,19 +46,13 @@ public class XaBenchmark {
     static void compare(Arena arena) throws IOException, InterruptedException {
         Options options = arena.options();
         var workload = new Workload(XaBenchmark.class, Map.of(), TimeUnit.MILLISECONDS, Pace.USUAL);
-        var lineup = new Lineup(arena, options.jdk);
-        for (Contender pool : options.pools) {
-            if (XaPool.CONTENDERS.contains(pool)) {
-                lineup.add(pool.title(), workload.trial(pool, 1, options));
-            }
-        }
         String title = "Enlisted transaction";
         String alone = arena.baseline(title, options.jdk, workload.trial(Entrant.NO_POOL, 1, options), workload.rate());
-        lineup.compare(workload.table(
-                title,
-                1,
-                "JMH: begin, borrow, one update, close and commit, under Narayana on a do-nothing XA driver.\n"
-                        + "The manager with no pool: " + alone + "."));
+        String method = """
+                JMH: begin, borrow, one update, close and commit, under Narayana on a do-nothing XA driver.
+                The manager with no pool: %s.""".formatted(alone);
+        arena.compareAmong(
+                XaPool.CONTENDERS, workload.table(title, 1, method), pool -> workload.trial(pool, 1, options));
     }
 
     @Setup

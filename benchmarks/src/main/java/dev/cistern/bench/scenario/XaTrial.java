@@ -1,10 +1,11 @@
 package dev.cistern.bench.scenario;
 
-import dev.cistern.bench.faults.Product;
 import dev.cistern.bench.fork.Trial;
+import dev.cistern.bench.measure.Repetition;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.bench.report.Metric;
 import dev.cistern.bench.report.Table;
 import dev.cistern.bench.xa.LogFolder;
@@ -33,8 +34,7 @@ record XaTrial(Contender pool, Server from, Server to, boolean quick) implements
         }
 
         Database through(FaultProxy proxy) {
-            String url = direct.url().replace(":" + port + "/", ":" + proxy.port() + "/");
-            return new Database(direct.driverClass(), url, direct.user(), direct.password());
+            return direct.movedTo(port, proxy.port());
         }
     }
 
@@ -45,13 +45,10 @@ record XaTrial(Contender pool, Server from, Server to, boolean quick) implements
                 warm-up. A proxy counts the round trips.""".formatted(window(quick).toSeconds());
         try (var postgres = XaSide.launch(Product.POSTGRESQL);
                 var maria = XaSide.launch(Product.MARIADB)) {
-            var lineup = new Lineup(arena, arena.options().jdk);
-            for (Contender pool : arena.options().pools) {
-                if (XaPool.CONTENDERS.contains(pool)) {
-                    lineup.add(pool.title(), new XaTrial(pool, Server.of(postgres), Server.of(maria), quick));
-                }
-            }
-            lineup.compare(new Table(TITLE, method, List.of(RATE), List.of(ROUND_TRIPS)));
+            arena.compareAmong(
+                    XaPool.CONTENDERS,
+                    new Table(TITLE, method, List.of(RATE), List.of(ROUND_TRIPS)),
+                    pool -> new XaTrial(pool, Server.of(postgres), Server.of(maria), quick));
         } catch (TestAbortedException notInstalled) {
             arena.skip(TITLE, String.valueOf(notInstalled.getMessage()));
         } catch (SQLException e) {
@@ -70,11 +67,9 @@ record XaTrial(Contender pool, Server from, Server to, boolean quick) implements
                 repeat(manager, debits, credits);
                 fromProxy.resetCounters();
                 toProxy.resetCounters();
-                long start = System.nanoTime();
-                double count = repeat(manager, debits, credits);
-                return Map.of(
-                        RATE, count * 1e9 / (System.nanoTime() - start),
-                        ROUND_TRIPS, (fromProxy.roundTrips() + toProxy.roundTrips()) / count);
+                Repetition runs = repeat(manager, debits, credits);
+                double roundTrips = (double) fromProxy.roundTrips() + toProxy.roundTrips();
+                return Map.of(RATE, runs.perSecond(), ROUND_TRIPS, roundTrips / runs.count());
             }
         }
     }
@@ -84,17 +79,15 @@ record XaTrial(Contender pool, Server from, Server to, boolean quick) implements
         return window(quick).multipliedBy(2).plusSeconds(5);
     }
 
-    private int repeat(TransactionManager manager, OpenPool debits, OpenPool credits) throws Exception {
-        long end = System.nanoTime() + window(quick).toNanos();
-        int count = 0;
-        do {
-            int account = count++ % XaSide.ACCOUNTS;
+    private Repetition repeat(TransactionManager manager, OpenPool debits, OpenPool credits) throws Exception {
+        Repetition.Task<Exception> transfer = earlier -> {
+            int account = (int) (earlier % XaSide.ACCOUNTS);
             manager.begin();
             XaSide.credit(debits.dataSource(), account, -1);
             XaSide.credit(credits.dataSource(), account, 1);
             manager.commit();
-        } while (System.nanoTime() - end < 0);
-        return count;
+        };
+        return Repetition.of(transfer, window(quick));
     }
 
     private static Duration window(boolean quick) {

@@ -1,7 +1,6 @@
 package dev.cistern.bench.soak;
 
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryType;
+import dev.cistern.bench.measure.LiveHeap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,12 +25,7 @@ final class Footprint {
 
     /** Leaves out the bytes that the soak itself keeps. */
     void sample(long ownBytes) {
-        System.gc();
-        long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(area -> area.getType() == MemoryType.HEAP)
-                .mapToLong(area -> area.getCollectionUsage().getUsed())
-                .sum();
-        samples.add(new Sample(heap - ownBytes, poolThreads(), otherThreads()));
+        samples.add(new Sample(LiveHeap.bytes() - ownBytes, poolThreads(), otherThreads()));
     }
 
     Verdict heap() {

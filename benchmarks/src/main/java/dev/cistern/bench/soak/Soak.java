@@ -1,7 +1,7 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Product;
 import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.testkit.server.DatabaseServer;
 import java.io.PrintWriter;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.cistern.bench.soak;
 
 import dev.cistern.CisternDataSource;
-import dev.cistern.bench.faults.Product;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.bench.xa.LogFolder;
 import dev.cistern.bench.xa.Narayana;
 import dev.cistern.bench.xa.XaPool;

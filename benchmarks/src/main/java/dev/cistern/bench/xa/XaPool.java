@@ -7,9 +7,6 @@ import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.jta.Jta;
 import io.agroal.api.AgroalDataSource;
-import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
-import io.agroal.api.security.NamePrincipal;
-import io.agroal.api.security.SimplePassword;
 import io.agroal.narayana.NarayanaTransactionIntegration;
 import jakarta.transaction.TransactionManager;
 import java.sql.SQLException;
@@ -28,16 +25,10 @@ public final class XaPool {
             CisternDataSource pool = cistern(database, manager);
             return new OpenPool(pool, pool::close);
         }
-        var config = new AgroalDataSourceConfigurationSupplier();
+        var config = Contender.agroalSettings(database, Contender.USUAL_SIZE);
         config.connectionPoolConfiguration()
-                .maxSize(Contender.USUAL_SIZE)
                 .transactionIntegration(
-                        new NarayanaTransactionIntegration(manager, new TransactionSynchronizationRegistryImple()))
-                .connectionFactoryConfiguration()
-                .connectionProviderClassName(database.driverClass())
-                .jdbcUrl(database.url())
-                .principal(new NamePrincipal(database.user()))
-                .credential(new SimplePassword(database.password()));
+                        new NarayanaTransactionIntegration(manager, new TransactionSynchronizationRegistryImple()));
         var pool = AgroalDataSource.from(config);
         return new OpenPool(pool, pool::close);
     }

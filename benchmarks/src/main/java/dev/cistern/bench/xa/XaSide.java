@@ -1,7 +1,7 @@
 package dev.cistern.bench.xa;
 
-import dev.cistern.bench.faults.Product;
 import dev.cistern.bench.pools.Database;
+import dev.cistern.bench.pools.Product;
 import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.DatabaseServer;
 import java.sql.Connection;

@@ -34,7 +34,9 @@ class ChartTest {
 
     @Test
     void aPageThatCannotBeDrawnIsRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Chart.of("# Empty")).withMessageContaining("no table");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Chart.of("# Empty"))
+                .withMessageContaining("no table");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Chart.of(TABLE.replace("200", "n/a")))
                 .withMessageContaining("no figure for A & B");

@@ -59,6 +59,17 @@ class RankingTest {
                 .contains("Fast: 6,000 against 3,000 ops/s (**2.00x**); 5.0 against 100.0 ms wait (**20.00x**).");
     }
 
+    @Test
+    void aFigureOverTheTimeLimitSaysSoAndRanksBehindEveryOther() {
+        var outcomes =
+                Map.of("Ours", measured(1, 500), "Slow", measured(1, Metric.OVER_THE_LIMIT), "Fast", measured(1, 1));
+
+        assertThat(new Table("Title", "Method.", List.of(WAIT), List.of())
+                        .render(new Ranking("Ours", WAIT, outcomes), "Machine"))
+                .containsSubsequence(
+                        "| Fast | 1.0 | 1/500 |", "| Ours | 500.0 |", "| Slow | over the time limit | - |");
+    }
+
     private static Outcome measured(double rate, double wait) {
         return new Outcome.Measured(Map.of(RATE, rate, WAIT, wait));
     }

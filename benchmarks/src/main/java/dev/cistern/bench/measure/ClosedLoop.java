@@ -1,4 +1,4 @@
-package dev.cistern.bench.scenario;
+package dev.cistern.bench.measure;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,16 +13,17 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
 /** A load driver whose clients each borrow, work and return without a pause. Good for one run. */
-final class ClosedLoop {
+public final class ClosedLoop {
     private static final long NOT_WAITING = Long.MIN_VALUE;
 
     /** What a client does with a connection. */
-    interface Work {
+    public interface Work {
         void on(Connection connection) throws SQLException;
     }
 
-    record Totals(double perSecond, Histogram waitNanos, long errors, long neverServed) {
-        double waitMillis(double percentile) {
+    /** The figures of a run. */
+    public record Totals(double perSecond, Histogram waitNanos, long errors, long neverServed) {
+        public double waitMillis(double percentile) {
             return waitNanos.getValueAtPercentile(percentile) / 1e6;
         }
     }
@@ -36,7 +37,7 @@ final class ClosedLoop {
     private final CompletableFuture<Boolean> go = new CompletableFuture<>();
     private volatile boolean over;
 
-    ClosedLoop(DataSource dataSource, Work work) {
+    public ClosedLoop(DataSource dataSource, Work work) {
         this.dataSource = dataSource;
         this.work = work;
     }
@@ -45,7 +46,8 @@ final class ClosedLoop {
      * Clients behave alike in the warm-up and in the window, so that its start throws no compiled code away. They are
      * not joined, since a starved one may never come back.
      */
-    Totals run(int clientCount, ThreadFactory threads, Duration warmUp, Duration window) throws InterruptedException {
+    public Totals run(int clientCount, ThreadFactory threads, Duration warmUp, Duration window)
+            throws InterruptedException {
         List<Client> clients = Stream.generate(Client::new).limit(clientCount).toList();
         // Starting a thread waits until it runs, which takes very long once the others load the CPUs.
         clients.forEach(client -> threads.newThread(client::loop).start());

@@ -1,4 +1,4 @@
-package dev.cistern.bench.scenario;
+package dev.cistern.bench.measure;
 
 import java.time.Duration;
 import java.util.Arrays;
@@ -11,10 +11,10 @@ import java.util.stream.DoubleStream;
  * @param theirs the same, in the round next to it
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Duel(double[] ours, double[] theirs) {
-    private static final long ROUND_NANOS = 20_000_000;
+public record Duel(double[] ours, double[] theirs) {
+    private static final Duration ROUND = Duration.ofMillis(20);
 
-    static Duel run(Runnable ours, Runnable theirs, Duration length, int fewestRounds) {
+    public static Duel run(Runnable ours, Runnable theirs, Duration length, int fewestRounds) {
         DoubleStream.Builder ourTimes = DoubleStream.builder();
         DoubleStream.Builder theirTimes = DoubleStream.builder();
         long end = System.nanoTime() + length.toNanos();
@@ -31,21 +31,13 @@ record Duel(double[] ours, double[] theirs) {
     }
 
     /** How many times faster ours was, in each pair of rounds. */
-    double[] leads() {
+    public double[] leads() {
         double[] leads = new double[ours.length];
         Arrays.setAll(leads, round -> theirs[round] / ours[round]);
         return leads;
     }
 
     private static double time(Runnable task) {
-        long start = System.nanoTime();
-        long runs = 0;
-        long elapsed;
-        do {
-            task.run();
-            runs++;
-            elapsed = System.nanoTime() - start;
-        } while (elapsed < ROUND_NANOS);
-        return (double) elapsed / runs;
+        return Repetition.of(earlier -> task.run(), ROUND).nanosEach();
     }
 }

@@ -1,11 +1,11 @@
-package dev.cistern.bench.faults;
+package dev.cistern.bench.pools;
 
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.MariaDbServer;
 import dev.cistern.testkit.server.PostgresServer;
 import java.util.Locale;
 
-/** The database servers that faults are tried on. */
+/** The database servers. */
 public enum Product {
     POSTGRESQL("PostgreSQL"),
     MARIADB("MariaDB");
