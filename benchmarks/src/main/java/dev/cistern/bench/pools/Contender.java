@@ -116,6 +116,7 @@ public enum Contender {
             var pool = new StandardPoolDataSource(source);
             pool.setUser(database.user());
             pool.setPassword(database.password());
+            pool.setMinSize(Math.min(pool.getMinSize(), maxSize));
             pool.setMaxSize(maxSize);
             return new OpenPool(pool, () -> pool.shutdown(true));
         }
