@@ -33,7 +33,9 @@ import org.junit.jupiter.params.provider.ValueSource;
     "NARAYANA, OLD_POSTGRES",
     "NARAYANA, MARIADB",
     "ATOMIKOS, POSTGRES",
-    "ATOMIKOS, MARIADB"
+    "ATOMIKOS, MARIADB",
+    "NARAYANA, MYSQL",
+    "ATOMIKOS, MYSQL"
 })
 class RealDriverTest extends UnderManager {
     private final XaDriver driver;
@@ -85,7 +87,7 @@ class RealDriverTest extends UnderManager {
         begin(twoPhase);
         insert("a");
         assertThatThrownBy(() -> insert("a")).isInstanceOf(SQLException.class);
-        if (driver == XaDriver.MARIADB) {
+        if (driver.isMySqlFamily()) {
             tm.commit();
             assertThat(rows()).containsExactly("a");
         } else {
@@ -112,17 +114,18 @@ class RealDriverTest extends UnderManager {
 
     @Test
     void aReadOnlyBranchCannotWrite() throws Exception {
+        String refusal = driver == XaDriver.MYSQL ? "S1009" : "25006"; // MySQL's driver does not ask the server.
         begin(false);
         try (Connection connection = pool.getConnection()) {
             connection.setReadOnly(true);
             assertThatThrownBy(() -> run(connection, "insert into xa_rows values ('a')"))
-                    .matches(e -> "25006".equals(((SQLException) e).getSQLState()));
+                    .matches(e -> refusal.equals(((SQLException) e).getSQLState()));
         }
     }
 
     @Test
     void largeObjectsWorkInABranch() throws Exception {
-        assumeTrue(driver != XaDriver.MARIADB, "Only PostgreSQL's need manual commit");
+        assumeTrue(!driver.isMySqlFamily(), "Only PostgreSQL's need manual commit");
         begin(false);
         try (Connection connection = pool.getConnection();
                 Statement statement = connection.createStatement();
@@ -135,7 +138,7 @@ class RealDriverTest extends UnderManager {
 
     @Test
     void aDeferredConstraintIsARollback() throws Exception {
-        assumeTrue(driver != XaDriver.MARIADB, "MariaDB defers none");
+        assumeTrue(!driver.isMySqlFamily(), "MariaDB defers none");
         run(pool, "alter table xa_rows add n int default 1 unique deferrable initially deferred");
         for (boolean twoPhase : List.of(false, true)) {
             begin(twoPhase);
@@ -150,7 +153,7 @@ class RealDriverTest extends UnderManager {
     void handlesInOneBranchKeepTheirOwnSchemas(boolean autoCommit) throws Exception {
         pool.setAutoCommit(autoCommit);
         pool.setMaxSize(1);
-        boolean maria = driver == XaDriver.MARIADB;
+        boolean maria = driver.isMySqlFamily();
         String question = maria ? "select database()" : "select current_schema()";
         List<String> usual = List.of(maria ? driver.server().database() : "public");
         List<String> chosen = List.of("information_schema");
@@ -175,6 +178,7 @@ class RealDriverTest extends UnderManager {
 
     @Test
     void sessionStateStaysWithItsHandleAndReachesNobodyElse() throws Exception {
+        assumeTrue(driver != XaDriver.MYSQL, "MySQL allows no temporary table in a branch");
         pool.setMaxSize(1);
         try (Connection connection = pool.getConnection()) {
             begin(false);
@@ -194,7 +198,7 @@ class RealDriverTest extends UnderManager {
         begin(false);
         insert("early");
         Transaction transaction = tm.suspend();
-        boolean maria = driver == XaDriver.MARIADB;
+        boolean maria = driver.isMySqlFamily();
         Future<Boolean> writer = elsewhere(() -> {
             tm.resume(transaction);
             run(pool, "insert into xa_rows select 'late' from (select " + (maria ? "sleep" : "pg_sleep") + "(100)) s");
@@ -213,7 +217,7 @@ class RealDriverTest extends UnderManager {
 
     @Test
     void aOnePhaseCommitWhoseAnswerIsLostIsNotCalledARollback() throws Exception {
-        assumeTrue(driver != XaDriver.MARIADB, "Its first lost answer is that of XA END, before any commit");
+        assumeTrue(!driver.isMySqlFamily(), "Its first lost answer is that of XA END, before any commit");
         DatabaseServer server = driver.server();
         try (var proxy = new FaultProxy(server.port())) {
             CisternDataSource far = pool(driver.source(server.url(proxy.port()), server.user(), server.password()));

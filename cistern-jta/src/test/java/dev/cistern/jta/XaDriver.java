@@ -2,6 +2,7 @@ package dev.cistern.jta;
 
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.MariaDbServer;
+import dev.cistern.testkit.server.MySqlServer;
 import dev.cistern.testkit.server.PostgresServer;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -19,12 +20,21 @@ import javax.sql.XADataSource;
 enum XaDriver {
     POSTGRES,
     OLD_POSTGRES,
-    MARIADB;
+    MARIADB,
+    MYSQL;
 
     private static final ClassLoader OLD = oldDriver();
 
     DatabaseServer server() {
-        return this == MARIADB ? MariaDbServer.shared() : PostgresServer.shared();
+        return switch (this) {
+            case POSTGRES, OLD_POSTGRES -> PostgresServer.shared();
+            case MARIADB -> MariaDbServer.shared();
+            case MYSQL -> MySqlServer.shared();
+        };
+    }
+
+    boolean isMySqlFamily() {
+        return this == MARIADB || this == MYSQL;
     }
 
     XADataSource source() throws ReflectiveOperationException {
@@ -33,7 +43,11 @@ enum XaDriver {
 
     XADataSource source(String url, String user, String password) throws ReflectiveOperationException {
         Class<?> type = Class.forName(
-                this == MARIADB ? "org.mariadb.jdbc.MariaDbDataSource" : "org.postgresql.xa.PGXADataSource",
+                switch (this) {
+                    case POSTGRES, OLD_POSTGRES -> "org.postgresql.xa.PGXADataSource";
+                    case MARIADB -> "org.mariadb.jdbc.MariaDbDataSource";
+                    case MYSQL -> "com.mysql.cj.jdbc.MysqlXADataSource";
+                },
                 true,
                 this == OLD_POSTGRES ? OLD : XaDriver.class.getClassLoader());
         Object source = type.getConstructor().newInstance();
@@ -44,7 +58,11 @@ enum XaDriver {
     }
 
     List<String> inDoubt() {
-        String sql = this == MARIADB ? "XA RECOVER FORMAT='SQL'" : "select gid as data from pg_prepared_xacts";
+        String sql = switch (this) {
+            case POSTGRES, OLD_POSTGRES -> "select gid as data from pg_prepared_xacts";
+            case MARIADB -> "XA RECOVER FORMAT='SQL'";
+            case MYSQL -> "XA RECOVER CONVERT XID";
+        };
         try (Connection admin = server().admin();
                 Statement statement = admin.createStatement();
                 ResultSet rows = statement.executeQuery(sql)) {

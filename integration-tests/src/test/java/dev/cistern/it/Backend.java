@@ -132,7 +132,7 @@ enum Backend {
         String query = switch (this) {
             case H2 -> "select isolation_level from information_schema.sessions where session_id = session_id()";
             case POSTGRESQL -> "select upper(current_setting('transaction_isolation'))";
-            case MARIADB, MYSQL -> "select replace(@@tx_isolation, '-', ' ')";
+            case MARIADB, MYSQL -> "select replace(%s, '-', ' ')".formatted(driver().transactionVariable("isolation"));
         };
         return Sql.text(connection, query);
     }

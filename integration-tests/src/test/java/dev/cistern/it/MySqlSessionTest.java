@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A MariaDB server's session state is cleared through either driver, and where possible on the same connection. */
+/** A MariaDB or MySQL server's session state is cleared through either driver, and where possible on the same connection. */
 @ParameterizedClass
 @EnumSource(
         value = Backend.class,
@@ -40,11 +40,12 @@ class MySqlSessionTest {
     @Parameter
     Backend backend;
 
-    private final DatabaseServer server = RealDriver.MARIADB.server();
+    private DatabaseServer server;
     private CisternDataSource pool;
 
     @BeforeEach
     void createPool() throws SQLException {
+        server = backend.driver().server();
         pool = backend.poolOfOne();
     }
 
@@ -65,12 +66,18 @@ class MySqlSessionTest {
             set time_zone = '+12:45'                | select @@time_zone
             set timestamp = 1                       | select unix_timestamp() > 1
             set foreign_key_checks = 0              | select @@foreign_key_checks
-            set session transaction read only       | select @@tx_read_only
             prepare mine from 'select 1'            | execute mine
             """)
     void whatSqlSetsIsUndone(String change, String query) throws SQLException {
         assertUndone(pool, change, query);
         assertConnectionKept(pool);
+    }
+
+    @Test
+    void aReadOnlySessionIsUndone() throws SQLException {
+        whatSqlSetsIsUndone(
+                "set session transaction read only",
+                "select " + backend.driver().transactionVariable("read_only"));
     }
 
     @Test
@@ -84,7 +91,10 @@ class MySqlSessionTest {
     void aDroppedCurrentDatabaseIsEnteredAgain() throws SQLException {
         String database = server.createDatabase();
         pool.setUrl(backend.url(database));
-        assertUndone(pool, "create or replace database " + database, "select database()");
+        assertUndone(
+                pool,
+                connection -> Sql.execute(connection, "drop database " + database, "create database " + database),
+                outcomeOf("select database()"));
     }
 
     @Test
@@ -103,7 +113,8 @@ class MySqlSessionTest {
             server.execute("create role " + role, "grant " + role + " to " + login.user());
         }
         if (hasDefault) {
-            server.execute("set default role " + usual + " for " + login.user());
+            server.execute("set default role " + usual + (backend.driver().hasMySqlServer() ? " to " : " for ")
+                    + login.user());
         }
         pool.setUsername(login.user());
         pool.setPassword(login.password());
@@ -254,7 +265,7 @@ class MySqlSessionTest {
                 variables.put(rows.getString(1), rows.getString(2));
             }
         }
-        variables.keySet().removeIf(name -> name.startsWith("rand_seed"));
+        variables.keySet().removeIf(name -> name.startsWith("rand_seed") || name.equals("statement_id"));
         return variables;
     }
 }

@@ -276,7 +276,12 @@ class SessionStateTest {
         return Arrays.asList(
                 namespace,
                 isolation,
-                backend.isMySqlFamily() ? Sql.text(connection, "select concat(@@tx_read_only, @@autocommit)") : "",
+                backend.isMySqlFamily()
+                        ? Sql.text(
+                                connection,
+                                "select concat(%s, @@autocommit)"
+                                        .formatted(backend.driver().transactionVariable("read_only")))
+                        : "",
                 connection.getAutoCommit(),
                 connection.getTransactionIsolation(),
                 connection.isReadOnly(),

@@ -2,6 +2,7 @@ package dev.cistern.it.outage;
 
 import dev.cistern.it.RealDriver;
 import dev.cistern.testkit.server.DatabaseServer;
+import dev.cistern.testkit.server.MySqlServer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 final class OwnServers implements AutoCloseable {
     private final Supplier<DatabaseServer> launchPostgres;
     private final Supplier<DatabaseServer> launchMariaDb;
+    private final Supplier<DatabaseServer> launchMySql = MySqlServer::launch;
     private final Map<Supplier<DatabaseServer>, DatabaseServer> launched = new HashMap<>();
 
     OwnServers(Supplier<DatabaseServer> launchPostgres, Supplier<DatabaseServer> launchMariaDb) {
@@ -19,7 +21,10 @@ final class OwnServers implements AutoCloseable {
 
     synchronized DatabaseServer of(RealDriver driver) {
         return launched.computeIfAbsent(
-                driver == RealDriver.POSTGRESQL ? launchPostgres : launchMariaDb, Supplier::get);
+                driver == RealDriver.POSTGRESQL
+                        ? launchPostgres
+                        : driver.hasMySqlServer() ? launchMySql : launchMariaDb,
+                Supplier::get);
     }
 
     @Override

@@ -43,7 +43,7 @@ abstract class ReplicationContract {
     private final List<ReplicatedServer> replicas = new ArrayList<>();
     private final String portQuery;
     private final int replicaCount;
-    private ReplicatedServer primary;
+    ReplicatedServer primary;
 
     ReplicationContract(int replicaCount, String portQuery) {
         this.replicaCount = replicaCount;
@@ -196,7 +196,7 @@ abstract class ReplicationContract {
         }
     }
 
-    private CisternBuilder builder() {
+    CisternBuilder builder() {
         String standbys = replicas.stream().map(ReplicatedServer::url).collect(Collectors.joining(","));
         return CisternDataSource.builder()
                 .hosts(standbys + "," + primary.url())
@@ -214,7 +214,7 @@ abstract class ReplicationContract {
         return transaction.execute(status -> jdbc.queryForObject(portQuery, Integer.class));
     }
 
-    private int port(DataSource pool, boolean readOnly) {
+    int port(DataSource pool, boolean readOnly) {
         try (Connection connection = pool.getConnection()) {
             connection.setReadOnly(readOnly);
             return (int) Sql.number(connection, portQuery);

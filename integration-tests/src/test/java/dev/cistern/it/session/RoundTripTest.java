@@ -53,10 +53,10 @@ class RoundTripTest {
     /** On MariaDB only a query on a table begins a transaction, and its driver sends no commit without one. */
     @BeforeAll
     static void createTable() throws SQLException {
-        for (RealDriver driver : List.of(RealDriver.POSTGRESQL, RealDriver.MARIADB)) {
+        for (RealDriver driver : RealDriver.values()) {
             try (Connection connection = driver.server().connect();
                     Statement statement = connection.createStatement()) {
-                statement.execute("create table round_trips as select 7 as id");
+                statement.execute("create table if not exists round_trips as select 7 as id");
             }
         }
     }

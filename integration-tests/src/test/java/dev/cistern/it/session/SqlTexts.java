@@ -1,5 +1,6 @@
 package dev.cistern.it.session;
 
+import dev.cistern.it.RealDriver;
 import java.util.List;
 
 /**
@@ -25,7 +26,7 @@ record SqlTexts(String probe, List<String> transactional, List<String> lasting) 
     static SqlTexts of(Sandbox sandbox) {
         return switch (sandbox.driver) {
             case POSTGRESQL -> postgres(sandbox);
-            case MARIADB, MYSQL -> mariaDb(sandbox);
+            case MARIADB, MYSQL -> mySqlFamily(sandbox);
             case H2 -> h2(sandbox);
         };
     }
@@ -56,9 +57,14 @@ record SqlTexts(String probe, List<String> transactional, List<String> lasting) 
                         "create temporary table items (id int primary key, n int)"));
     }
 
-    private static SqlTexts mariaDb(Sandbox sandbox) {
+    private static SqlTexts mySqlFamily(Sandbox sandbox) {
+        RealDriver driver = RealDriver.valueOf(sandbox.driver.name());
         return new SqlTexts(
-                "select @@tx_isolation, @@tx_read_only, @@autocommit, @@in_transaction, database(), @@lock_wait_timeout",
+                "select %s, %s, @@autocommit, database(), @@lock_wait_timeout"
+                                .formatted(
+                                        driver.transactionVariable("isolation"),
+                                        driver.transactionVariable("read_only"))
+                        + (driver.hasMySqlServer() ? "" : ", @@in_transaction"),
                 List.of(
                         "begin",
                         "start transaction read only",

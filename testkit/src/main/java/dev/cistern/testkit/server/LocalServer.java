@@ -279,6 +279,6 @@ abstract class LocalServer implements ReplicatedServer {
     }
 
     private static String newPassword() {
-        return UUID.randomUUID().toString();
+        return UUID.randomUUID().toString().replace("-", ""); // MySQL replicates with 32 characters at most.
     }
 }
