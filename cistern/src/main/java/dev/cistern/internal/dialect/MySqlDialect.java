@@ -49,9 +49,14 @@ final class MySqlDialect extends Dialect {
         return switch (error.getErrorCode()) {
             // Too many connections for this user, which comes with the state of a syntax error.
             case 1203, 1226 -> null;
-            case 1045, 1130, 1698, 1820, 1862, 3118, 4151 -> FailureReason.REJECTED_LOGIN;
-            case 1193, 1231 -> FailureReason.MISCONFIGURED;
-            default -> super.judgeOpenFailure(error);
+            case 1045, 1130, 1698, 1820, 1862, 3118, 3955, 4151 -> FailureReason.REJECTED_LOGIN;
+            case 1193, 1231, 3159 -> FailureReason.MISCONFIGURED;
+            // With neither TLS nor the server's key, a driver will not send MySQL a password. It gives no code for
+            // that.
+            default ->
+                String.valueOf(error.getMessage()).matches("(?s)(Public Key Retrieval|.*RSA public key) is not .*")
+                        ? FailureReason.REJECTED_LOGIN
+                        : super.judgeOpenFailure(error);
         };
     }
 

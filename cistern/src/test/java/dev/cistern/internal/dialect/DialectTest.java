@@ -104,6 +104,11 @@ class DialectTest {
             postgresql, 57P03, 0,     starting up,
             mysql,      28000, 1045,  any,                        REJECTED_LOGIN
             mysql,      HY000, 1820,  any,                        REJECTED_LOGIN
+            mysql,      HY000, 3955,  any,                        REJECTED_LOGIN
+            mysql,      08001, 0,     Public Key Retrieval is not allowed, REJECTED_LOGIN
+            mariadb,    S1009, 0,     RSA public key is not available,     REJECTED_LOGIN
+            mysql,      08S01, 0,     Communications link failure,
+            mysql,      HY000, 3159,  any,                        MISCONFIGURED
             mysql,      42000, 1049,  any,                        MISCONFIGURED
             mysql,      HY000, 1193,  any,                        MISCONFIGURED
             mysql,      42000, 1226,  any,
