@@ -148,6 +148,16 @@ public class Dialect {
         return false;
     }
 
+    /** Whether this text, which is not an ordinary one, may make a name stand for another table. */
+    public boolean mayRedirectNames(String sql) {
+        return false;
+    }
+
+    /** Has the driver prepare each statement anew, with no round trip. False if it may go on using an old one. */
+    public boolean forgetPlans(Connection raw) {
+        return true;
+    }
+
     /** Whether the driver's getters and setters run SQL that, under manual commit, takes a transaction's snapshot. */
     public boolean settingsBeginTransactions() {
         return false;

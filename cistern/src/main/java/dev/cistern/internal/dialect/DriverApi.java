@@ -64,6 +64,18 @@ final class DriverApi {
         }
     }
 
+    /** Adds one to a private {@code short}. False if it is not there, or not open to us. */
+    static boolean increment(Object target, String name) {
+        try {
+            Field field = target.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            field.setShort(target, (short) (field.getShort(target) + 1));
+            return true;
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            return false;
+        }
+    }
+
     private static @Nullable Object follow(@Nullable Object target, String... methods)
             throws SQLException, ReflectiveOperationException {
         Object value = target;

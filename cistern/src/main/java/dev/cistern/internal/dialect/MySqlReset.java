@@ -67,11 +67,6 @@ final class MySqlReset implements Reset {
         return proven;
     }
 
-    @Override
-    public boolean coversServerSettings() {
-        return false;
-    }
-
     /** The role comes first, as it may be what gives access to the database. */
     private boolean restoreIdentity(Identity found) throws SQLException {
         String role = original.role();

@@ -6,11 +6,10 @@ import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, through pgjdbc. */
@@ -37,6 +36,11 @@ final class PostgresDialect extends Dialect {
             FROM pg_catalog.pg_settings WHERE source = 'session' AND name NOT IN
               ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')
             """;
+
+    /** The path, the role that {@code $user} in it stands for, a temporary table, or code that hides what it sets. */
+    private static final Pattern REDIRECTING = Pattern.compile(
+            "(?i)(?<![.\\w])(search_path|schema|role|(session_)?authorization|temp|temporary|do|reset|discard)\\b"
+                    + "|pg_temp|pg_settings|set_config\\b(?!\\s*+\\(\\s*+'[\\w.]++'\\s*+,)");
 
     @Override
     public Syntax syntax() {
@@ -117,7 +121,7 @@ final class PostgresDialect extends Dialect {
     @Override
     public boolean isBehindProxy(Connection raw) throws SQLException {
         Object told = DriverApi.call(DriverApi.as(raw, CONNECTION), "getBackendPID");
-        return told != null && !told.toString().equals(queryText(raw, "SELECT pg_catalog.pg_backend_pid()"));
+        return told != null && !told.toString().equals(selectText(raw, "SELECT pg_catalog.pg_backend_pid()"));
     }
 
     @Override
@@ -144,10 +148,30 @@ final class PostgresDialect extends Dialect {
         return true;
     }
 
+    @Override
+    public boolean mayRedirectNames(String sql) {
+        return REDIRECTING.matcher(sql).find();
+    }
+
+    /**
+     * pgjdbc counts the changes of path that it sees, and prepares anew whatever it prepared at another count. It misses
+     * most ways to make one, and the server then refuses a plan whose columns have changed, or reads the wrong table.
+     */
+    @Override
+    public boolean forgetPlans(Connection raw) {
+        Object driver = raw instanceof SharedConnection ? null : DriverApi.as(raw, CONNECTION);
+        try {
+            Object executor = DriverApi.call(driver, "getQueryExecutor");
+            return executor == null || DriverApi.increment(executor, "deallocateEpoch");
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
     /** {@code setSchema} replaces the whole search path, and {@code getSchema} gives only its first live entry. */
     @Override
     public @Nullable String saveSchema(Connection raw) throws SQLException {
-        return queryText(raw, "SHOW search_path");
+        return selectText(raw, "SHOW search_path");
     }
 
     /** The driver drops its prepared statements, whose columns may differ between schemas, only when it sees a SET. */
@@ -167,9 +191,9 @@ final class PostgresDialect extends Dialect {
     @Override
     public Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
         if (raw instanceof SharedConnection) {
-            return SharedConnection.NOTHING_TO_RESET;
+            return () -> true; // It lets nothing into a session.
         }
-        String replay = queryText(raw, REPLAY);
+        String replay = selectText(raw, REPLAY);
         String setUp = (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
         return new Reset() {
             @Override
@@ -200,13 +224,6 @@ final class PostgresDialect extends Dialect {
             return state == null ? "IDLE" : state.toString();
         } catch (SQLException e) {
             return "IDLE";
-        }
-    }
-
-    private static @Nullable String queryText(Connection raw, String sql) throws SQLException {
-        try (Statement statement = raw.createStatement();
-                ResultSet row = statement.executeQuery(sql)) {
-            return row.next() ? row.getString(1) : null;
         }
     }
 }

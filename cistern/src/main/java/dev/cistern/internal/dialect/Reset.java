@@ -13,5 +13,7 @@ public interface Reset {
     }
 
     /** Whether it also restores isolation, catalog, schema and client info, behind the driver's back. */
-    boolean coversServerSettings();
+    default boolean coversServerSettings() {
+        return false;
+    }
 }

@@ -17,18 +17,6 @@ import org.jspecify.annotations.Nullable;
  * Isolation, schema and application name are kept here, and sent at the start of each transaction.
  */
 final class SharedConnection extends ForwardingSharedConnection {
-    static final Reset NOTHING_TO_RESET = new Reset() {
-        @Override
-        public boolean run() {
-            return true;
-        }
-
-        @Override
-        public boolean coversServerSettings() {
-            return false;
-        }
-    };
-
     private static final Map<Integer, String> LEVELS = Map.of(
             TRANSACTION_READ_UNCOMMITTED, "READ UNCOMMITTED",
             TRANSACTION_READ_COMMITTED, "READ COMMITTED",

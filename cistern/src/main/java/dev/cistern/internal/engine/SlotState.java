@@ -120,7 +120,7 @@ public abstract class SlotState extends SlotPadding {
 
     public final void exit(long now) {
         usedAt = now;
-        long unused = (long) WORD.getAndAdd(this, -CALL);
+        WORD.setRelease(this, (long) WORD.get(this) - CALL);
     }
 
     /** Asks for a clean-up at the end of the loan, unless it has ended. */

@@ -148,8 +148,19 @@ public abstract class Loan {
     /** Notes what a text may do, before it can run. */
     final void note(@Nullable String sql) {
         Effect effect = sql == null ? Effect.ORDINARY : session.effects.of(sql);
-        if (effect != Effect.ORDINARY) {
+        if (sql != null && effect != Effect.ORDINARY) {
+            noteUnusual(sql, effect);
+        }
+    }
+
+    private void noteUnusual(String sql, Effect effect) {
+        if (effect.evadesDriver()) {
             loseTrack(effect == Effect.SESSION);
+        }
+        if (session.dialect.mayRedirectNames(sql) && slot.soil(stamp)) {
+            // Earlier borrowers' plans must not serve this one, nor its plans the next.
+            session.redirected = true;
+            session.dialect.forgetPlans(session.raw);
         }
     }
 

@@ -65,6 +65,9 @@ final class Session {
     /** SQL may have left something in the server session. */
     boolean changed;
 
+    /** SQL may have made a name stand for another table, if only for a while. */
+    boolean redirected;
+
     /** The borrower has the driver's own connection or statement. */
     boolean unwrapped;
 

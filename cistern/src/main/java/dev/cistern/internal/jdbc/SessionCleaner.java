@@ -20,6 +20,9 @@ final class SessionCleaner {
         if (session.statements != null && (mustReset || session.changed || session.unwrapped)) {
             session.statements.clear();
         }
+        if ((session.redirected || session.unwrapped) && !session.dialect.forgetPlans(session.raw)) {
+            return false;
+        }
         if (session.mayHaveWork()) {
             if (!session.bounded(() -> undo(session, mustReset))) {
                 return false;
@@ -42,6 +45,7 @@ final class SessionCleaner {
         session.working = false;
         session.direct = false;
         session.changed = false;
+        session.redirected = false;
         session.unwrapped = false;
         session.escaped = false;
     }

@@ -50,12 +50,12 @@ final class SqlGuard {
         record(physical, footprint, !local || !givesBack);
         Effect effect = physical.texts().effects().of(sql);
         if (!local
-                && effect != Effect.ORDINARY
+                && effect.evadesDriver()
                 && (COMPLETION.matcher(sql).find()
                         || OTHER_COMPLETION.matcher(sql).lookingAt())) {
             throw VirtualSettings.refusedInGlobalTransaction("COMMIT or ROLLBACK");
         }
-        if (effect == Effect.SESSION || (local && effect != Effect.ORDINARY)) {
+        if (effect == Effect.SESSION || (local && effect.evadesDriver())) {
             tenancy.pin(effect == Effect.SESSION ? PinReason.SESSION_SQL : PinReason.TRANSACTION_SQL);
         } else if (local
                 && footprint.writes()

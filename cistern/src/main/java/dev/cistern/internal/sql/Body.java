@@ -46,6 +46,9 @@ final class Body {
     }
 
     private Effect after(Keyword keyword) {
+        if (keyword == Keyword.SET_CONFIG) {
+            return isLocalSetConfig() ? Effect.LOCAL : SESSION;
+        }
         updates |= keyword == Keyword.UPDATE;
         boolean lasting = switch (keyword) {
             case CREATE -> qualifiesAsTemporary() || dropsDatabase();
@@ -54,7 +57,6 @@ final class Body {
             case INTO -> isForeignTemporary() || (syntax.selectsIntoTemporary() && qualifiesAsTemporary());
             case TABLE -> isForeignTemporary();
             case TEMP -> syntax == Syntax.SQLITE && scanner.isSymbol('.');
-            case SET_CONFIG -> !isLocalSetConfig();
             case PG_SETTINGS -> updates;
             case EXECUTE -> scanner.isInBlock();
             default -> false;

@@ -69,7 +69,7 @@ final class Opening {
     private static Effect set(SqlScanner scanner, Syntax syntax) {
         Effect scoped = switch (scanner.keyword()) {
             case TRANSACTION -> syntax.scopesSetTransaction() ? TRANSACTION : SESSION;
-            case LOCAL -> syntax.scopesSetLocal() ? ORDINARY : SESSION;
+            case LOCAL -> syntax.scopesSetLocal() ? Effect.LOCAL : SESSION;
             case CONSTRAINTS -> ORDINARY;
             default -> SESSION;
         };

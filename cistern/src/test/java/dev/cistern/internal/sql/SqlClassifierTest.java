@@ -35,7 +35,8 @@ class SqlClassifierTest {
     void everyExampleHasItsEffect(Syntax syntax) {
         assertThat(examples(syntax).filter(example -> classify(example.sql(), syntax) != example.effect()))
                 .isEmpty();
-        assertThat(examples(syntax).map(Example::effect)).contains(Effect.values());
+        assertThat(examples(syntax).map(Example::effect)).contains(Effect.ORDINARY, Effect.TRANSACTION, Effect.SESSION);
+        assertThat(Example.ALL).extracting(Example::effect).contains(Effect.values());
     }
 
     @ParameterizedTest

@@ -7,15 +7,28 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The server refuses a prepared query whose columns have changed, so the driver must hear of a restored search path. */
+/** The server refuses a prepared query whose columns have changed, so the driver must forget it once names mean what they did. */
 class PostgresPlanCacheTest {
     private static final int USES_UNTIL_PREPARED_ON_SERVER = 6;
 
     @ParameterizedTest
-    @ValueSource(strings = {"setSchema", "set search_path = other"})
+    @ValueSource(
+            strings = {
+                "setSchema",
+                "set search_path = other",
+                "set schema 'other'",
+                "set local search_path = other",
+                "select set_config('search_path', 'other', false)",
+                "select set_config('search_path', 'other', true)",
+                "select set_config('search' || '_path', 'other', true)",
+                "do 'begin set search_path = other; end'",
+                "create temp table items as table other.items"
+            })
     void aQueryPreparedInOneBorrowersSchemaWorksInTheNextOnes(String change) throws SQLException {
         try (Sandbox sandbox = new Sandbox(Sandbox.Driver.POSTGRESQL);
                 CisternDataSource pool = sandbox.pool()) {
@@ -24,6 +37,7 @@ class PostgresPlanCacheTest {
             pool.setMaxSize(1);
             for (int round = 0; round < 3; round++) {
                 try (Connection connection = pool.getConnection()) {
+                    connection.setAutoCommit(change.equals("setSchema"));
                     changeSchema(connection, change);
                     assertRepeatedQueryGives(connection, "(20,0,5)");
                 }
@@ -31,6 +45,32 @@ class PostgresPlanCacheTest {
                     assertRepeatedQueryGives(connection, "(10,0)");
                 }
             }
+            assertThat(pool.stats().opened()).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"set app.role = 7", "set local lock_timeout = 500", "select set_config('app.tenant', '7', true)"
+            })
+    void otherSettingsCostNoPlan(String change) throws SQLException {
+        try (Sandbox sandbox = new Sandbox(Sandbox.Driver.POSTGRESQL);
+                CisternDataSource pool = sandbox.pool()) {
+            sandbox.restoreRows();
+            pool.setMaxSize(1);
+            List<String> names = new ArrayList<>();
+            for (int round = 0; round < 3; round++) {
+                try (Connection connection = pool.getConnection();
+                        Statement statement = connection.createStatement()) {
+                    connection.setAutoCommit(false);
+                    statement.execute(change);
+                    assertRepeatedQueryGives(connection, "(10,0)");
+                    names.add(Rows.of(statement.executeQuery(
+                            "select name from pg_prepared_statements where statement like 'select * from items%'")));
+                }
+            }
+            // The driver drops them at a connection's first RESET ALL.
+            assertThat(names.get(2)).contains("S_").isEqualTo(names.get(1));
         }
     }
 
