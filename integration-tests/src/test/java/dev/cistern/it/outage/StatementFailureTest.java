@@ -114,8 +114,11 @@ class StatementFailureTest {
         return rig;
     }
 
+    /** MySQL gives no error for a cancelled query that is nothing but a sleep. */
     private static String longQuery(RealDriver driver) {
-        return driver == RealDriver.POSTGRESQL ? "select pg_sleep(100)" : "select sleep(100)";
+        return driver == RealDriver.POSTGRESQL
+                ? "select pg_sleep(100)"
+                : "select 1 from information_schema.engines where sleep(100)";
     }
 
     private static boolean isSleeping(RealDriver driver, Connection admin, long session) throws SQLException {
