@@ -83,7 +83,7 @@ class NativeImageMetadataTest {
     @Test
     void theMembersAreThoseThatTheCodeNames() {
         Set<String> named = new HashSet<>(inSource("\\.getMethod\\(\"(\\w+)\""));
-        named.addAll(driverMembers("call|require|set|field"));
+        named.addAll(driverMembers("call|require|set|field|increment"));
         named.add("<init>");
 
         assertThat(ENTRIES.stream().flatMap(Entry::memberNames)).hasSameElementsAs(named);

@@ -160,12 +160,8 @@ final class PostgresDialect extends Dialect {
     @Override
     public boolean forgetPlans(Connection raw) {
         Object driver = raw instanceof SharedConnection ? null : DriverApi.as(raw, CONNECTION);
-        try {
-            Object executor = DriverApi.call(driver, "getQueryExecutor");
-            return executor == null || DriverApi.increment(executor, "deallocateEpoch");
-        } catch (SQLException e) {
-            return false;
-        }
+        Object executor = DriverApi.field(driver, "queryExecutor");
+        return driver == null || (executor != null && DriverApi.increment(executor, "deallocateEpoch"));
     }
 
     /** {@code setSchema} replaces the whole search path, and {@code getSchema} gives only its first live entry. */
