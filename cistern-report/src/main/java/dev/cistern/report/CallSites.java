@@ -1,7 +1,8 @@
 package dev.cistern.report;
 
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** Finds the application's own code in a stack. */
 final class CallSites {
@@ -23,30 +24,48 @@ final class CallSites {
             "org.jooq.",
             "org.jdbi.");
 
+    /** The pool's own frames would overflow the first batch, and each batch is a call into the JVM. */
+    private static final StackWalker WALKER = StackWalker.getInstance(Set.of(), 12);
+
+    private static final String NONE = "(no application code)";
+
     private CallSites() {}
 
-    /** The code that made the pool call a listener. */
+    /** The code that made the pool call a listener. It runs too seldom to be compiled well, so it has no pipelines. */
     static String current() {
-        return StackWalker.getInstance()
-                .walk(frames -> first(frames.dropWhile(frame -> !isPlumbing(frame.getClassName()))
-                        .filter(frame -> !isPlumbing(frame.getClassName()))
-                        .map(StackWalker.StackFrame::toStackTraceElement)));
+        return WALKER.walk(frames -> {
+            boolean pastListener = false;
+            for (Iterator<StackWalker.StackFrame> next = frames.iterator(); next.hasNext(); ) {
+                StackWalker.StackFrame frame = next.next();
+                if (isPlumbing(frame.getClassName())) {
+                    pastListener = true;
+                } else if (pastListener) {
+                    return describe(frame.toStackTraceElement());
+                }
+            }
+            return NONE;
+        });
     }
 
     static String in(List<StackTraceElement> stack) {
-        return first(stack.stream().filter(frame -> !isPlumbing(frame.getClassName())));
+        return stack.stream()
+                .filter(frame -> !isPlumbing(frame.getClassName()))
+                .findFirst()
+                .map(CallSites::describe)
+                .orElse(NONE);
     }
 
-    private static String first(Stream<StackTraceElement> frames) {
-        return frames.findFirst()
-                .map(frame -> frame.getClassName() + "." + frame.getMethodName()
-                        + (frame.getLineNumber() > 0
-                                ? "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")"
-                                : ""))
-                .orElse("(no application code)");
+    private static String describe(StackTraceElement frame) {
+        return frame.getClassName() + "." + frame.getMethodName()
+                + (frame.getLineNumber() > 0 ? "(" + frame.getFileName() + ":" + frame.getLineNumber() + ")" : "");
     }
 
     private static boolean isPlumbing(String className) {
-        return PLUMBING.stream().anyMatch(className::startsWith);
+        for (String prefix : PLUMBING) {
+            if (className.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

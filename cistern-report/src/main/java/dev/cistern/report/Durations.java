@@ -22,6 +22,10 @@ final class Durations {
         totalNanos += (double) nanos;
     }
 
+    void addZeros(long count) {
+        micros.recordValueWithCount(0, count);
+    }
+
     void add(Durations other) {
         micros.add(other.micros);
         totalNanos += other.totalNanos;

@@ -6,19 +6,32 @@ import dev.cistern.pool.FailureReason;
 import dev.cistern.report.Measurements.Borrows;
 import dev.cistern.report.Measurements.Loans;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The waits and loans of some of the connections. There are several, so that borrowers seldom meet at one. */
 final class Tally {
     private final Durations waited = new Durations();
     private final Durations queued = new Durations();
     private final Durations held = new Durations();
+
+    /** Borrows with no wait, which most are. They join the distributions only in a sum. */
+    private final AtomicLong atHand = new AtomicLong();
+
     private double connectMillis;
     private double validateMillis;
     private double sqlMillis;
     private double idleInTransactionMillis;
     private long executions;
 
-    synchronized void borrowed(long queueNanos, long openNanos, long checkNanos) {
+    void borrowed(long queueNanos, long openNanos, long checkNanos) {
+        if (queueNanos + openNanos + checkNanos == 0) {
+            atHand.incrementAndGet();
+        } else {
+            waited(queueNanos, openNanos, checkNanos);
+        }
+    }
+
+    private synchronized void waited(long queueNanos, long openNanos, long checkNanos) {
         waited.add(queueNanos + openNanos + checkNanos);
         queued.add(queueNanos);
         connectMillis += millis(openNanos);
@@ -36,6 +49,9 @@ final class Tally {
     synchronized void addTo(Tally sum) {
         sum.waited.add(waited);
         sum.queued.add(queued);
+        long unwaited = atHand.get();
+        sum.waited.addZeros(unwaited);
+        sum.queued.addZeros(unwaited);
         sum.held.add(held);
         sum.connectMillis += connectMillis;
         sum.validateMillis += validateMillis;

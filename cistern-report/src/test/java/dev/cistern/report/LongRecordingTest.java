@@ -66,6 +66,23 @@ class LongRecordingTest {
     }
 
     @Test
+    void borrowsWithNoWaitCountInTheDistributionOfWaits() {
+        try (var pool = new CisternDataSource()) {
+            var recording = new Recording(pool, System::nanoTime);
+            for (int i = 0; i < 100; i++) {
+                recording.borrowed(i, i < 90 ? 0 : 10_000_000, 0, 0);
+            }
+            var borrows = recording.measure().borrows();
+            assertThat(borrows.count()).isEqualTo(100);
+            assertThat(List.of(borrows.waited(), borrows.queued())).allSatisfy(spread -> {
+                assertThat(spread.mean()).isEqualTo(1);
+                assertThat(spread.p50()).isZero();
+                assertThat(spread.p99()).isCloseTo(10, withinPercentage(1));
+            });
+        }
+    }
+
+    @Test
     void aLoanWithNoSqlForAMinuteIsALeakUntilItIsReturned() throws SQLException {
         try (var database = new StubDatabase();
                 var pool = new CisternDataSource()) {
