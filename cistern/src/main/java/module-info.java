@@ -9,6 +9,8 @@ module dev.cistern {
 
     exports dev.cistern;
     exports dev.cistern.pool;
+    exports dev.cistern.internal.config to
+            dev.cistern.migration;
     exports dev.cistern.internal.jdbc to
             dev.cistern.jta;
     exports dev.cistern.internal.lease to

@@ -5,6 +5,7 @@ import dev.cistern.Credentials;
 import dev.cistern.CredentialsProvider;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.config.Values;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -78,20 +79,12 @@ final class Adapters {
             return setting.raw();
         }
         try {
-            return load(setting.text()).getConstructor().newInstance();
+            return Values.loadClass(setting.text()).getConstructor().newInstance();
         } catch (ReflectiveOperationException | LinkageError e) {
             throw new Refusal(
                     setting.key(),
                     "cannot make a " + setting.text() + " (" + e + "). It needs a public no-argument constructor, and"
                             + " its jar and that of any interface it implements on the class path");
-        }
-    }
-
-    private static Class<?> load(String name) throws ClassNotFoundException {
-        try {
-            return Class.forName(name, true, Thread.currentThread().getContextClassLoader());
-        } catch (ClassNotFoundException e) {
-            return Class.forName(name);
         }
     }
 

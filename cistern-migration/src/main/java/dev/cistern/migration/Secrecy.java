@@ -1,16 +1,16 @@
 package dev.cistern.migration;
 
 import dev.cistern.CisternDataSource;
-import java.util.regex.Pattern;
+import dev.cistern.internal.config.JdbcSettings;
+import java.util.Locale;
 
 /** Tells which settings must not be printed. */
 final class Secrecy {
-    private static final Pattern SECRET_WORD = Pattern.compile("(?i)pass|pwd|secret|token|credential|key|identified");
-
     private Secrecy() {}
 
+    /** Also asked of free text, where SQL gives a password after {@code IDENTIFIED BY}. */
     static boolean isSecretName(String name) {
-        return SECRET_WORD.matcher(name).find();
+        return JdbcSettings.isSecretName(name) || name.toLowerCase(Locale.ROOT).contains("identified");
     }
 
     /** The value, with {@code ***} in place of whatever may be a secret. */

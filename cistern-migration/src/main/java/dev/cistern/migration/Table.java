@@ -1,5 +1,6 @@
 package dev.cistern.migration;
 
+import dev.cistern.internal.config.SettingsReader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -104,21 +105,13 @@ final class Table {
         return Objects.requireNonNull(maps.get(mapName));
     }
 
-    /** The setting that has the most pairs of letters in common with the key. */
+    /** The setting whose name is most like the key. */
     String nearest(String key) {
-        String folded = Keys.fold(key);
-        return rows.stream()
-                .flatMap(row -> row.names().stream())
-                .filter(this::isSetting)
-                .max(Comparator.comparingDouble(name -> likeness(Keys.fold(name), folded)))
-                .orElseThrow();
-    }
-
-    private static double likeness(String name, String key) {
-        int shared = 0;
-        for (int i = 0; i + 2 <= name.length(); i++) {
-            shared += key.contains(name.substring(i, i + 2)) ? 1 : 0;
-        }
-        return (double) shared / (name.length() + key.length());
+        return SettingsReader.nearest(
+                key,
+                rows.stream()
+                        .flatMap(row -> row.names().stream())
+                        .filter(this::isSetting)
+                        .toList());
     }
 }

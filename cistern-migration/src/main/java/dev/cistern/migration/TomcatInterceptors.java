@@ -1,5 +1,6 @@
 package dev.cistern.migration;
 
+import dev.cistern.internal.config.Values;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class TomcatInterceptors {
         for (String parameter : parameters.split(",", -1)) {
             String[] parts = parameter.split("=", 2);
             if (parts.length == 2) {
-                String name = Value.trim(parts[0]);
+                String name = Values.trim(parts[0]);
                 unread.put(name, new Value(key + " " + name, parts[1]));
             } else if (!parameter.isBlank()) {
                 throw new Refusal(key, "write its parameters as (name=value,name=value)");
@@ -30,7 +31,7 @@ final class TomcatInterceptors {
     static Outcome translate(Value list, int maxActive) {
         Outcome outcome = Outcome.NOTHING;
         for (String item : list.text().split(";", -1)) {
-            Matcher parts = INTERCEPTOR.matcher(Value.trim(item));
+            Matcher parts = INTERCEPTOR.matcher(Values.trim(item));
             if (parts.matches()) {
                 String name = parts.group(1);
                 var interceptor =

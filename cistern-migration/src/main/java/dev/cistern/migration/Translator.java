@@ -1,5 +1,6 @@
 package dev.cistern.migration;
 
+import dev.cistern.internal.config.SettingsReader;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -90,7 +91,7 @@ public final class Translator {
     }
 
     Given read(Map<?, ?> settings) {
-        Map<String, Object> entries = Keys.entries(settings);
+        Map<String, Object> entries = SettingsReader.entries(settings);
         return new Given(peer, entries, prefix != null ? prefix : Prefix.find(peer, entries.keySet()), withDefaults);
     }
 

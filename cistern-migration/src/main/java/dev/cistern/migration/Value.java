@@ -1,5 +1,7 @@
 package dev.cistern.migration;
 
+import dev.cistern.internal.config.SettingsReader;
+import dev.cistern.internal.config.Values;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -11,7 +13,6 @@ import java.util.regex.Pattern;
 /** One of a peer's settings. Reading it as the wrong type throws a {@link Refusal}. Not a record, which would print it. */
 final class Value {
     private static final Pattern AMOUNT = Pattern.compile("([-+]?\\d{1,19})\\h*(ms|s|m|h|d|)");
-    private static final Pattern PADDING = Pattern.compile("^[\\h\\v]+|(?<![\\h\\v])[\\h\\v]+$");
 
     private final String key;
     private final Object raw;
@@ -19,10 +20,6 @@ final class Value {
     Value(String key, Object raw) {
         this.key = key;
         this.raw = raw;
-    }
-
-    static String trim(String text) {
-        return PADDING.matcher(text).replaceAll("");
     }
 
     /** The key as it was typed. */
@@ -50,7 +47,7 @@ final class Value {
         if (!isText()) {
             throw new Refusal(key, "expected text, not a " + raw.getClass().getName());
         }
-        return trim(raw.toString());
+        return Values.trim(raw.toString());
     }
 
     int number() {
@@ -94,7 +91,11 @@ final class Value {
             throw new Refusal(key, "give each entry a key of its own, such as " + key + ".ssl=true");
         }
         Map<String, Value> entries = new LinkedHashMap<>();
-        Keys.entries(map).forEach((name, value) -> entries.put(name, new Value(key + "." + name, value)));
+        try {
+            SettingsReader.entries(map).forEach((name, value) -> entries.put(name, new Value(key + "." + name, value)));
+        } catch (IllegalArgumentException twice) {
+            throw new Refusal(key, String.valueOf(twice.getMessage()));
+        }
         return entries;
     }
 

@@ -58,16 +58,20 @@ public final class SettingsReader {
         return settings;
     }
 
-    /** Every entry, defaults and values that are not text included, under its trimmed key. */
-    public static Map<String, Object> entries(Properties properties) {
+    /** Every entry that has a value, defaults and values that are not text included, under its trimmed key. */
+    public static Map<String, Object> entries(Map<?, ?> settings) {
         Map<Object, Object> all = new HashMap<>();
-        properties.stringPropertyNames().forEach(key -> all.put(key, properties.getProperty(key)));
-        all.putAll(properties);
+        if (settings instanceof Properties properties) {
+            properties.stringPropertyNames().forEach(key -> all.put(key, properties.getProperty(key)));
+        }
+        all.putAll(settings);
         Map<String, Object> entries = new TreeMap<>();
         all.forEach((rawKey, value) -> {
             String key = Values.trim(BYTE_ORDER_MARK.matcher(rawKey.toString()).replaceFirst(""));
             boolean commentBehindMark = key.startsWith("#") || key.startsWith("!");
-            if (!commentBehindMark && !(key.isEmpty() && value.toString().isBlank())) {
+            if (value != null
+                    && !commentBehindMark
+                    && !(key.isEmpty() && value.toString().isBlank())) {
                 Object other = entries.put(key, value);
                 if (other != null && !other.equals(value)) {
                     throw new IllegalArgumentException(
