@@ -5,6 +5,7 @@ import dev.cistern.internal.jdbc.Physical;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -41,6 +42,7 @@ abstract class Branch extends Resource {
 
     private final JtaCoordinator coordinator;
     private final JtaCoordinator.Key key;
+    private final int hash = ThreadLocalRandom.current().nextInt();
     private volatile State state = State.NEW;
     private volatile @Nullable Exception startFailure;
     private @Nullable Xid xid;
@@ -143,6 +145,17 @@ abstract class Branch extends Resource {
     @Override
     public final Xid[] recover(int flags) {
         return new Xid[0];
+    }
+
+    /** Managers key maps by resource, and an object's first identity hash costs a call into the JVM. */
+    @Override
+    public final int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other == this;
     }
 
     /** Rolls it back unless it has got further than active. That cannot fail: the server undoes what is cut off. */

@@ -74,19 +74,17 @@ final class VirtualTemplates {
             """;
 
     private static final String METADATA_MEMBERS = """
-            interface Question<R> {
-                R to(java.sql.DatabaseMetaData target) throws SQLException;
-            }
-
             final VirtualConnection connection;
+            final Tenancy tenancy;
 
             ForwardingVirtualDatabaseMetaData(VirtualConnection connection) {
                 this.connection = connection;
+                this.tenancy = connection.tenancy;
             }
 
-            abstract <R> R ask(boolean forRows, Question<R> question) throws SQLException;
+            abstract java.sql.DatabaseMetaData begin(boolean forRows) throws SQLException;
 
-            abstract int askUnchecked(Question<Integer> question);
+            abstract java.sql.DatabaseMetaData beginUnchecked();
             """;
 
     private VirtualTemplates() {}
@@ -236,12 +234,10 @@ final class VirtualTemplates {
 
     private static String metadata(JdbcMethod method) {
         String call = "target." + method.call();
-        if (!method.mayThrow()) {
-            return "return askUnchecked(target -> " + call + ");";
-        }
-        return method.returnType().equals("java.sql.ResultSet")
-                ? "return ask(true, target -> VirtualResultSet.ownedBy(connection, " + call + "));"
-                : "return ask(false, target -> " + call + ");";
+        boolean forRows = method.returnType().equals("java.sql.ResultSet");
+        return CALL.formatted(
+                "var target = " + (method.mayThrow() ? "begin(" + forRows + ");" : "beginUnchecked();"),
+                method.returning(forRows ? "VirtualResultSet.ownedBy(connection, " + call + ")" : call));
     }
 
     /** Of the methods that take SQL, those with one more argument are about generated keys. */

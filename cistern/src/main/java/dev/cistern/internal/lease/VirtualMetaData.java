@@ -2,6 +2,7 @@ package dev.cistern.internal.lease;
 
 import dev.cistern.internal.jdbc.Physical;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 
 /** A movable handle's metadata. Each question goes to whichever connection the handle would use. */
@@ -12,32 +13,33 @@ public final class VirtualMetaData extends ForwardingVirtualDatabaseMetaData {
 
     @Override
     public Connection getConnection() throws SQLException {
-        connection.tenancy.requireOpen();
+        tenancy.requireOpen();
         return connection;
     }
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        connection.tenancy.requireOpen();
+        tenancy.requireOpen();
         return type.isInstance(this) ? type.cast(this) : super.unwrap(type);
     }
 
     /** Only questions that have rows for an answer can depend on a transaction. */
     @Override
-    <R> R ask(boolean forRows, Question<R> question) throws SQLException {
-        Physical physical = forRows ? connection.tenancy.begin() : connection.tenancy.beginLocally();
+    DatabaseMetaData begin(boolean forRows) throws SQLException {
+        Physical physical = forRows ? tenancy.begin() : tenancy.beginLocally();
         try {
-            return question.to(physical.connection().getMetaData());
-        } finally {
-            connection.tenancy.end();
+            return physical.connection().getMetaData();
+        } catch (SQLException | RuntimeException | Error e) {
+            tenancy.end();
+            throw e;
         }
     }
 
     /** For the two methods that JDBC does not let fail. */
     @Override
-    int askUnchecked(Question<Integer> question) {
+    DatabaseMetaData beginUnchecked() {
         try {
-            return ask(false, question);
+            return begin(false);
         } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
