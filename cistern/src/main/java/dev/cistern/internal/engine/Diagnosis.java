@@ -18,11 +18,11 @@ final class Diagnosis<T> {
         if (inventory.mode == Inventory.Mode.PAUSED) {
             return FailureReason.PAUSED;
         }
-        int inUse = inventory.inUse();
-        if (inUse >= engine.limits.maxSize()) {
+        Group<T> group = waiter.group;
+        int serving = countServing(group);
+        if (serving >= engine.limits.maxSize()) {
             return FailureReason.EXHAUSTED;
         }
-        Group<T> group = waiter.group;
         long oldestCall = Math.min(engine.opener.oldestStart(group), engine.checker.oldestStart(group));
         // A call that has only just begun is not what kept this waiter.
         boolean stuck = oldestCall <= waiter.since + (now - waiter.since) / 2;
@@ -31,7 +31,7 @@ final class Diagnosis<T> {
         if (failure != null && (failure.at() >= waiter.since || (!stuck && group.pacer.currentFailure() != null))) {
             return failure.reason();
         }
-        return stuck || inUse == 0 || inventory.hung > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
+        return stuck || serving == 0 || inventory.hung > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
     }
 
     /** Takes the lock only to count, as reading the holders' stacks is slow. */
@@ -64,6 +64,15 @@ final class Diagnosis<T> {
             Holders.append(text, slots, now);
         }
         return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);
+    }
+
+    /** The group's idle slots count too, because a waiter can time out between a slot's return and its next loan. */
+    private int countServing(Group<T> group) {
+        int count = group.slots().length - group.checks.size();
+        for (Slot<T> slot : inventory.slots()) {
+            count += slot.group != group && slot.isInUse() ? 1 : 0;
+        }
+        return count;
     }
 
     private void appendCounts(StringBuilder text, Group<T> group, long now) {
