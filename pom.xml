@@ -22,6 +22,7 @@
     <module>cistern-report</module>
     <module>cistern-spring-boot-starter</module>
     <module>integration-tests</module>
+    <module>proofs</module>
     <module>benchmarks</module>
     <module>examples</module>
     <module>examples/service</module>

@@ -1,0 +1,38 @@
+# Read by scripts/prove --broken: a title, the checks that must catch it, a file, and a text with its replacement.
+
+breakage 'A borrow checks and writes instead of one compare-and-set' "$scenarios" engine/SlotState.java \
+  '!WORD.compareAndSet(this, seen, seen + VERSION + LENT)' \
+  'word != seen || (word = seen + VERSION + LENT) == 0'
+
+breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.java \
+  'turns.rouseOldest();' \
+  ''
+
+breakage 'A borrower does not look for idle connections after joining the queue' "$scenarios" engine/Queueing.java \
+  'return waiter;
+        } finally {
+            engine.dispatcher.settle(now);' \
+  'return waiter;
+        } finally {
+            if (inventory.live < engine.limits.maxSize()) engine.dispatcher.settle(now);
+            else engine.dispatcher.unlock();'
+
+breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/Turns.java \
+  'engine.keeper.wakeBy(now + turn);' \
+  ''
+
+breakage 'The cap forgets connections that are still closing' "$scenarios" engine/Inventory.java \
+  'live + opening + closing;' \
+  'live + opening;'
+
+breakage 'A cancelled borrow keeps a connection that came too late' "$scenarios" jdbc/AsyncBorrow.java \
+  'handle.closeUnused();' \
+  ''
+
+breakage 'A close overlooks a running call' "$scenarios" engine/SlotState.java \
+  '(seen & (STAMP | CALLS)) == stamp' \
+  '(seen & STAMP) == stamp'
+
+breakage 'The head of the queue is published without a fence' "$jcstress" engine/Inventory.java \
+  'volatile @Nullable Waiter<T> oldest' \
+  '@Nullable Waiter<T> oldest'

@@ -1,0 +1,75 @@
+package dev.cistern.proofs;
+
+import static dev.cistern.proofs.Explorer.explore;
+import static dev.cistern.proofs.Stage.poolOf;
+
+import dev.cistern.proofs.Stage.Loan;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+
+/** A closed handle never works on the next borrower's connection, and no connection is lent while a call runs on it. */
+class HandleTest {
+    @Test
+    void aCloseMeetsAnExecute() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            stage.start("user", () -> held.unlessEnded(held::execute));
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    @Test
+    void aCloseMeetsATransaction() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            held.connection.setAutoCommit(false);
+            stage.start(
+                    "user",
+                    () -> held.unlessEnded(() -> {
+                        held.execute();
+                        held.call(held.connection::commit);
+                    }));
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    @Test
+    void aCloseMeetsACancel() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            Statement statement = held.connection.createStatement();
+            stage.start("canceller", () -> held.unlessEnded(() -> held.call(statement::cancel)));
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    @Test
+    void twoThreadsCloseOneHandle() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            stage.start("other closer", held::close);
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    @Test
+    void twoThreadsCloseOneHandleThatNeedsACleanUp() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            held.connection.createStatement();
+            stage.start("other closer", held::close);
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    private static void closeAndBorrowAgain(Stage stage, Loan held) {
+        stage.start("closer", () -> {
+            held.close();
+            Loan next = stage.borrow();
+            next.execute();
+            stage.check(held.connection.isClosed(), "a closed handle has come back to life");
+            stage.check(!next.connection.isClosed(), "the next loan was ended by the last one's handle");
+        });
+        stage.raceWithoutLostWakeUp();
+    }
+}
