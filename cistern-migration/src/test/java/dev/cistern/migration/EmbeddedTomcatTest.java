@@ -11,6 +11,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,6 +52,8 @@ class EmbeddedTomcatTest {
         tomcat.enableNaming();
         tomcat.getHost();
         tomcat.start();
+        // Loading the drivers starts a thread of MySQL's, which is not the pool's to end.
+        assertThat(DriverManager.drivers()).isNotEmpty();
         threadsBefore = Thread.getAllStackTraces().keySet();
     }
 
