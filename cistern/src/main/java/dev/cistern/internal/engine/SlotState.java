@@ -120,7 +120,8 @@ public abstract class SlotState extends SlotPadding {
 
     public final void exit(long now) {
         usedAt = now;
-        WORD.setRelease(this, (long) WORD.get(this) - CALL);
+        // Atomic, as another thread may doom or revoke the slot, or start a call, at this very moment.
+        long unused = (long) WORD.getAndAdd(this, -CALL);
     }
 
     /** Asks for a clean-up at the end of the loan, unless it has ended. */
