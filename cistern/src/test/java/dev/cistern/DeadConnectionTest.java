@@ -310,9 +310,21 @@ class DeadConnectionTest extends PoolFixture {
         assertThat(physical.isClosed()).isTrue();
     }
 
+    @Test
+    void theErrorOfAFailedCheckIsLogged() throws Exception {
+        startSingle().fail("Connection.isValid", () -> new SQLException("no pulse"));
+        advance(ofSeconds(1));
+
+        pool.getConnection().close();
+
+        Await.until("it is logged", () -> log.everything().contains("no pulse"));
+    }
+
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aCheckThatFailsOrStallsHasTheOthersCheckedHoweverFreshTheyAre(boolean stalls) throws Exception {
+    @CsvSource({"false, 3000", "true, 3000", "true, 100"})
+    void aCheckThatFailsOrStallsHasTheOthersCheckedHoweverFreshTheyAre(boolean stalls, int timeoutMillis)
+            throws Exception {
+        pool.setValidationTimeout(ofMillis(timeoutMillis));
         pool.setValidateOnReturn(true);
         startFull(3);
         StubConnection failing;
@@ -335,6 +347,7 @@ class DeadConnectionTest extends PoolFixture {
     void aWaiterWhoseCheckIsPromptCostsNeitherASecondCheckNorAConnect() throws Exception {
         startFull(2);
         pool.setMaxSize(3);
+        pool.setSuspectTimeout(ofSeconds(1)); // Has the keeper look every 100 ms.
         Gate checking = db.hang("Connection.isValid");
         advance(ofSeconds(1));
         Borrower<Connection> waiter = queueBorrower();

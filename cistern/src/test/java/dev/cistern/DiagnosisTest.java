@@ -152,6 +152,23 @@ class DiagnosisTest extends PoolFixture {
         assertThat(pool.health().status()).isEqualTo(PoolHealth.Status.REJECTED);
     }
 
+    @Test
+    void theMessageSaysHowLongACheckAndAConnectHaveBeenRunning() throws Exception {
+        pool.setAcquireTimeout(ofMillis(500));
+        startSingle();
+        pool.setMaxSize(2);
+        db.hang("Connection.isValid");
+        db.hang("connect");
+        advance(ofSeconds(1));
+        Borrower<Connection> waiter = queueBorrower();
+
+        run(ofMillis(500), ofMillis(250));
+
+        assertThat(waiter.failure())
+                .message()
+                .containsPattern("1 opening .oldest for (249|250) ms., 1 being checked .oldest for 500 ms");
+    }
+
     private boolean renderReport(CountDownLatch done) throws Exception {
         try (Connection connection = pool.getConnection()) {
             done.await();

@@ -252,14 +252,14 @@ class ListenerTest extends PoolFixture {
     }
 
     @Test
-    void aListenerAddedToABusyPoolHearsOfTheNextLoan() throws Exception {
+    void aListenerHearsOfEveryLoanOfABusyPool() throws Exception {
         startSingle();
         makeBusy();
 
         pool.addListener(loanTimes);
-        pool.getConnection().close();
+        makeBusy();
 
-        assertThat(heard).containsExactly("queue 0 open 0 check 0", "held 0");
+        assertThat(heard).hasSize(200).containsOnly("queue 0 open 0 check 0", "held 0");
     }
 
     private Connection borrowBehind(Gate gate, int millis) throws Exception {

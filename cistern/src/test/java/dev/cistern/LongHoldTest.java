@@ -82,4 +82,27 @@ class LongHoldTest extends PoolFixture {
         }
         advanceUntil(ofMillis(200), ofSeconds(3), connection::isClosed);
     }
+
+    @Test
+    void transactionControlInSqlDoesNotHideAnIdleTransaction() throws Exception {
+        assertTakenBackAsIdleInTransaction(connection -> execute(connection, "savepoint a"));
+    }
+
+    @Test
+    void onPostgresSettingASchemaBeginsATransactionThatCanBeLeftIdle() throws Exception {
+        assertTakenBackAsIdleInTransaction(connection -> connection.setSchema("other"));
+    }
+
+    private void assertTakenBackAsIdleInTransaction(Use begin) throws Exception {
+        pool.setIdleInTransactionTimeout(ofSeconds(1));
+        startSinglePosingAs("PostgreSQL");
+        loan(connection -> {
+            connection.setAutoCommit(false);
+            begin.accept(connection);
+
+            run(ofSeconds(2), ofSeconds(1));
+
+            assertThat(connection.isClosed()).isTrue();
+        });
+    }
 }

@@ -235,6 +235,9 @@ class OpeningTest extends PoolFixture {
         pool.resize(0, 1);
         pool.setConnectTimeout(ofSeconds(2));
         pool.setAcquireTimeout(ofMillis(100));
+        pool.setStartCheck(StartCheck.CONTINUE);
+        pool.start();
+        advance(ofSeconds(1));
         Gate hung = db.hang("connect");
         db.fail("connect", () -> new SQLException("too late", "08001"));
         queueBorrower();

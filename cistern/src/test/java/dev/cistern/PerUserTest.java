@@ -190,6 +190,7 @@ class PerUserTest extends PoolFixture {
     void aUserWhoHasYetToLogInCostsAnotherOneConnectionHoweverManyWait() throws Exception {
         pool.setMaxSize(3);
         closeAll(borrowAs(0, 3));
+        advance(ofMillis(100));
         db.hang("Connection.close");
 
         IntStream.range(0, 3).forEach(i -> queue(1));

@@ -139,6 +139,18 @@ class StatementCacheTest extends PoolFixture {
         assertThat(physical.openStatements()).isZero();
     }
 
+    @Test
+    void statementsSurviveAReturnThatRollsBack() throws Exception {
+        for (int i = 0; i < 2; i++) {
+            loan(connection -> {
+                beginWork(connection);
+                use(connection, "select a");
+            });
+        }
+
+        assertThat(prepared()).containsExactly("select a");
+    }
+
     private static void use(Connection connection, String sql) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             assertThat(statement.executeQuery().next()).isTrue();

@@ -286,6 +286,27 @@ class WaitingTest extends PoolFixture {
         waiter.get().close();
     }
 
+    @Test
+    void whileFailingFastAWaiterHasNothingToHopeForOnceTheLastConnectionIsGone() throws Exception {
+        Connection held = holdOneWhileConnectsFail();
+        Borrower<Connection> waiter = queueBorrower();
+
+        held.abort(Runnable::run);
+
+        assertThat(reasonOf(waiter.failure())).isEqualTo(FailureReason.UNREACHABLE);
+    }
+
+    @Test
+    void whileABorrowerWaitsRetriesDoNotBackOffBeyond400Millis() throws Exception {
+        pool.resize(0, 1);
+        db.fail("connect", () -> new SQLException("refused", "08001")).times(8);
+        Borrower<Connection> waiter = queueBorrower();
+
+        run(ofMillis(8 * 400), ofMillis(400));
+
+        waiter.get().close();
+    }
+
     private Connection holdOneWhileConnectsFail() throws SQLException {
         pool.setFailFast(true);
         startSingle();
