@@ -2,6 +2,7 @@ package dev.cistern;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.sql.Connection;
@@ -83,6 +84,31 @@ class LeaseRaceTest extends PoolFixture {
         assertThat(physical.openStatements()).isZero();
         assertThat(physical.isClosed()).isFalse();
         assertThat(pool.stats().inUse()).isZero();
+    }
+
+    @Test
+    void aTransactionBegunWhileAnotherThreadClosesTheLastResultIsNotLost() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            ResultSet result = handle.createStatement().executeQuery("select 1");
+            Gate givingBack = physical.hang("Statement.close").once();
+            Borrower<Boolean> closer = closeInBackground(result);
+            givingBack.awaitArrivals(1);
+
+            Borrower<Boolean> user = inBackground(() -> {
+                handle.setAutoCommit(false);
+                return handle.createStatement().execute("insert");
+            });
+            Await.until(
+                    "the user is done or waits",
+                    () -> user.isDone() || user.thread.getState() == Thread.State.TIMED_WAITING);
+            givingBack.release();
+            closer.get();
+            user.get();
+            handle.commit();
+
+            assertThat(db.committed()).contains("insert");
+            assertThat(pool.stats().inUse()).isZero();
+        }
     }
 
     private static Borrower<Boolean> closeInBackground(AutoCloseable closeable) {

@@ -11,14 +11,19 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which physical connection a movable handle's next call runs on, and when that connection goes back. One thread
- * uses a handle at a time, but any may close or abort it.
+ * uses a handle at a time, but any may close or abort it, or close one of its statements or results.
  */
 public final class Tenancy {
     private static final VarHandle CALLS;
+
+    /** Added to {@link #calls} while a statement or a result is being closed with no other call under way. */
+    private static final int CLOSING = 1 << 30;
 
     static {
         try {
@@ -46,6 +51,9 @@ public final class Tenancy {
 
     /** A call is counted and then looks at {@link #closed}; a closer does the reverse. So only one touches dependents. */
     private volatile int calls;
+
+    /** The thread that has added {@link #CLOSING}, which must not wait for itself. */
+    private @Nullable Thread closer;
 
     private boolean pinned;
 
@@ -123,24 +131,42 @@ public final class Tenancy {
         return begin(false);
     }
 
-    /**
-     * Starts a call that takes no connection. It must be ended with {@link #end}, whatever the answer.
-     *
-     * @return whether the handle is open and no other call is under way
-     */
-    boolean beginAlone() {
-        return (int) CALLS.getAndAdd(this, 1) == 0 && !closed;
+    /** Starts a call that takes no connection. It must be ended with {@link #end}. */
+    void beginAsIs() {
+        if ((int) CALLS.getAndAdd(this, 1) >= CLOSING && closer != Thread.currentThread()) {
+            awaitCloser();
+        }
     }
 
     /** Gives the connection back if nothing needs it any more. */
     void end() {
-        try {
-            Physical physical = own;
-            if (physical != null && !pinned && calls == 1 && !closed && physical.isOn()) {
-                settle(physical);
+        end(1);
+    }
+
+    /**
+     * Starts closing a statement or a result. It must be ended with {@link #endClosing}, whatever the answer.
+     *
+     * @return whether the handle is open, and no other call is under way or can start
+     */
+    boolean beginClosing() {
+        if (!shutOthersOut(0)) {
+            beginAsIs();
+            if (!shutOthersOut(1)) {
+                return false;
             }
-        } finally {
-            uncount();
+        }
+        if (closed) {
+            uncount(CLOSING);
+            return false;
+        }
+        return true;
+    }
+
+    void endClosing(boolean alone) {
+        if (alone || shutOthersOut(1)) {
+            end(CLOSING + 1);
+        } else {
+            uncount(1);
         }
     }
 
@@ -265,7 +291,7 @@ public final class Tenancy {
     }
 
     private Physical begin(boolean enlist) throws SQLException {
-        beginAlone();
+        beginAsIs();
         try {
             requireOpen();
             Physical physical = leases.coordinator == null ? null : leases.coordinator.branch(this, enlist);
@@ -282,13 +308,48 @@ public final class Tenancy {
             worked |= enlist;
             return physical;
         } catch (SQLException | RuntimeException | Error e) {
-            uncount();
+            uncount(1);
             throw e;
         }
     }
 
-    private void uncount() {
-        int unused = (int) CALLS.getAndAdd(this, -1);
+    /** @param share what this call has added to {@link #calls} */
+    private void end(int share) {
+        try {
+            Physical physical = own;
+            if (physical != null && !pinned && calls == share && !closed && physical.isOn()) {
+                settle(physical);
+            }
+        } finally {
+            uncount(share);
+        }
+    }
+
+    private void uncount(int share) {
+        if (share >= CLOSING) {
+            closer = null;
+        }
+        int unused = (int) CALLS.getAndAdd(this, -share);
+    }
+
+    private boolean shutOthersOut(int ownCalls) {
+        boolean alone = CALLS.compareAndSet(this, ownCalls, CLOSING + 1);
+        if (alone) {
+            closer = Thread.currentThread();
+        }
+        return alone;
+    }
+
+    /** Or this call's work could go back with the connection. So rare that a closer is spared looking for waiters. */
+    private void awaitCloser() {
+        boolean interrupted = false;
+        while (calls >= CLOSING && !closed) {
+            LockSupport.parkNanos(this, TimeUnit.MILLISECONDS.toNanos(1));
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private Physical attach() throws SQLException {

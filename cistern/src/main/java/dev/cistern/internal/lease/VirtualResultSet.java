@@ -31,7 +31,7 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet {
         }
         VirtualResultSet result = new VirtualResultSet(connection, null, physical);
         Tenancy tenancy = connection.tenancy;
-        tenancy.beginAlone();
+        tenancy.beginAsIs();
         if (!tenancy.isOver()) {
             tenancy.dependents.addBound(result);
         }
@@ -54,7 +54,7 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet {
     @Override
     public void close() throws SQLException {
         Tenancy tenancy = connection.tenancy;
-        boolean alone = tenancy.beginAlone();
+        boolean alone = tenancy.beginClosing();
         try {
             if (!tenancy.isOver()) {
                 target.close();
@@ -65,7 +65,7 @@ public final class VirtualResultSet extends ForwardingVirtualResultSet {
                 tenancy.dependents.remove(this);
             }
         } finally {
-            tenancy.end();
+            tenancy.endClosing(alone);
         }
     }
 

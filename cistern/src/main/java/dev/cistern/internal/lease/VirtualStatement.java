@@ -44,7 +44,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
         if (closed) {
             return;
         }
-        boolean alone = tenancy.beginAlone();
+        boolean alone = tenancy.beginClosing();
         try {
             Statement physical = target;
             if (alone) {
@@ -57,7 +57,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
                 }
             }
         } finally {
-            tenancy.end();
+            tenancy.endClosing(alone);
         }
     }
 
@@ -330,7 +330,7 @@ public class VirtualStatement extends ForwardingVirtualStatement {
 
     /** @param current what to do with the current result, or null to leave that to the driver */
     private boolean moveOn(@Nullable Integer current) throws SQLException {
-        tenancy.beginAlone();
+        tenancy.beginAsIs();
         try {
             requireOpen();
             Statement physical = hasExecuted ? bound() : null;
