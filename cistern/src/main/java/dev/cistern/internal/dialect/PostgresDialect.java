@@ -18,6 +18,8 @@ final class PostgresDialect extends Dialect {
 
     private static final String CONNECTION = "org.postgresql.core.BaseConnection";
 
+    private static final String DEFAULT_PATH = "SET search_path TO DEFAULT; ";
+
     /** {@code DISCARD ALL} in pieces, leaving out the driver's own prepared statements and their plans. */
     private static final String DISCARD = """
             RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;
@@ -177,8 +179,8 @@ final class PostgresDialect extends Dialect {
             shared.restoreSearchPath(saved);
             return;
         }
-        try (PreparedStatement statement = raw.prepareStatement(
-                "SET search_path TO DEFAULT; SELECT pg_catalog.set_config('search_path', ?, false)")) {
+        try (PreparedStatement statement =
+                raw.prepareStatement(DEFAULT_PATH + "SELECT pg_catalog.set_config('search_path', ?, false)")) {
             statement.setString(1, saved);
             statement.execute();
         }
@@ -194,9 +196,19 @@ final class PostgresDialect extends Dialect {
         return new Reset() {
             @Override
             public boolean run() throws SQLException {
+                return runAfter("");
+            }
+
+            /** An older driver does not take RESET ALL for a change of path, and would keep that schema's plans. */
+            @Override
+            public boolean runAfterSchemaChange() throws SQLException {
+                return runAfter(DEFAULT_PATH);
+            }
+
+            private boolean runAfter(String prelude) throws SQLException {
                 // Not even DISCARD ALL takes back a seed, which would make random() predictable for the next borrower.
                 double seed = ThreadLocalRandom.current().nextDouble(-1, 1);
-                execute(raw, DISCARD + "SELECT pg_catalog.setseed(" + seed + ");" + setUp);
+                execute(raw, prelude + DISCARD + "SELECT pg_catalog.setseed(" + seed + ");" + setUp);
                 // Notifications that have already arrived wait in the driver.
                 DriverApi.call(DriverApi.as(raw, CONNECTION), "getNotifications");
                 return true;

@@ -7,6 +7,11 @@ public interface Reset {
     /** Leaves auto-commit on. False means that the session cannot be made as it was. */
     boolean run() throws SQLException;
 
+    /** As {@link #run}, for a session whose schema is not at its baseline. */
+    default boolean runAfterSchemaChange() throws SQLException {
+        return run();
+    }
+
     /** Whether it discards an open transaction by itself. Otherwise it must run under auto-commit, with nothing open. */
     default boolean rollsBack() {
         return false;

@@ -56,6 +56,7 @@ final class SessionCleaner {
         if (reset == null || !reset.rollsBack()) {
             session.rollBack();
         }
+        boolean schemaChanged = session.state.has.get(SessionProperty.SCHEMA) != null;
         for (SessionProperty property : SessionProperty.ALL) {
             if (property == SessionProperty.NETWORK_TIMEOUT) {
                 continue;
@@ -79,7 +80,7 @@ final class SessionCleaner {
             session.doubted |= session.unwrapped;
             return !mustReset;
         }
-        if (!reset.run()) {
+        if (!(schemaChanged ? reset.runAfterSchemaChange() : reset.run())) {
             return false;
         }
         session.state.has = session.state.has.withAutoCommit(true);
