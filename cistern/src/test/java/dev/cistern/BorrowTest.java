@@ -200,4 +200,30 @@ class BorrowTest extends PoolFixture {
             assertThat(pool.holders()).singleElement().asString().contains("BorrowTest");
         });
     }
+
+    @Test
+    void loansStayCountedOnceTheirConnectionIsGone() throws Exception {
+        startSingle();
+        makeBusy();
+
+        pool.purge();
+
+        assertThat(pool.stats().borrows()).isEqualTo(100);
+    }
+
+    @Test
+    void onlyLoansHaveHoldersAndEachIsTheThreadThatLastUsedIt() throws Exception {
+        startFull(2);
+        inBackground(pool::getConnection).get().close();
+
+        try (Connection connection = pool.getConnection()) {
+            assertThat(pool.holders())
+                    .singleElement()
+                    .asString()
+                    .contains(Thread.currentThread().getName());
+            inBackground(() -> db.behind(connection)).get();
+
+            assertThat(pool.holders()).singleElement().asString().contains("thread 'borrower'");
+        }
+    }
 }
