@@ -245,11 +245,14 @@ public final class ConnectionHandle extends ForwardingConnection {
         return added;
     }
 
+    /** Reads the field once, as a close from another thread may clear it. */
     private void trackAnother(Child added) {
-        if (moreChildren == null) {
-            MORE_CHILDREN.compareAndSet(this, null, new OpenChildren());
+        OpenChildren more = moreChildren;
+        if (more == null) {
+            OpenChildren made = new OpenChildren();
+            more = Objects.requireNonNullElse((OpenChildren) MORE_CHILDREN.compareAndExchange(this, null, made), made);
         }
-        Objects.requireNonNull(moreChildren).add(added);
+        more.add(added);
     }
 
     private void endTransaction(boolean commit) throws SQLException {
