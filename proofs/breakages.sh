@@ -4,6 +4,10 @@ breakage 'A borrow checks and writes instead of one compare-and-set' "$scenarios
   '!WORD.compareAndSet(this, seen, seen + VERSION + LENT)' \
   'word != seen || (word = seen + VERSION + LENT) == 0'
 
+breakage 'A call ends with a read and a write' "$scenarios" engine/SlotState.java \
+  'long unused = (long) WORD.getAndAdd(this, -CALL);' \
+  'WORD.setRelease(this, (long) WORD.get(this) - CALL);'
+
 breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.java \
   'turns.rouseOldest();' \
   ''

@@ -38,6 +38,20 @@ class ControlTest {
     }
 
     @Test
+    void aPurgeMeetsALoanInUse() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            stage.start("operator", stage.pool::purge);
+            stage.start("holder", () -> {
+                held.execute();
+                held.close();
+            });
+            stage.race();
+            stage.check(stage.ledger.isClosed(held.session), "a purged connection stays open");
+        });
+    }
+
+    @Test
     void thePoolPausesAndResumes() throws Exception {
         explore(poolOf(1), stage -> {
             Loan held = stage.borrow();

@@ -3,6 +3,7 @@ package dev.cistern.proofs;
 import static dev.cistern.proofs.Explorer.explore;
 import static dev.cistern.proofs.Stage.poolOf;
 
+import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.proofs.Stage.Loan;
 import java.sql.Statement;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,15 @@ class HandleTest {
     @Test
     void aCloseMeetsAnExecute() throws Exception {
         explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            stage.start("user", () -> held.unlessEnded(held::execute));
+            closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    @Test
+    void aCloseMeetsAnExecuteOfACachedStatement() throws Exception {
+        explore(poolOf(1).with(JdbcSettings.STATEMENT_CACHE_SIZE, 2), stage -> {
             Loan held = stage.borrow();
             stage.start("user", () -> held.unlessEnded(held::execute));
             closeAndBorrowAgain(stage, held);
@@ -66,6 +76,7 @@ class HandleTest {
         stage.start("closer", () -> {
             held.close();
             Loan next = stage.borrow();
+            held.unlessEnded(held::execute);
             next.execute();
             stage.check(held.connection.isClosed(), "a closed handle has come back to life");
             stage.check(!next.connection.isClosed(), "the next loan was ended by the last one's handle");

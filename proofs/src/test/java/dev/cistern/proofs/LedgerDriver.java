@@ -62,6 +62,7 @@ final class LedgerDriver implements InvocationHandler {
             case "nativeSQL" -> Integer.toString(session);
             case "getAutoCommit" -> ledger.autoCommits(session);
             case "isClosed" -> ledger.isClosed(session);
+            case "getUpdateCount" -> -1;
             case "equals" -> proxy == arguments[0];
             default -> type == boolean.class ? false : type == int.class ? (Object) 0 : null;
         };

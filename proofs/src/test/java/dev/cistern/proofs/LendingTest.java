@@ -89,6 +89,38 @@ class LendingTest {
     }
 
     @Test
+    void aLoanIsTakenBackAsItIsReturned() throws Exception {
+        Duration limit = Duration.ofMillis(400);
+        explore(poolOf(1).with(PoolSettings.ABANDON_TIMEOUT, limit), stage -> {
+            Loan held = stage.borrow();
+            stage.rest();
+            stage.clock.advance(limit);
+            stage.start("returner", held::close);
+            stage.start("borrower", () -> {
+                Loan next = stage.borrow();
+                next.execute();
+                stage.check(!next.connection.isClosed(), "a new loan is taken back for the last one's age");
+            });
+            stage.raceWithoutLostWakeUp();
+        });
+    }
+
+    @Test
+    void threeUsersShareOnePlace() throws Exception {
+        explore(poolOf(1), stage -> {
+            Loan held = stage.borrow();
+            stage.start("returner", held::close);
+            stage.start(
+                    "ann",
+                    () -> stage.took(stage.pool.getConnection("ann", "a")).close());
+            stage.start(
+                    "bob",
+                    () -> stage.took(stage.pool.getConnection("bob", "b")).close());
+            stage.raceWithoutLostWakeUp();
+        });
+    }
+
+    @Test
     void aConnectFailsWhileAConnectionIsReplaced() throws Exception {
         explore(poolOf(1), stage -> {
             Loan held = stage.borrow();

@@ -18,8 +18,8 @@ import org.openjdk.jcstress.infra.runners.TestList;
 class MemoryOrderTest {
     private static final int MILLIS = Integer.getInteger("proofs.millis", 1000);
 
-    /** Spares jcstress its many forks for each mix of compilers, which the long run has. */
-    private static final List<String> ONE_FORK = List.of("-sc", "false", "-jvmArgs", "-XX:+UseParallelGC");
+    /** Left to itself, jcstress repeats each test under several sets of JVM flags, some of which shuffle instructions. */
+    private static final boolean ALL_FLAGS = Boolean.getBoolean("proofs.allFlags");
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.HOURS)
@@ -54,9 +54,10 @@ class MemoryOrderTest {
                 .collect(Collectors.joining(File.pathSeparator));
         var builder =
                 new ProcessBuilder(java, "-cp", classPath, "org.openjdk.jcstress.Main", "-v", "-time", "" + MILLIS);
-        builder.command().addAll(List.of("-iters 1 -f 1 -fsm 1 -c 2 -af NONE -pth false -strideCount 2".split(" ")));
-        if (!Boolean.getBoolean("proofs.allCompilers")) {
-            builder.command().addAll(ONE_FORK);
+        builder.command()
+                .addAll(List.of("-iters 1 -f 1 -fsm 1 -c 2 -af NONE -sc false -pth false -strideCount 2".split(" ")));
+        if (!ALL_FLAGS) {
+            builder.command().addAll(List.of("-jvmArgs", "-XX:+UseParallelGC"));
         }
         return builder;
     }
