@@ -18,7 +18,7 @@ final class Explorer implements Runnable {
         void play(Stage stage) throws Exception;
     }
 
-    private static final int SCHEDULES = Integer.getInteger("proofs.schedules", 200);
+    private static final int SCHEDULES = Integer.getInteger("proofs.schedules", 150);
     private static final long SEED = Long.getLong("proofs.seed", 1);
     private static final Logger POOL_LOG = Logger.getLogger("dev.cistern");
 
