@@ -49,7 +49,7 @@ final class Group<T> {
     Slot<T> tryTake(long trustedSince, long now) {
         Thread thread = Thread.currentThread();
         Slot<T> hinted = hints[stripe(thread)];
-        return hinted != null && hinted.tryLend(trustedSince, now, thread) ? hinted : scan(trustedSince, now, thread);
+        return hinted != null && hinted.tryLend(trustedSince, now, thread) ? hinted : scan(hinted, trustedSince, now, thread);
     }
 
     void hint(Slot<T> slot) {
@@ -101,17 +101,18 @@ final class Group<T> {
         return slots.length + attempts.size() + promised;
     }
 
-    private @Nullable Slot<T> scan(long trustedSince, long now, Thread thread) {
+    /** Leaves the contested slot for last, or two threads would go on sharing it and scanning at every clash. */
+    private @Nullable Slot<T> scan(@Nullable Slot<T> contested, long trustedSince, long now, Thread thread) {
         if (trustedSince == PoolTime.NEVER) {
             return null;
         }
         for (Slot<T> slot : slots) {
-            if (slot.tryLend(trustedSince, now, thread)) {
+            if (slot != contested && slot.tryLend(trustedSince, now, thread)) {
                 hint(slot);
                 return slot;
             }
         }
-        return null;
+        return contested != null && contested.tryLend(trustedSince, now, thread) ? contested : null;
     }
 
     private int stripe(Thread thread) {
