@@ -147,8 +147,14 @@ public abstract class Loan {
 
     /** Notes what a text may do, before it can run. */
     final void note(@Nullable String sql) {
-        Effect effect = sql == null ? Effect.ORDINARY : session.effects.of(sql);
-        if (sql != null && effect != Effect.ORDINARY) {
+        if (sql != null && !session.effects.isKnownUsual(sql)) {
+            noteUnfamiliar(sql);
+        }
+    }
+
+    private void noteUnfamiliar(String sql) {
+        Effect effect = session.effects.of(sql);
+        if (effect != Effect.ORDINARY) {
             noteUnusual(sql, effect);
         }
     }

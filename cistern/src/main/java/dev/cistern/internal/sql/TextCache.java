@@ -25,32 +25,54 @@ public final class TextCache<V> {
     private final @Nullable LongEntry[] longEntries = new LongEntry[LONG_ENTRIES];
     private final Function<String, V> reader;
 
-    TextCache(Function<String, V> reader) {
+    /** The texts in {@link #entries} whose value is the usual one, which then takes a single load to find out. */
+    private final @Nullable String[] usualTexts = new String[ENTRIES];
+
+    private final @Nullable V usual;
+
+    TextCache(Function<String, V> reader, @Nullable V usual) {
         this.reader = reader;
+        this.usual = usual;
     }
 
     public static TextCache<Effect> ofEffects(Syntax syntax) {
-        return new TextCache<>(sql -> SqlClassifier.classify(sql, syntax));
+        return new TextCache<>(sql -> SqlClassifier.classify(sql, syntax), Effect.ORDINARY);
     }
 
     public static TextCache<Footprint> ofFootprints(Syntax syntax) {
-        return new TextCache<>(sql -> Footprint.of(sql, syntax));
+        return new TextCache<>(sql -> Footprint.of(sql, syntax), null);
     }
 
     public static TextCache<String> ofMasks(Syntax syntax) {
-        return new TextCache<>(sql -> SqlMask.mask(sql, syntax));
+        return new TextCache<>(sql -> SqlMask.mask(sql, syntax), null);
     }
 
-    @SuppressWarnings({"ReferenceEquality", "unchecked"
-    }) // Most texts are constants; this much is small enough to inline.
+    /** True only if {@link #of} would give the usual value. Most texts are constants, so it compares no characters. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isKnownUsual(String sql) {
+        return sql.length() <= LONGEST && usualTexts[index(sql)] == sql;
+    }
+
+    @SuppressWarnings("unchecked")
     public V of(String sql) {
-        if (sql.length() > LONGEST) {
-            return (V) ofLong(sql);
-        }
+        return (V) (sql.length() > LONGEST ? ofLong(sql) : ofShort(sql));
+    }
+
+    private static int index(String sql) {
         int hash = sql.hashCode();
-        int index = (hash ^ (hash >>> 16)) & (ENTRIES - 1);
+        return (hash ^ (hash >>> 16)) & (ENTRIES - 1);
+    }
+
+    private Object ofShort(String sql) {
+        int index = index(sql);
         Entry entry = entries[index];
-        return (V) (entry != null && entry.sql == sql ? entry.value : compareOrRemember(entry, index, sql));
+        if (entry != null && entry.sql.equals(sql)) {
+            return entry.value;
+        }
+        Object value = reader.apply(sql);
+        entries[index] = new Entry(sql, value);
+        usualTexts[index] = value == usual ? sql : null;
+        return value;
     }
 
     /** Hashes a few characters: hashing them all would take nearly as long as reading a text that never comes again. */
@@ -66,15 +88,6 @@ public final class TextCache<V> {
         }
         Object value = reader.apply(sql);
         longEntries[index] = new LongEntry(new WeakReference<>(sql), value);
-        return value;
-    }
-
-    private Object compareOrRemember(@Nullable Entry entry, int index, String sql) {
-        if (entry != null && entry.sql.equals(sql)) {
-            return entry.value;
-        }
-        Object value = reader.apply(sql);
-        entries[index] = new Entry(sql, value);
         return value;
     }
 }

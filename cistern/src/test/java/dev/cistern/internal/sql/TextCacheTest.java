@@ -14,7 +14,7 @@ class TextCacheTest {
     private final TextCache<Integer> cache = new TextCache<>(sql -> {
         readings.incrementAndGet();
         return sql.indexOf('!');
-    });
+    }, 7);
 
     @ParameterizedTest
     @ValueSource(ints = {100, 20_000})
