@@ -29,6 +29,8 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
     private static final Metric ERRORS = Metric.lowerIsBetter("errors", 0);
     private static final Metric UNSERVED = Metric.lowerIsBetter("never served", 0);
 
+    private static final Duration BURST = Duration.ofMillis(300);
+
     record Crowd(int clients, boolean virtual) implements Serializable {
         String title() {
             return String.format(Locale.ROOT, "Saturated, %,d %s threads", clients, virtual ? "virtual" : "platform");
@@ -55,8 +57,8 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
             throws IOException, InterruptedException {
         boolean quick = arena.options().quick;
         String method = """
-                Each loops a prepared `select 1` through %d PostgreSQL connections, for %d s after %d s of warm-up
-                (and as long again with one client).
+                Each loops a prepared `select 1` through %d PostgreSQL connections, for %d s after %d s of warm-up.
+                One client runs before that, and then the crowd in bursts, so that the JIT compiler gets its turn.
                 Waits count in full, including those that began in the warm-up or had not ended.""".formatted(
                 Contender.USUAL_SIZE, window(quick).toSeconds(), warmUp(quick).toSeconds());
         var table = new Table(
@@ -71,6 +73,11 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
         // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed
         // uncompiled.
         new ClosedLoop(open.dataSource(), SelectOne::on).run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
+        for (int burst = 0; burst < bursts(quick); burst++) {
+            new ClosedLoop(open.dataSource(), SelectOne::on)
+                    .run(crowd.clients(), crowd.threads(), BURST, Duration.ZERO);
+            Thread.sleep(BURST.toMillis());
+        }
         ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SelectOne::on)
                 .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
         return Map.of(
@@ -84,14 +91,22 @@ record SaturatedTrial(Contender pool, Database database, Crowd crowd, boolean qu
 
     @Override
     public Duration expectedTime() {
-        return warmUp(quick).multipliedBy(2).plus(window(quick)).plusSeconds(2);
+        return warmUp(quick)
+                .multipliedBy(2)
+                .plus(window(quick))
+                .plus(BURST.multipliedBy(3L * bursts(quick)))
+                .plusSeconds(2);
+    }
+
+    private static int bursts(boolean quick) {
+        return quick ? 1 : 12;
     }
 
     private static Duration warmUp(boolean quick) {
-        return Duration.ofSeconds(quick ? 1 : 5);
+        return Duration.ofSeconds(quick ? 1 : 3);
     }
 
     private static Duration window(boolean quick) {
-        return Duration.ofSeconds(quick ? 2 : 3);
+        return Duration.ofSeconds(quick ? 2 : 5);
     }
 }
