@@ -100,7 +100,7 @@ class PerUserTest extends PoolFixture {
         Borrower<Connection> other = queue(1);
         advanceUntil(ofMillis(100), ofSeconds(1), () -> {
             Borrower<Connection> next = queue(0);
-            advance(ofMillis(1));
+            advance(pool.getTurnLength());
             flooding.remove().close();
             awaitWorkers();
             if (!other.isDone()) {
@@ -163,7 +163,7 @@ class PerUserTest extends PoolFixture {
         List<Connection> held = borrowAs(0, 3);
         Borrower<Connection> older = queue(0);
         Borrower<Connection> heir = queue(1);
-        advance(ofMillis(1));
+        advance(pool.getTurnLength());
 
         held.get(0).close();
 

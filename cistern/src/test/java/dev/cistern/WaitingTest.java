@@ -41,7 +41,7 @@ class WaitingTest extends PoolFixture {
         startSingle();
         Connection held = pool.getConnection();
         Borrower<Connection> waiter = queueBorrower();
-        advance(ofMillis(1));
+        advance(pool.getTurnLength());
 
         held.close();
 

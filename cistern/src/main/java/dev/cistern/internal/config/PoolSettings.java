@@ -40,7 +40,7 @@ public final class PoolSettings {
     public static final Setting<Duration> KEEP_ALIVE =
             Setting.of("keepAlive", Duration.class, Duration.ofMinutes(2)).live();
     public static final Setting<Duration> TURN_LENGTH =
-            Setting.of("turnLength", Duration.class, Duration.ofMillis(1)).live();
+            Setting.of("turnLength", Duration.class, Duration.ofMillis(2)).live();
     public static final Setting<Duration> CLOSE_TIMEOUT =
             Setting.of("closeTimeout", Duration.class, Duration.ofSeconds(5)).live();
     public static final Setting<Boolean> FAIL_FAST =

@@ -11,10 +11,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TextCacheTest {
     private final AtomicInteger readings = new AtomicInteger();
-    private final TextCache<Integer> cache = new TextCache<>(sql -> {
-        readings.incrementAndGet();
-        return sql.indexOf('!');
-    }, 7);
+    private final TextCache<Integer> cache = new TextCache<>(
+            sql -> {
+                readings.incrementAndGet();
+                return sql.indexOf('!');
+            },
+            7);
 
     @ParameterizedTest
     @ValueSource(ints = {100, 20_000})
