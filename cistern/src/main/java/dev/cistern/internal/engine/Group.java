@@ -49,7 +49,9 @@ final class Group<T> {
     Slot<T> tryTake(long trustedSince, long now) {
         Thread thread = Thread.currentThread();
         Slot<T> hinted = hints[stripe(thread)];
-        return hinted != null && hinted.tryLend(trustedSince, now, thread) ? hinted : scan(hinted, trustedSince, now, thread);
+        return hinted != null && hinted.tryLend(trustedSince, now, thread)
+                ? hinted
+                : scan(hinted, trustedSince, now, thread);
     }
 
     void hint(Slot<T> slot) {
