@@ -35,9 +35,10 @@ record WaitersJob() implements Job {
         return List.of(10_000, 100_000);
     }
 
+    /** Long enough for several laps: in one that meets new branches, the JVM decompiles each parked thread's frames. */
     @Override
     public Duration window() {
-        return Duration.ofSeconds(1);
+        return Duration.ofSeconds(4);
     }
 
     @Override
