@@ -39,6 +39,19 @@ class TextCacheTest {
     }
 
     @Test
+    void onlyATextThatWasReadAsUsualIsKnownToBe() {
+        String usual = text(100, 7);
+        String other = text(100, 8);
+        assertThat(cache.isKnownUsual(usual)).isFalse();
+
+        cache.of(usual);
+        cache.of(other);
+
+        assertThat(cache.isKnownUsual(usual)).isTrue();
+        assertThat(cache.isKnownUsual(other)).isFalse();
+    }
+
+    @Test
     void aLongTextIsNotKeptAlive() {
         String sql = text(1_000_000, 0);
         cache.of(sql);
