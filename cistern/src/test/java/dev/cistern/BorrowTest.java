@@ -10,15 +10,33 @@ import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolStats;
 import dev.cistern.testkit.stub.Fault;
+import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BorrowTest extends PoolFixture {
+    @Test
+    void aStatementPreparedWhileAnotherThreadClosesTheHandleIsNotLeftOpen() throws Exception {
+        StubConnection physical = startSingle();
+        Connection handle = pool.getConnection();
+        Gate preparing = physical.hang("Connection.prepareStatement");
+        Borrower<PreparedStatement> preparer = inBackground(() -> handle.prepareStatement("select 1"));
+        preparing.awaitArrivals(1);
+
+        handle.close();
+        preparing.release();
+
+        assertThatThrownBy(preparer.get()::execute).isInstanceOf(SQLException.class);
+        assertThat(physical.calls()).contains("PreparedStatement.close");
+        assertThat(physical.openStatements()).isZero();
+    }
+
     @Test
     void opensNothingUntilFirstUseAndThenFillsToTheMinimum() throws Exception {
         assertThat(pool.stats()).isEqualTo(PoolStats.EMPTY);

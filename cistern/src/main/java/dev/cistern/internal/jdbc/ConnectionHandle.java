@@ -242,7 +242,19 @@ public final class ConnectionHandle extends ForwardingConnection {
         } else {
             trackAnother(added);
         }
+        if (!slot.seemsLentAs(stamp)) {
+            closeLate(added);
+        }
         return added;
+    }
+
+    /** Another thread ended the loan while the driver was making this child, so the clean-up has missed it. */
+    private void closeLate(Child missed) {
+        try {
+            missed.closeTarget();
+        } catch (SQLException e) {
+            session.engine.doom(slot, CloseCause.NOT_RESET);
+        }
     }
 
     /** Reads the field once, as a close from another thread may clear it. */

@@ -25,7 +25,7 @@ public final class TextCache<V> {
     private final @Nullable LongEntry[] longEntries = new LongEntry[LONG_ENTRIES];
     private final Function<String, V> reader;
 
-    /** The texts in {@link #entries} whose value is the usual one, which then takes a single load to find out. */
+    /** Recent texts whose value is the usual one, which then takes a single load to find out. */
     private final @Nullable String[] usualTexts = new String[ENTRIES];
 
     private final @Nullable V usual;
