@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 /** Hooks and request boundaries. */
 class HookTest extends PoolFixture {
     @Test
-    void requestBoundariesBracketEachLoanWhereTheDriverHasThem() throws Exception {
-        pool.setRequestBoundaries(null);
+    void requestBoundariesBracketEachLoanWhenAskedFor() throws Exception {
+        pool.setRequestBoundaries(true);
         StubConnection physical = startSingle();
         try (Connection connection = pool.getConnection()) {
             connection.setAutoCommit(false);

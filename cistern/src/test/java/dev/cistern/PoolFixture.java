@@ -41,8 +41,6 @@ public abstract class PoolFixture {
     protected PoolFixture() {
         pool.setUrl(db.url());
         pool.setCloseTimeout(Duration.ZERO);
-        // The stub overrides every method, which would keep every return off the one-step path.
-        pool.setRequestBoundaries(false);
     }
 
     @AfterEach

@@ -197,15 +197,14 @@ class SessionResetTest extends PoolFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"Microsoft SQL Server, false", "Stub, true"})
-    void settingsAreRestoredOnReturnOnlyWhereEndingARequestWouldDoSoUnseen(String product, boolean stillReadOnly)
-            throws Exception {
+    @ValueSource(strings = {"Microsoft SQL Server", "Oracle"})
+    void settingsAreRestoredBeforeARequestEnds(String product) throws Exception {
         pool.setRequestBoundaries(true);
         StubConnection physical = startSinglePosingAs(product);
 
         loan(connection -> connection.setReadOnly(true));
 
-        assertThat(physical.connection().isReadOnly()).isEqualTo(stillReadOnly);
+        assertThat(physical.connection().isReadOnly()).isFalse();
     }
 
     private static long resets(StubConnection physical) {

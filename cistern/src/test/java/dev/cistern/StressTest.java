@@ -42,7 +42,6 @@ class StressTest {
         db.recordCalls(false);
         pool = CisternDataSource.builder()
                 .url(db.url())
-                .requestBoundaries(false)
                 .maxSize(CAP)
                 .maxLifetime(ofMillis(30))
                 .idleTimeout(ofMillis(10))

@@ -27,5 +27,7 @@ public enum CloseCause {
     /** Its place was needed for another user or key, or the pool had no room left for it. */
     SURPLUS,
     /** The pool was drained or closed. */
-    SHUTDOWN
+    SHUTDOWN,
+    /** An {@link Error}, such as a stack overflow, passed through it, so nothing is known of its state. */
+    ERROR
 }

@@ -187,19 +187,6 @@ public class Dialect {
         execute(raw, sql);
     }
 
-    public boolean usesRequestBoundaries(Connection raw) {
-        try {
-            return raw.getClass().getMethod("beginRequest").getDeclaringClass() != Connection.class;
-        } catch (NoSuchMethodException e) {
-            return false;
-        }
-    }
-
-    /** Whether {@code endRequest} puts settings back to what they were at {@code beginRequest}. */
-    public boolean endRequestRestoresSettings() {
-        return false;
-    }
-
     static String state(SQLException error) {
         String state = error.getSQLState();
         return state == null ? "" : state;

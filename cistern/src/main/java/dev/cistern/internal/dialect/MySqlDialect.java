@@ -149,9 +149,4 @@ final class MySqlDialect extends Dialect {
             execute(raw, "SET autocommit=1");
         }
     }
-
-    @Override
-    public boolean usesRequestBoundaries(Connection raw) {
-        return false;
-    }
 }

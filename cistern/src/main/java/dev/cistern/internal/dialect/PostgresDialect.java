@@ -221,11 +221,6 @@ final class PostgresDialect extends Dialect {
         };
     }
 
-    @Override
-    public boolean usesRequestBoundaries(Connection raw) {
-        return false;
-    }
-
     private static String transactionState(Connection raw) {
         try {
             Object state = DriverApi.call(DriverApi.as(raw, CONNECTION), "getTransactionState");

@@ -40,9 +40,4 @@ final class SqlServerDialect extends Dialect {
         execute(raw, "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION");
         raw.setAutoCommit(true);
     }
-
-    @Override
-    public boolean endRequestRestoresSettings() {
-        return true;
-    }
 }

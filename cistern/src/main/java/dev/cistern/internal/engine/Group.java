@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,19 @@ final class Group<T> {
     }
 
     void forgetHints() {
-        Arrays.fill(hints, null);
+        forgetHints(slot -> !slot.keepsHints);
+        for (Slot<T> slot : slots) {
+            slot.keepsHints = false;
+        }
+    }
+
+    private void forgetHints(Predicate<Slot<T>> which) {
+        for (int i = 0; i < hints.length; i++) {
+            Slot<T> hinted = hints[i];
+            if (hinted != null && which.test(hinted)) {
+                hints[i] = null;
+            }
+        }
     }
 
     @Nullable
@@ -90,7 +103,7 @@ final class Group<T> {
         System.arraycopy(before, index + 1, shrunk, index, shrunk.length - index);
         slots = shrunk;
         renewing.remove(slot);
-        forgetHints();
+        forgetHints(hinted -> hinted == slot);
     }
 
     @Nullable

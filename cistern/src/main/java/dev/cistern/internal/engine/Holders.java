@@ -16,28 +16,6 @@ final class Holders {
     private static final int MOST_NAMED = 3;
     private static final int MOST_IN_CYCLE = 8;
 
-    /** Frames that say little about which part of the application holds on. */
-    private static final List<String> PLUMBING = List.of(
-            "java.",
-            "jdk.",
-            "sun.",
-            "dev.cistern.internal.",
-            "dev.cistern.CisternDataSource",
-            "dev.cistern.pool.Pool.",
-            "org.postgresql.",
-            "org.mariadb.",
-            "com.mysql.",
-            "org.h2.",
-            "org.sqlite.",
-            "com.microsoft.sqlserver.",
-            "oracle.",
-            "org.springframework.",
-            "org.hibernate.",
-            "org.apache.ibatis.",
-            "org.mybatis.",
-            "org.jooq.",
-            "org.jdbi.");
-
     private Holders() {}
 
     /** Appends the longest holders, a line each. */
@@ -110,17 +88,11 @@ final class Holders {
         if (stack.length == 0) {
             return ENDED;
         }
-        for (int i = 0; i < stack.length; i++) {
-            String frame = method(stack[i]);
-            if (PLUMBING.stream().noneMatch(frame::startsWith)) {
-                String inside = i == 0 ? "" : ", in " + method(stack[i - 1]);
-                return "now at " + frame + "(" + stack[i].getFileName() + ":" + stack[i].getLineNumber() + ")" + inside;
-            }
+        int own = ApplicationFrames.first(stack);
+        if (own < 0) {
+            return "now in " + ApplicationFrames.method(stack[0]) + " with no application code on its stack";
         }
-        return "now in " + method(stack[0]) + " with no application code on its stack";
-    }
-
-    private static String method(StackTraceElement frame) {
-        return frame.getClassName() + "." + frame.getMethodName();
+        String inside = own == 0 ? "" : ", in " + ApplicationFrames.method(stack[own - 1]);
+        return "now at " + ApplicationFrames.place(stack[own]) + inside;
     }
 }

@@ -41,6 +41,9 @@ public final class Slot<T> extends SlotState {
 
     private long lastReturnerId;
 
+    /** See {@link #keepHints}. Each sweep clears it. */
+    boolean keepsHints;
+
     /** The stamp of the last loan reported as held too long. */
     volatile long reportedStamp;
 
@@ -78,6 +81,16 @@ public final class Slot<T> extends SlotState {
     /** A number for messages, unique in the pool. */
     public long id() {
         return id;
+    }
+
+    /** The key that it was opened for, null being the default one. */
+    public @Nullable Object key() {
+        return group.key;
+    }
+
+    /** Has the threads that used this slot last try it first again, even after the next sweep. */
+    public void keepHints() {
+        keepsHints = true;
     }
 
     /** Why the slot is doomed or retired. */

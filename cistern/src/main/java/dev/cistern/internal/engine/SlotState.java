@@ -71,6 +71,19 @@ public abstract class SlotState extends SlotPadding {
     @Nullable
     Object token;
 
+    /**
+     * An {@link Error} has passed through the resource, or has cost a new borrower its hold on it. The slot is never lent
+     * again, and the keeper takes it from whoever has it. It is a field because a thread whose stack has overflowed can
+     * still store a value, but may be unable to call a method.
+     */
+    public boolean hitByError;
+
+    /**
+     * The stamp of a loan whose return an {@link Error} cut short. If that loan still has the slot, the keeper takes it
+     * back. A field for the same reason as {@link #hitByError}.
+     */
+    public long unfinishedReturn;
+
     SlotState() {}
 
     /** The stamp of the loan that the caller was just given. */

@@ -40,6 +40,16 @@ public interface Source<T> {
         return false;
     }
 
+    /** Whether the thread that holds the resource has certainly set it aside to borrow another, and so cannot return it. */
+    default boolean isSuspendedBy(T item, Thread holder) {
+        return false;
+    }
+
+    /** Called at each sweep, on the keeper and under the lock, so it must not block. True asks for the next one soon. */
+    default boolean sweep() {
+        return false;
+    }
+
     /** Whether the borrower has begun work on the resource and not finished it. */
     default boolean inTransaction(T item) {
         return false;

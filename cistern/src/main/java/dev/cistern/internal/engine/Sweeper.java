@@ -17,7 +17,7 @@ final class Sweeper<T> {
     /** Says when to sweep next. */
     long sweep(long now) {
         Limits limits = engine.limits;
-        workLeft = false;
+        workLeft = engine.source.sweep();
         List<Slot<T>> slots = inventory.slots();
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);

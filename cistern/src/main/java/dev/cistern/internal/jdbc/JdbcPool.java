@@ -44,6 +44,8 @@ public final class JdbcPool implements Lender, RunningPool {
 
     final Engine<Session> engine;
     final FailoverWatch failover;
+    final Routines routines;
+    final KeptSessions kept = new KeptSessions();
     final SessionReset sessionReset;
     final @Nullable ConnectionHook hook;
     final @Nullable ErrorClassifier classifier;
@@ -104,6 +106,7 @@ public final class JdbcPool implements Lender, RunningPool {
                 ? new Leases(this, coordinator, givesBack, settings.getOr(JdbcSettings.READ_ONLY, false))
                 : null;
         this.lendsPlainly = hook == null && leases == null;
+        this.routines = new Routines(this, () -> {});
         this.sqlStatistics = new SqlStatistics(engine.time());
         refresh();
     }

@@ -89,10 +89,8 @@ final class SessionCleaner {
     }
 
     private static void endRequest(Session session) throws SQLException {
-        if (session.dialect.endRequestRestoresSettings()) {
-            // Every request then begins at the baseline, so that is what the driver goes back to.
-            session.state.changeTo(SessionSettings.baseline(true));
-        }
+        // Drivers put settings back in endRequest, so they must not differ from the baseline then.
+        session.state.changeTo(SessionSettings.baseline(true));
         session.raw.endRequest();
     }
 }

@@ -76,8 +76,7 @@ final class SessionOpener {
         Dialect.Storage storage = url == null ? Dialect.Storage.DURABLE : dialect.storage(url);
         Session session = new Session(pool, link, dialect, state, autoCommit, credentials, storage);
         session.rollsBackForFree = dialect.rollsBackForFree(raw);
-        Boolean boundaries = settings.get(JdbcSettings.REQUEST_BOUNDARIES);
-        session.requestBoundaries = boundaries != null ? boundaries : dialect.usesRequestBoundaries(raw);
+        session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
         session.cleansEveryLoan =
                 session.requestBoundaries || pool.hook != null || pool.sessionReset == SessionReset.ALWAYS;
         if (pool.sessionReset != SessionReset.NEVER) {

@@ -54,6 +54,7 @@ final class SessionSource implements Source<Session> {
                 throw new SQLException("A new connection failed its check", "08004");
             }
             pool.checkStorage(session.storage);
+            pool.routines.onOpen(session);
             memory.opened(session, key);
         } catch (SQLException | RuntimeException | Error e) {
             session.link.discard(session::rollBack);
@@ -66,7 +67,13 @@ final class SessionSource implements Source<Session> {
     public boolean check(Session session, CheckOccasion occasion) throws SQLException {
         return scrubbing(
                 session,
-                () -> session.bounded(() -> validate(session, occasion) && pool.failover.isStillWritable(session)));
+                () -> session.bounded(() -> {
+                    boolean sound = validate(session, occasion) && pool.failover.isStillWritable(session);
+                    if (sound) {
+                        pool.routines.onCheck(session);
+                    }
+                    return sound;
+                }));
     }
 
     @Override
@@ -130,6 +137,17 @@ final class SessionSource implements Source<Session> {
     @Override
     public boolean inTransaction(Session session) {
         return session.working;
+    }
+
+    @Override
+    public boolean isSuspendedBy(Session session, Thread holder) {
+        return Nesting.isCertain(session, holder);
+    }
+
+    @Override
+    public boolean sweep() {
+        pool.routines.onSweep();
+        return pool.kept.sweep();
     }
 
     void forgetCredentials() {
