@@ -12,6 +12,15 @@ public interface Reset {
         return run();
     }
 
+    /**
+     * A loan is about to execute this session-changing text. Called on the borrower's thread, perhaps inside its
+     * transaction, which must not be disturbed.
+     */
+    default void beforeSessionSql(String sql) throws SQLException {}
+
+    /** The loan may have changed the session in ways that the pool did not see. Called before {@link #run}. */
+    default void unknownChange() {}
+
     /** Whether it discards an open transaction by itself. Otherwise it must run under auto-commit, with nothing open. */
     default boolean rollsBack() {
         return false;
