@@ -21,6 +21,9 @@ final class Closer<T> {
 
     private static final long ABORT_PATIENCE = SECOND;
 
+    /** A call that an {@link Error} ended may never have been counted out, so it is not waited for longer than this. */
+    private static final long LOST_CALL_PATIENCE = SECOND / 4;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
@@ -50,7 +53,7 @@ final class Closer<T> {
 
     /** Takes a slot from its borrower, if that loan is still on. */
     boolean revoke(Slot<T> slot, long stamp, CloseCause cause, long now) {
-        if (!slot.tryRevoke(stamp)) {
+        if (!(cause == CloseCause.ERROR ? slot.tryRevokeAnyhow(stamp) : slot.tryRevoke(stamp))) {
             return false;
         }
         Disposal disposal = remove(slot, cause);
@@ -146,7 +149,12 @@ final class Closer<T> {
         }
 
         private void close(long now) {
-            run(now + engine.limits.validationTimeout(), this::closeOrAbort);
+            if (cause == CloseCause.ERROR || slot.hitByError) {
+                // Even a rollback could read the answer to a request that the Error left half done.
+                abort(now);
+            } else {
+                run(now + engine.limits.validationTimeout(), this::closeOrAbort);
+            }
         }
 
         /** For a resource that another thread may be inside. */
@@ -170,7 +178,12 @@ final class Closer<T> {
 
         /** Work that lands after the close's rollback might be committed. Polled, so that ending a call stays cheap. */
         private void awaitLastCall() {
+            long start = System.nanoTime();
             for (long pause = PoolTime.MILLI; slot.isInCall(); pause = Math.min(2 * pause, SECOND / 4)) {
+                boolean mayBeLost = cause == CloseCause.ERROR || slot.isWrecked(slot.stamp());
+                if (mayBeLost && System.nanoTime() - start >= LOST_CALL_PATIENCE) {
+                    return;
+                }
                 Thread.interrupted();
                 LockSupport.parkNanos(pause);
             }

@@ -179,7 +179,7 @@ public final class Engine<T> {
     /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
     public void finishReturn(Slot<T> slot, boolean doubted) {
         watch.ended(slot, slot.stamp());
-        if (doubted || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
+        if (doubted || slot.hitByError || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
             placeReturned(slot, doubted);
         }
     }
@@ -205,7 +205,10 @@ public final class Engine<T> {
         }
     }
 
-    /** Ends a loan by closing its resource, or by aborting it if a call is running. */
+    /**
+     * Ends a loan by closing its resource, or by aborting it if a call is running. With {@link CloseCause#ERROR} it always
+     * aborts, and also ends a loan that has been fenced or is being returned.
+     */
     public void revoke(Slot<T> slot, long stamp, CloseCause cause) {
         long now = dispatcher.lock();
         try {
@@ -259,7 +262,9 @@ public final class Engine<T> {
                 return;
             }
             Limits current = limits;
-            if (slot.loans() >= current.maxUses()) {
+            if (slot.hitByError) {
+                dispatcher.doom(slot, CloseCause.ERROR, now);
+            } else if (slot.loans() >= current.maxUses()) {
                 dispatcher.doom(slot, CloseCause.LIFETIME, now);
             } else if (inventory.oldest == null && current.hasTooManyIdle(inventory)) {
                 dispatcher.doom(slot, CloseCause.IDLE, now);

@@ -43,6 +43,16 @@ final class Loans<T> {
         }
     }
 
+    /** Takes back the slots that an {@link Error} has passed through, or has left with a borrower who cannot return them. */
+    void reclaimWrecked(long now) {
+        for (Slot<T> slot : inventory.slots()) {
+            long stamp = slot.stamp();
+            if (slot.isWrecked(stamp) && !engine.closer.revoke(slot, stamp, CloseCause.ERROR, now) && slot.hitByError) {
+                engine.dispatcher.doom(slot, CloseCause.ERROR, now);
+            }
+        }
+    }
+
     void inspect(Slot<T> slot, long now) {
         Limits limits = engine.limits;
         // Read before the times, so that a later loan cannot be taken back for an earlier one's age.

@@ -289,6 +289,18 @@ public abstract class SlotState extends SlotPadding {
         return tryRetire(stamp - LENT + RETURNING, CALL);
     }
 
+    /** Takes the slot from this loan, whether that is fenced or not, and running or being cleaned up after. */
+    final boolean tryRevokeAnyhow(long stamp) {
+        long lent = (stamp & VERSIONS) | LENT;
+        // In the order in which a loan passes through them, so that it cannot slip by.
+        return tryRevoke(lent) || tryRevoke(lent | FENCED) || tryRevokeReturn(lent);
+    }
+
+    /** Whether an {@link Error} has made the loan with this stamp unfit to go on. */
+    final boolean isWrecked(long stamp) {
+        return hitByError || (unfinishedReturn != 0 && (unfinishedReturn & VERSIONS) == (stamp & VERSIONS));
+    }
+
     /** An ended thread may still refer to its task, and through that to a dropped handle or an old class loader. */
     final void forgetEndedThreads() {
         Thread first = home;

@@ -18,6 +18,7 @@ final class Sweeper<T> {
     long sweep(long now) {
         Limits limits = engine.limits;
         workLeft = engine.source.sweep();
+        engine.loans.reclaimWrecked(now);
         List<Slot<T>> slots = inventory.slots();
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);
