@@ -65,11 +65,13 @@ final class Body {
     }
 
     private boolean qualifiesAsTemporary() {
+        boolean inSchema = false;
         while (true) {
+            inSchema |= scanner.is(Keyword.GLOBAL) && syntax.keepsGlobalTemporaryTables();
             switch (scanner.keyword()) {
                 case OR, REPLACE, GLOBAL, LOCAL, PRIVATE, CACHED, MEMORY, SET, MULTISET -> scanner.next();
                 case TEMP, TEMPORARY, VOLATILE -> {
-                    return true;
+                    return !inSchema;
                 }
                 default -> {
                     return false;

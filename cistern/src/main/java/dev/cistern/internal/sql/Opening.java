@@ -5,9 +5,29 @@ import static dev.cistern.internal.sql.Effect.SESSION;
 import static dev.cistern.internal.sql.Effect.TRANSACTION;
 
 import dev.cistern.internal.sql.SqlScanner.Token;
+import java.util.Set;
 
 /** Judges the first words of a statement, and leaves the scanner at the first one that the {@link Body} must see. */
 final class Opening {
+    /** DuckDB's ways to begin a query, and Teradata's short SELECT. */
+    private static final Set<String> FOREIGN_QUERY_VERBS =
+            Set.of("from", "summarize", "pivot", "pivot_wider", "unpivot", "pivot_longer", "sel");
+
+    /** DuckDB's pragmas that only look, besides those that it shares with SQLite. */
+    private static final Set<String> FOREIGN_LOOKING_PRAGMAS = Set.of(
+            "collations",
+            "database_size",
+            "functions",
+            "metadata_info",
+            "platform",
+            "show",
+            "show_databases",
+            "show_tables",
+            "show_tables_expanded",
+            "storage_info",
+            "user_agent",
+            "version");
+
     private Opening() {}
 
     static Effect read(SqlScanner scanner, Syntax syntax) {
@@ -34,10 +54,11 @@ final class Opening {
             case ALTER -> past(scanner).is(Keyword.SESSION) ? SESSION : ORDINARY;
             case START -> past(scanner).is(Keyword.TRANSACTION) ? TRANSACTION : SESSION;
             case PREPARE -> isTwoPhase(past(scanner)) ? TRANSACTION : SESSION;
-            case PRAGMA -> syntax == Syntax.SQLITE ? pragma(past(scanner)) : SESSION;
+            case PRAGMA ->
+                syntax == Syntax.SQLITE || syntax == Syntax.GENERIC ? pragma(past(scanner), syntax) : SESSION;
             case BEGIN -> begin(past(scanner));
             case SET -> set(past(scanner), syntax);
-            default -> SESSION;
+            default -> syntax == Syntax.GENERIC && FOREIGN_QUERY_VERBS.contains(scanner.name()) ? ORDINARY : SESSION;
         };
     }
 
@@ -50,11 +71,13 @@ final class Opening {
         return scanner.skip(Keyword.TRANSACTION) && (scanner.token() == Token.STRING || scanner.isSymbol('?'));
     }
 
-    private static Effect pragma(SqlScanner scanner) {
+    private static Effect pragma(SqlScanner scanner, Syntax syntax) {
         if (scanner.peekNext() == '.') {
             past(scanner).next();
         }
-        return Keyword.LOOKING_PRAGMAS.contains(scanner.keyword()) ? ORDINARY : SESSION;
+        boolean looks = Keyword.LOOKING_PRAGMAS.contains(scanner.keyword())
+                || (syntax == Syntax.GENERIC && FOREIGN_LOOKING_PRAGMAS.contains(scanner.name()));
+        return looks ? ORDINARY : SESSION;
     }
 
     private static Effect begin(SqlScanner scanner) {

@@ -1,5 +1,7 @@
 package dev.cistern.internal.sql;
 
+import java.util.Locale;
+
 /** Cuts SQL into tokens in one pass, skipping comments and allocating nothing. */
 final class SqlScanner {
     enum Token {
@@ -108,6 +110,12 @@ final class SqlScanner {
 
     boolean is(Keyword wanted) {
         return keyword == wanted;
+    }
+
+    /** The word or the quoted name in lower case, and nothing for any other token. Unlike the rest, it allocates. */
+    String name() {
+        boolean named = token == Token.WORD || token == Token.QUOTED_NAME;
+        return named ? sql.substring(start, end).toLowerCase(Locale.ROOT) : "";
     }
 
     boolean nameStartsWith(String prefix) {

@@ -42,6 +42,11 @@ public enum Syntax {
         return this == POSTGRESQL || this == GENERIC;
     }
 
+    /** Whether {@code CREATE GLOBAL TEMPORARY TABLE} adds to the schema, as the standard says, and not to the session. */
+    boolean keepsGlobalTemporaryTables() {
+        return this == H2 || this == ORACLE || this == GENERIC;
+    }
+
     /** Elsewhere {@code SET LOCAL} is another way to write {@code SET SESSION}. */
     boolean scopesSetLocal() {
         return this == POSTGRESQL || this == GENERIC;
