@@ -3,6 +3,7 @@ package dev.cistern;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.stub.Fault;
 import dev.cistern.testkit.stub.StubConnection;
 import java.lang.reflect.Method;
@@ -151,6 +152,27 @@ class EveryMethodTest extends PoolFixture {
                 assertThat(connection.isClosed()).as("%s", method).isTrue();
             }
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("interfaces")
+    void anErrorEndsTheLoanAndItsConnection(Class<?> type) throws Exception {
+        for (Method method : forwarded(type)) {
+            if (method.getExceptionTypes().length == 0) {
+                continue;
+            }
+            try (Connection connection = pool.getConnection()) {
+                StubConnection physical = db.behind(connection);
+                Object wrapper = make(type, connection, physical);
+                physical.fail(name(type, method), StackOverflowError::new).once();
+
+                Throwable thrown = catchThrowable(() -> method.invoke(wrapper, arguments(method)));
+
+                assertThat(thrown).as("%s", method).cause().isInstanceOf(StackOverflowError.class);
+                assertThat(connection.isClosed()).as("%s", method).isTrue();
+            }
+        }
+        assertThat(closedSoFar()).containsOnlyKeys(CloseCause.ERROR);
     }
 
     String wrapperPackage() {

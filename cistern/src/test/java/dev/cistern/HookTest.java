@@ -30,12 +30,17 @@ class HookTest extends PoolFixture {
         assertThat(physical.calls())
                 .filteredOn(call -> call.matches(".*(Request|execute|rollback)"))
                 .containsExactly(
-                        "Connection.beginRequest",
-                        "Statement.execute",
-                        "Connection.rollback",
-                        "Connection.endRequest",
-                        "Connection.beginRequest",
-                        "Connection.endRequest");
+                        "Connection.beginRequest", "Statement.execute", "Connection.rollback", "Connection.endRequest");
+    }
+
+    @Test
+    void aStallInBeginRequestDoesNotHoldUpTheBorrow() throws Exception {
+        pool.setRequestBoundaries(true);
+        var gate = startSingle().hang("Connection.beginRequest");
+
+        assertThat(inBackground(pool::getConnection).get().isClosed()).isFalse();
+
+        gate.remove();
     }
 
     @Test

@@ -91,12 +91,15 @@ class LeakTest extends PoolFixture {
     }
 
     @Test
-    void aDroppedHandleWhoseLobEscapedIsOnlyReported() throws Exception {
-        StubConnection physical = startSingle();
+    void aHandleIsNotTakenForDroppedWhileItsLobIsInUse() throws Exception {
+        startFull(2);
         Blob lob = pool.getConnection().createBlob();
+        Connection unused = pool.getConnection();
+        unused = null;
         collectUntil(() -> !leaks.isEmpty());
         assertThat(lob.length()).isZero();
-        assertThat(physical.isClosed()).isFalse();
+        assertThat(leaks).hasSize(1);
+        assertThat(pool.stats().inUse()).isOne();
     }
 
     @Test

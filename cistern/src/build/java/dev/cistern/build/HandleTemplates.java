@@ -49,10 +49,6 @@ final class HandleTemplates {
 
     private static final Set<String> CALLS_OF_RESULTS = words("insertRow updateRow deleteRow refreshRow");
 
-    /** Driver objects that may use the connection later, unseen. */
-    private static final Set<String> ESCAPING = words("java.sql.Blob java.sql.Clob java.sql.NClob java.sql.Array "
-            + "java.sql.SQLXML java.sql.Ref java.sql.Struct java.io.InputStream java.io.Reader");
-
     private static final Set<String> PLAIN_DESCRIPTIONS =
             words("getColumnCount getColumnLabel getColumnName getParameterCount");
 
@@ -91,8 +87,16 @@ final class HandleTemplates {
                 false,
                 Set.of(),
                 members,
-                method -> method.returning(
-                        (PLAIN_DESCRIPTIONS.contains(method.name()) ? "target." : "live().") + method.call()));
+                method -> PLAIN_DESCRIPTIONS.contains(method.name())
+                        ? method.returning("target." + method.call())
+                        : """
+                        var live = live();
+                        try {
+                            %s
+                        } catch (Error e) {
+                            loan.slot.hitByError = true;
+                            throw loan.failed(e);
+                        }""".formatted(method.returning("live." + method.call())));
     }
 
     private static String members(Wrapper wrapper) {
@@ -105,9 +109,9 @@ final class HandleTemplates {
 
                     abstract java.sql.Statement statement(java.sql.Statement raw);
 
-                    abstract java.sql.PreparedStatement prepared(java.sql.PreparedStatement raw);
+                    abstract java.sql.PreparedStatement prepared(java.sql.PreparedStatement raw, String sql);
 
-                    abstract java.sql.CallableStatement callable(java.sql.CallableStatement raw);
+                    abstract java.sql.CallableStatement callable(java.sql.CallableStatement raw, String sql);
                     """;
         }
         // Each level keeps the target under its own type, which spares every call a cast.
@@ -135,14 +139,15 @@ final class HandleTemplates {
 
                     abstract String beginExecution(String sql) throws SQLException;
 
-                    abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure);
+                    abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure, boolean sentAnything);
                     """;
         }
         return members;
     }
 
     private static String method(Wrapper wrapper, JdbcMethod method) {
-        String call = (wrapper.isConnection() ? "session.raw." : "target.") + method.call();
+        String call =
+                (wrapper.isConnection() ? "session.raw." : "target.") + GuardedTemplates.withDriverArguments(method);
         String loan = wrapper.isConnection() ? "this" : "loan";
         String result = result(method, call, loan);
         return method.mayThrow() ? body(wrapper, method, result, loan) : result;
@@ -150,17 +155,23 @@ final class HandleTemplates {
 
     private static String result(JdbcMethod method, String call, String loan) {
         String type = method.returnType();
+        String handle = loan.equals("this") ? "(ConnectionHandle) this" : loan;
         return switch (type) {
             case "void" -> call + ";";
             case "java.sql.Statement" ->
                 method.name().equals("createStatement") ? "return statement(" + call + ");" : "return " + call + ";";
-            case "java.sql.PreparedStatement" -> "return prepared(" + call + ");";
-            case "java.sql.CallableStatement" -> "return callable(" + call + ");";
+            case "java.sql.PreparedStatement" -> "return prepared(" + call + ", a0);";
+            case "java.sql.CallableStatement" -> "return callable(" + call + ", a0);";
             case "java.sql.ResultSet" -> "return results(" + call + ");";
             case "java.sql.ResultSetMetaData", "java.sql.ParameterMetaData" ->
                 "return %sHandle.of(%s, %s);".formatted(type.replace("java.sql.", ""), loan, call);
-            case "java.lang.Object", "T" -> "return value(" + call + ");";
-            default -> "return " + (ESCAPING.contains(type) ? loan + ".escape(" + call + ")" : call) + ";";
+            case "T" -> "return DriverValues.guardAs(%s, %s, a1);".formatted(handle, call);
+            default ->
+                GuardedTemplates.mayBeGuarded(type)
+                        ? "return (%s) DriverValues.guard(%s, %s);"
+                                .formatted(type, handle, call)
+                                .replace("(java.lang.Object) ", "")
+                        : "return " + call + ";";
         };
     }
 
@@ -173,8 +184,12 @@ final class HandleTemplates {
                 %s
                 try {
                     %s
-                } catch (SQLException e) {
-                    throw %s.failed(e);
+                } catch (SQLException | AbstractMethodError e) {
+                    %s.failed(e);
+                    throw e;
+                } catch (Error e) {
+                    %3$s.slot.hitByError = true;
+                    throw %3$s.failed(e);
                 } finally {
                     java.lang.ref.Reference.reachabilityFence(this);
                 }""";
@@ -187,7 +202,7 @@ final class HandleTemplates {
                     failure = e;
                     throw e;
                 } finally {
-                    %s(failure);
+                    %s;
                 }""";
         // JDBC gives no way to read a sharding key back, and a request boundary may change any setting.
         String untracked = name.startsWith("setShardingKey") || name.endsWith("Request") ? "\nloseTrack(true);" : "";
@@ -196,10 +211,24 @@ final class HandleTemplates {
                 local.formatted(
                         readsOutcome(wrapper, name) ? "requireOwnOutcome();" : loan + ".requireOn();", result, loan);
             case CREATE -> local.formatted(withFeatures(method, takesSql), result, loan);
-            case CALL -> bracketed.formatted(loan + ".enter();" + untracked, result, loan + ".exit");
-            case EXECUTE ->
+            case CALL ->
                 bracketed.formatted(
-                        takesSql ? "a0 = beginExecution(a0);" : "beginExecution(null);", result, "endExecution");
+                        name.equals("insertRow")
+                                ? "loan.session.sql.insertingRow(loan);\nloan.enter();"
+                                : loan + ".enter();" + untracked,
+                        result,
+                        loan + ".exit(failure)");
+            case EXECUTE ->
+                name.endsWith("Batch")
+                        // A driver sends nothing for an empty batch.
+                        ? bracketed.formatted(
+                                "beginExecution(null);\n" + method.returnType() + " counts = null;",
+                                result.replace("return", "return counts ="),
+                                "endExecution(failure, counts != null && counts.length > 0)")
+                        : bracketed.formatted(
+                                takesSql ? "a0 = beginExecution(a0);" : "beginExecution(null);",
+                                result,
+                                "endExecution(failure, true)");
         };
     }
 
@@ -221,7 +250,7 @@ final class HandleTemplates {
                         method.name(),
                         arguments,
                         options,
-                        takesSql ? "\nnote(a0);" : "");
+                        takesSql ? "\npreparing(a0);" : "");
     }
 
     /** A cached statement still holds the outcome of its last borrower's execution. */

@@ -11,7 +11,7 @@ record JdbcMethod(
         String name,
         List<String> parameterTypes,
         String returnType,
-        boolean isGeneric,
+        String typeParameter,
         boolean mayThrow,
         boolean isDeprecated) {
     static Set<String> words(String spaced) {
@@ -43,7 +43,7 @@ record JdbcMethod(
                 %s}
                 """.formatted(
                         isDeprecated ? "@Deprecated\n" : "",
-                        isGeneric ? "<T> " : "",
+                        typeParameter.isEmpty() ? "" : "<" + typeParameter + "> ",
                         returnType,
                         name,
                         each(i -> parameterTypes.get(i) + " a" + i),

@@ -144,8 +144,8 @@ final class VirtualTemplates {
     }
 
     private static String wrapperMethods(Function<JdbcMethod, String> body) {
-        JdbcMethod unwrap = new JdbcMethod("unwrap", List.of("Class<T>"), "T", true, true, false);
-        JdbcMethod isWrapperFor = new JdbcMethod("isWrapperFor", List.of("Class<?>"), "boolean", false, true, false);
+        JdbcMethod unwrap = new JdbcMethod("unwrap", List.of("Class<T>"), "T", "T", true, false);
+        JdbcMethod isWrapperFor = new JdbcMethod("isWrapperFor", List.of("Class<?>"), "boolean", "", true, false);
         return unwrap.implementation(body.apply(unwrap)) + isWrapperFor.implementation(body.apply(isWrapperFor));
     }
 

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.util.ElementFilter;
@@ -25,6 +26,7 @@ public final class WrapperGenerator {
         JavacTask javac = (JavacTask) ToolProvider.getSystemJavaCompiler()
                 .getTask(null, null, null, List.of("--release", "17", "-proc:none"), null, null);
         List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
+        classes.addAll(GuardedTemplates.classes());
         classes.addAll(VirtualTemplates.classes());
         classes.addAll(SharedTemplates.classes());
         List<Path> written = new ArrayList<>();
@@ -64,7 +66,10 @@ public final class WrapperGenerator {
                                 .map(parameter -> parameter.asType().toString())
                                 .toList(),
                         method.getReturnType().toString(),
-                        !method.getTypeParameters().isEmpty(),
+                        method.getTypeParameters().stream()
+                                .map(variable -> variable + " extends "
+                                        + variable.getBounds().get(0))
+                                .collect(Collectors.joining(", ")),
                         !method.getThrownTypes().isEmpty(),
                         elements.isDeprecated(method)))
                 .sorted(Comparator.comparing(JdbcMethod::signature))

@@ -28,7 +28,14 @@ final class AsyncBorrow implements AsyncBorrower<Session> {
 
     @Override
     public void lent(Slot<Session> slot) {
-        ConnectionHandle handle = ConnectionHandle.lend(slot);
+        ConnectionHandle handle;
+        try {
+            handle = ConnectionHandle.lend(slot);
+        } catch (Error e) {
+            slot.hitByError = true;
+            future.completeExceptionally(e);
+            return;
+        }
         try {
             if (pool.hook != null && !future.isDone() && !handle.passes(pool.hook)) {
                 queue(tries.timeLeftAfterRefusal());

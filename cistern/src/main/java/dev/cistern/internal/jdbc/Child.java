@@ -1,17 +1,8 @@
 package dev.cistern.internal.jdbc;
 
-import java.io.InputStream;
-import java.io.Reader;
-import java.sql.Array;
-import java.sql.Blob;
-import java.sql.Clob;
-import java.sql.Ref;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLXML;
-import java.sql.Struct;
 import java.sql.Wrapper;
-import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
 /** Something made from a connection handle. It dies with that handle, and keeps it reachable. */
@@ -65,29 +56,10 @@ public abstract class Child implements Wrapper {
             closeTarget();
         } catch (SQLException e) {
             throw loan.failed(e);
+        } catch (Error e) {
+            loan.slot.hitByError = true;
+            throw loan.failed(e);
         }
         closed = true;
-    }
-
-    /** Passes on a column's or a parameter's value of any type. */
-    final <T> @Nullable T value(@Nullable T value) {
-        // Checks against interfaces are slow when they fail, so the common kinds leave first.
-        if (value == null || value.getClass().getClassLoader() == null || value instanceof Date) {
-            return value instanceof InputStream || value instanceof Reader ? loan.escape(value) : value;
-        }
-        if (value instanceof ResultSet cursor) {
-            @SuppressWarnings("unchecked") // Callers ask for Object or ResultSet.
-            T wrapped = (T) ResultSetHandle.ownedByConnection(loan, cursor);
-            return wrapped;
-        }
-        boolean live = value instanceof Blob
-                || value instanceof Clob
-                || value instanceof Array
-                || value instanceof SQLXML
-                || value instanceof Ref
-                || value instanceof Struct
-                || value instanceof InputStream
-                || value instanceof Reader;
-        return live ? loan.escape(value) : value;
     }
 }

@@ -41,6 +41,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         super(session, slot, stamp, wanted, token);
     }
 
+    /** A caller whose stack may overflow on the way in must mark the slot, or nobody would ever return it. */
     static ConnectionHandle lend(Slot<Session> slot) {
         Session session = slot.item();
         SessionSettings defaults = session.defaults;
@@ -48,7 +49,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         Object token = slot.takeToken();
         ConnectionHandle handle = new ConnectionHandle(session, slot, stamp, defaults, token);
         if (session.cleansEveryLoan) {
-            handle.beginRequest(session);
+            handle.returnsSlowly = true;
         }
         return handle;
     }
@@ -63,9 +64,18 @@ public final class ConnectionHandle extends ForwardingConnection {
         ConnectionHandle next = new ConnectionHandle(session, slot, newStamp, wanted, Objects.requireNonNull(token));
         token = null;
         next.used = used;
+        next.ranPlainSql = ranPlainSql;
         next.child = child;
         next.moreChildren = moreChildren;
         next.returnsSlowly = true;
+        return next;
+    }
+
+    /** The handle of the next borrow of a connection that was kept for its thread, once the slot has been lent anew. */
+    ConnectionHandle nextLoan() {
+        ConnectionHandle next = successor(slot.stamp());
+        next.wanted = session.defaults;
+        next.used = false;
         return next;
     }
 
@@ -73,6 +83,7 @@ public final class ConnectionHandle extends ForwardingConnection {
     boolean passes(ConnectionHook hook) throws SQLException {
         try {
             if (isOn() && hook.onBorrow(this) && isOn()) {
+                session.sql.borrowHookRan(this);
                 return true;
             }
             session.engine.revoke(slot, stamp, CloseCause.EVICTED);
@@ -92,10 +103,18 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (held == null) {
             return;
         }
-        if (!returnsSlowly && !hasOpenChildren() && session.engine.tryRelease(slot, stamp, held)) {
-            token = null;
-        } else {
-            SlowReturn.run(this, session.pool.hook);
+        try {
+            if (!returnsSlowly
+                    && !slot.hitByError
+                    && !hasOpenChildren()
+                    && session.engine.tryRelease(slot, stamp, held)) {
+                token = null;
+            } else {
+                SlowReturn.run(this, session.pool.hook);
+            }
+        } catch (Error e) {
+            slot.unfinishedReturn = stamp;
+            throw e;
         }
     }
 
@@ -109,12 +128,8 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (!isOn()) {
             return true;
         }
-        try {
-            if (session.raw.isClosed()) {
-                brokenOrClosedByBorrower();
-            }
-        } catch (SQLException e) {
-            throw failed(e);
+        if (uncounted(session.raw::isClosed)) {
+            brokenOrClosedByBorrower();
         }
         return !isOn();
     }
@@ -125,7 +140,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (seconds < 0) {
             throw new SQLException("The timeout cannot be negative: " + seconds, "22023");
         }
-        if (!slot.enter(stamp, false)) {
+        if (slot.hitByError || !slot.enter(stamp, false)) {
             return false;
         }
         Throwable failure = null;
@@ -169,27 +184,24 @@ public final class ConnectionHandle extends ForwardingConnection {
     @Override
     public @Nullable SQLWarning getWarnings() throws SQLException {
         requireOn();
-        try {
-            return used ? session.raw.getWarnings() : null;
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+        return used ? this.<@Nullable SQLWarning>uncounted(session.raw::getWarnings) : null;
     }
 
     @Override
     public void clearWarnings() throws SQLException {
         requireOn();
-        firstUse();
+        if (used) {
+            uncounted(() -> {
+                session.raw.clearWarnings();
+                return true;
+            });
+        }
     }
 
     @Override
     public DatabaseMetaData getMetaData() throws SQLException {
         requireOn();
-        try {
-            return new MetaDataHandle(this, session.raw.getMetaData());
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+        return new MetaDataHandle(this, uncounted(session.raw::getMetaData));
     }
 
     @Override
@@ -221,13 +233,17 @@ public final class ConnectionHandle extends ForwardingConnection {
     }
 
     @Override
-    PreparedStatement prepared(PreparedStatement raw) {
-        return track(new PreparedStatementHandle(this, raw));
+    PreparedStatement prepared(PreparedStatement raw, @Nullable String sql) {
+        PreparedStatementHandle statement = new PreparedStatementHandle(this, raw);
+        statement.preparedSql = sql;
+        return track(statement);
     }
 
     @Override
-    CallableStatement callable(CallableStatement raw) {
-        return track(new CallableStatementHandle(this, raw));
+    CallableStatement callable(CallableStatement raw, @Nullable String sql) {
+        CallableStatementHandle statement = new CallableStatementHandle(this, raw);
+        statement.preparedSql = sql;
+        return track(statement);
     }
 
     /** Has a child closed at the end of the loan, if the borrower does not close it. */
@@ -273,9 +289,10 @@ public final class ConnectionHandle extends ForwardingConnection {
         long startedAt = features == null ? 0 : features.startTiming(this);
         enterAsIs(false);
         Throwable failure = null;
-        // With nothing open, some drivers answer by themselves.
-        boolean proves = session.working;
+        boolean proves = false;
         try {
+            // With nothing open on the server, some drivers answer by themselves.
+            proves = session.working && session.dialect.isKnownInTransaction(session.raw);
             if (commit) {
                 session.raw.commit();
             } else {
@@ -299,18 +316,6 @@ public final class ConnectionHandle extends ForwardingConnection {
             session.engine.revoke(slot, stamp, CloseCause.BROKEN);
         } else {
             broken();
-        }
-    }
-
-    private void beginRequest(Session lent) {
-        returnsSlowly = true;
-        if (lent.requestBoundaries) {
-            try {
-                lent.raw.beginRequest();
-            } catch (SQLException | RuntimeException | Error e) {
-                // The borrower hears of a dead connection at its first call, with the driver's own error.
-                lent.doubted = true;
-            }
         }
     }
 

@@ -10,7 +10,7 @@ import java.sql.Wrapper;
 public abstract class Description<D extends Wrapper> implements Wrapper {
     final D target;
 
-    private final Loan loan;
+    final Loan loan;
 
     Description(Loan loan, D target) {
         this.loan = loan;
@@ -23,7 +23,8 @@ public abstract class Description<D extends Wrapper> implements Wrapper {
             return type.cast(this);
         }
         T raw = live().unwrap(type);
-        loan.escape(raw);
+        loan.ready();
+        loan.unwrapped();
         return raw;
     }
 

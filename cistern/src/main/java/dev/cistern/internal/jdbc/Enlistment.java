@@ -152,7 +152,7 @@ public final class Enlistment {
                 session.working = false;
                 session.inBranch = false;
             } finally {
-                handle.exit(null, true);
+                handle.exit(null);
             }
             if (!passOn()) {
                 handle.close();

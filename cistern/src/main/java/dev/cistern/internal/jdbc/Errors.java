@@ -49,6 +49,11 @@ public final class Errors {
         return gravest;
     }
 
+    /** Whether the driver has turned a stack overflow or a full heap into an exception. */
+    static boolean wrapsError(Throwable failure) {
+        return chain(failure).stream().anyMatch(VirtualMachineError.class::isInstance);
+    }
+
     static FailureReason judgeOpenFailure(Throwable error, Dialect dialect) {
         for (Throwable link : chain(error)) {
             FailureReason reason = link instanceof SQLException sql ? dialect.judgeOpenFailure(sql) : null;
@@ -82,6 +87,7 @@ public final class Errors {
                 : switch (revokedBecause) {
                     case BROKEN -> ": it failed earlier with a fatal error";
                     case ABORTED -> ": it was aborted";
+                    case ERROR -> ": an Error, such as a stack overflow, passed through it";
                     case ABANDONED -> ": the pool took it back after abandonTimeout, and rolled back its work";
                     case IDLE_IN_TRANSACTION ->
                         ": the pool took it back after idleInTransactionTimeout, and rolled back its work";

@@ -5,6 +5,7 @@ import dev.cistern.Credentials;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.LeaseMode;
 import dev.cistern.PinReason;
+import dev.cistern.ResetStats;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
@@ -32,6 +33,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +47,9 @@ public final class JdbcPool implements Lender, RunningPool {
     final Engine<Session> engine;
     final FailoverWatch failover;
     final Routines routines;
-    final KeptSessions kept = new KeptSessions();
+    final KeptSessions kept = new KeptSessions(this);
+    final ThreadKeys threadKeys = new ThreadKeys();
+    final ResetLog resets;
     final SessionReset sessionReset;
     final @Nullable ConnectionHook hook;
     final @Nullable ErrorClassifier classifier;
@@ -63,11 +67,16 @@ public final class JdbcPool implements Lender, RunningPool {
     private final SessionSource source;
     private final List<PoolListener> listeners;
     private final SqlStatistics sqlStatistics;
-    private final boolean lendsPlainly;
+    /**
+     * Whether a borrow needs nothing but a slot. A thread for which a connection is kept sees the change, because it made
+     * it or was told of it; the others may see it late.
+     */
+    private boolean lendsPlainly;
 
     /** Null while every handle is tied to one physical connection. */
     private final @Nullable Leases leases;
 
+    private final Map<Syntax, SqlImpacts> impacts = new ConcurrentHashMap<>();
     private final Map<Syntax, SqlTexts> texts = new EnumMap<>(Syntax.class);
     private volatile Credentials ownCredentials;
     private volatile boolean singleConnection;
@@ -106,7 +115,8 @@ public final class JdbcPool implements Lender, RunningPool {
                 ? new Leases(this, coordinator, givesBack, settings.getOr(JdbcSettings.READ_ONLY, false))
                 : null;
         this.lendsPlainly = hook == null && leases == null;
-        this.routines = new Routines(this, () -> {});
+        this.resets = new ResetLog(engine.events());
+        this.routines = new Routines(this, () -> impacts.values().forEach(SqlImpacts::forget));
         this.sqlStatistics = new SqlStatistics(engine.time());
         refresh();
     }
@@ -167,7 +177,15 @@ public final class JdbcPool implements Lender, RunningPool {
     @Override
     public Connection borrow(long timeout) throws SQLException {
         Slot<Session> slot = lendsPlainly ? engine.tryAcquire() : null;
-        return slot != null ? ConnectionHandle.lend(slot) : borrowAs(null, timeout);
+        if (slot == null) {
+            return borrowAs(null, timeout);
+        }
+        try {
+            return ConnectionHandle.lend(slot);
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
+        }
     }
 
     @Override
@@ -193,30 +211,48 @@ public final class JdbcPool implements Lender, RunningPool {
         if (leases != null) {
             return CompletableFuture.completedFuture(leases.openDetached(null, Engine.DEFAULT_TIMEOUT));
         }
-        if (hook != null) {
-            // Always on one of the pool's threads: it may block, and should not behave differently under load.
-            return AsyncBorrow.start(this);
+        // A hook always runs on one of the pool's threads: it may block, and should not behave differently under load.
+        // A connection that is kept for this thread can only be lent here, though.
+        ConnectionHandle handle = hook == null ? atHand(null) : kept.lend(null);
+        try {
+            boolean lent = handle != null && (hook == null || handle.passes(hook));
+            return lent ? CompletableFuture.completedFuture(handle) : AsyncBorrow.start(this);
+        } catch (Error e) {
+            if (handle != null) {
+                handle.slot.unfinishedReturn = handle.stamp;
+            }
+            throw e;
         }
-        Slot<Session> slot = engine.tryAcquire();
-        slot = slot != null ? slot : engine.acquireAtHand(null);
-        return slot != null ? CompletableFuture.completedFuture(ConnectionHandle.lend(slot)) : AsyncBorrow.start(this);
     }
 
     @Override
     public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
-        Slot<Session> slot = user == null && hook == null ? engine.tryAcquire() : null;
-        return new Physical(slot != null ? ConnectionHandle.lend(slot) : borrowSlowly(user, timeout, Engine.STAYS));
+        return lendWhile(user, timeout, Engine.STAYS);
     }
 
     /** Null if there would be any waiting, or a hook to pass. */
     public @Nullable Physical lendAtHand(@Nullable Credentials user) {
-        Slot<Session> slot = hook == null ? engine.acquireAtHand(user) : null;
-        return slot == null ? null : new Physical(ConnectionHandle.lend(slot));
+        ConnectionHandle handle = hook == null ? atHand(user) : null;
+        if (handle == null) {
+            return null;
+        }
+        try {
+            return new Physical(handle);
+        } catch (Error e) {
+            handle.slot.hitByError = true;
+            throw e;
+        }
     }
 
     /** Throws once {@code stays} is false, which is asked whenever the waiting thread is unparked. */
     public Physical lendWhile(@Nullable Credentials user, long timeout, BooleanSupplier stays) throws SQLException {
-        return new Physical(borrowSlowly(user, timeout, stays));
+        ConnectionHandle handle = borrowSlowly(user, timeout, stays);
+        try {
+            return new Physical(handle);
+        } catch (Error e) {
+            handle.slot.hitByError = true;
+            throw e;
+        }
     }
 
     @Override
@@ -299,6 +335,7 @@ public final class JdbcPool implements Lender, RunningPool {
     @Override
     public void close() {
         closed = true;
+        kept.close();
         engine.control().close();
         try {
             source.releaseMemory();
@@ -317,6 +354,22 @@ public final class JdbcPool implements Lender, RunningPool {
 
     synchronized SqlTexts texts(Syntax syntax) {
         return texts.computeIfAbsent(syntax, SqlTexts::of);
+    }
+
+    SqlImpacts impacts(Syntax syntax) {
+        return impacts.computeIfAbsent(syntax, unused -> new SqlImpacts());
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void keepsAny(boolean any) {
+        lendsPlainly = hook == null && leases == null && !any;
+    }
+
+    public ResetStats resetStats() {
+        return resets.snapshot();
     }
 
     void raiseAlarm() {
@@ -368,11 +421,41 @@ public final class JdbcPool implements Lender, RunningPool {
         return leases != null ? leases.open(user, timeout) : borrowSlowly(user, timeout, Engine.STAYS);
     }
 
-    private ConnectionHandle take(@Nullable Credentials key, long timeout, BooleanSupplier stays) throws SQLException {
+    /** The connection that is kept for this thread, or else one that needs no waiting. */
+    private @Nullable ConnectionHandle atHand(@Nullable Credentials key) {
+        ConnectionHandle own = kept.lend(key);
+        if (own != null) {
+            return own;
+        }
+        Slot<Session> slot = key == null ? engine.tryAcquire() : null;
+        slot = slot != null ? slot : engine.acquireAtHand(key);
+        if (slot == null) {
+            return null;
+        }
         try {
-            return ConnectionHandle.lend(engine.acquire(key, timeout, stays));
+            return ConnectionHandle.lend(slot);
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
+        }
+    }
+
+    private ConnectionHandle take(@Nullable Credentials key, long timeout, BooleanSupplier stays) throws SQLException {
+        ConnectionHandle handle = atHand(key);
+        if (handle != null) {
+            return handle;
+        }
+        Slot<Session> slot;
+        try {
+            slot = engine.acquire(key, timeout, stays);
         } catch (Refusal refusal) {
             throw Errors.borrowFailed(refusal);
+        }
+        try {
+            return ConnectionHandle.lend(slot);
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
         }
     }
 
@@ -383,9 +466,14 @@ public final class JdbcPool implements Lender, RunningPool {
         }
         HookTries tries = new HookTries(engine, timeout);
         ConnectionHandle handle = take(key, timeout, stays);
-        while (!handle.passes(hook)) {
-            handle = take(key, tries.timeLeftAfterRefusal(), stays);
+        try {
+            while (!handle.passes(hook)) {
+                handle = take(key, tries.timeLeftAfterRefusal(), stays);
+            }
+            return handle;
+        } catch (Error e) {
+            handle.slot.unfinishedReturn = handle.stamp;
+            throw e;
         }
-        return handle;
     }
 }

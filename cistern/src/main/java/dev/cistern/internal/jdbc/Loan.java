@@ -3,7 +3,6 @@ package dev.cistern.internal.jdbc;
 import dev.cistern.ErrorClassifier;
 import dev.cistern.ErrorVerdict;
 import dev.cistern.internal.engine.Slot;
-import dev.cistern.internal.sql.Effect;
 import dev.cistern.pool.CloseCause;
 import java.lang.ref.Reference;
 import java.sql.SQLException;
@@ -31,6 +30,9 @@ public abstract class Loan {
     /** Whether the driver has been reached in this loan. */
     boolean used;
 
+    /** Whether harmless SQL has run since {@link LoanSql} last heard of an execution. */
+    boolean ranPlainSql;
+
     /** Only stores: with nothing between them and the allocation, the compiler drops the collector's barriers. */
     Loan(Session session, Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
         this.token = token;
@@ -54,10 +56,10 @@ public abstract class Loan {
     /** For a call that makes something under the borrower's settings, such as a statement. */
     final void ready() throws SQLException {
         requireOn();
-        if (wanted != session.state.has) {
-            sendSettings();
-        } else if (!used) {
+        if (!used) {
             firstUse();
+        } else if (wanted != session.state.has) {
+            sendSettings();
         }
     }
 
@@ -77,7 +79,7 @@ public abstract class Loan {
 
     /** Starts a call that neither depends on the settings nor begins a transaction. */
     final void enterAsIs(boolean soils) throws SQLException {
-        if (!slot.enter(stamp, soils)) {
+        if (slot.hitByError || !slot.enter(stamp, soils)) {
             throw ended();
         }
     }
@@ -86,10 +88,16 @@ public abstract class Loan {
         exit(failure, false);
     }
 
-    /** @param proves whether success means that the server answered */
+    /**
+     * Ends a call. If the stack has no room even for this, the call stays counted, and that alone keeps the connection
+     * from being lent again.
+     *
+     * @param proves whether success means that the server answered
+     */
     final void exit(@Nullable Throwable failure, boolean proves) {
-        long now = session.time.now();
+        long now = 0;
         try {
+            now = session.time.now();
             if (failure != null) {
                 failed(failure);
             } else if (proves) {
@@ -98,6 +106,9 @@ public abstract class Loan {
             if (session.direct && isOn()) {
                 followTransaction();
             }
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
         } finally {
             slot.exit(now);
             // Until here the collector must not take the handle for dropped.
@@ -111,6 +122,9 @@ public abstract class Loan {
             if (failure != null) {
                 failed(failure);
             }
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
         } finally {
             slot.exit(session.time.now());
             Reference.reachabilityFence(this);
@@ -119,8 +133,18 @@ public abstract class Loan {
 
     /** Acts on what a driver's error means for the connection, and gives the error back untouched. */
     final <E extends Throwable> E failed(E failure) {
+        // An AbstractMethodError only says that an old driver lacks the method, and frameworks probe for that.
+        if (failure instanceof Error && !(failure instanceof AbstractMethodError)) {
+            // The driver may have stopped between a request and its answer, which the next query would then read.
+            slot.hitByError = true;
+            session.engine.revoke(slot, stamp, CloseCause.ERROR);
+        }
         if (!isOn()) {
             return failure;
+        }
+        if (Errors.wrapsError(failure)) {
+            // The driver has caught it, and may have recovered. That is good enough for this borrower only.
+            session.engine.doom(slot, CloseCause.ERROR);
         }
         ErrorVerdict verdict = failure instanceof SQLException error ? judge(error) : ErrorVerdict.DOUBTFUL;
         if (verdict == ErrorVerdict.FATAL) {
@@ -135,6 +159,19 @@ public abstract class Loan {
         return failure;
     }
 
+    /** Makes a call that the driver usually answers by itself, and so is not counted. */
+    final <R extends @Nullable Object> R uncounted(SqlCall<R> call) throws SQLException {
+        try {
+            return call.run();
+        } catch (SQLException | AbstractMethodError e) {
+            failed(e);
+            throw e;
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw failed(e);
+        }
+    }
+
     /** Ends the loan now, since code that finds a connection closed often does not close it. */
     final void broken() {
         // An interrupt closes a virtual thread's socket, which says nothing about the server.
@@ -145,28 +182,10 @@ public abstract class Loan {
         session.engine.revoke(slot, stamp, CloseCause.BROKEN);
     }
 
-    /** Notes what a text may do, before it can run. */
-    final void note(@Nullable String sql) {
-        if (sql != null && !session.effects.isKnownUsual(sql)) {
-            noteUnfamiliar(sql);
-        }
-    }
-
-    private void noteUnfamiliar(String sql) {
-        Effect effect = session.effects.of(sql);
-        if (effect != Effect.ORDINARY) {
-            noteUnusual(sql, effect);
-        }
-    }
-
-    private void noteUnusual(String sql, Effect effect) {
-        if (effect.evadesDriver()) {
-            loseTrack(effect == Effect.SESSION);
-        }
-        if (session.dialect.mayRedirectNames(sql) && slot.soil(stamp)) {
-            // Earlier borrowers' plans must not serve this one, nor its plans the next.
-            session.redirected = true;
-            session.dialect.forgetPlans(session.raw);
+    /** For a text that is being prepared. SQLite carries out some pragmas at that point. */
+    final void preparing(@Nullable String sql) {
+        if (session.actsOnPrepare && sql != null) {
+            session.sql.note(this, sql);
         }
     }
 
@@ -178,12 +197,11 @@ public abstract class Loan {
         }
     }
 
-    /** Passes on a driver's object that can use the connection unseen. */
-    final <T> @Nullable T escape(@Nullable T value) {
-        if (value != null && !session.escaped && slot.soil(stamp)) {
+    /** Notes that the borrower has a LOB, an array or a stream, whose use may be work in the transaction. */
+    final void escaped() {
+        if (!session.escaped && slot.soil(stamp)) {
             session.escaped = true;
         }
-        return value;
     }
 
     /** Gives out what a wrapper stands for, or what that in turn unwraps to. */
@@ -193,38 +211,63 @@ public abstract class Loan {
             return type.cast(wrapper);
         }
         ready();
-        try {
-            T raw = type.isInstance(target) ? type.cast(target) : target.unwrap(type);
-            loseTrack(false);
-            session.unwrapped = true;
-            return raw;
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+        T raw = uncounted(() -> type.isInstance(target) ? type.cast(target) : target.unwrap(type));
+        unwrapped();
+        return raw;
+    }
+
+    /** Notes that the borrower has an object of the driver's, with which it can do anything unseen. */
+    final void unwrapped() {
+        loseTrack(false);
+        session.unwrapped = true;
     }
 
     final boolean isWrapperFor(Wrapper wrapper, Wrapper target, Class<?> type) throws SQLException {
         requireOn();
-        try {
-            return type.isInstance(wrapper) || type.isInstance(target) || target.isWrapperFor(type);
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+        return type.isInstance(wrapper) || type.isInstance(target) || uncounted(() -> target.isWrapperFor(type));
     }
 
     final SQLException ended() {
+        if (slot.hitByError) {
+            // The thread that met the Error may have had no stack left to do this.
+            session.engine.revoke(slot, stamp, CloseCause.ERROR);
+        }
         return stamp == NO_LOAN
                 ? new SQLException("The statement is closed", "55000")
                 : Errors.closed(slot.revokedBecause(stamp));
     }
 
-    /** The last borrower's warnings are not this one's. */
-    final void firstUse() throws SQLException {
+    /** Clears the warnings last, since neither the last borrower's nor those of the pool's own calls are this one's. */
+    private void firstUse() throws SQLException {
+        if (session.requestBoundaries) {
+            beginRequest();
+        }
         used = true;
+        if (wanted != session.state.has) {
+            sendSettings();
+        }
         try {
             session.raw.clearWarnings();
         } catch (SQLException e) {
             throw failed(e);
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw failed(e);
+        }
+    }
+
+    /** At the first use and not at the borrow, because a driver may stall in it and a borrow has a deadline. */
+    private void beginRequest() throws SQLException {
+        enterAsIs(true);
+        Throwable failure = null;
+        try {
+            session.raw.beginRequest();
+            session.state.has = session.state.has.withAutoCommit(session.raw.getAutoCommit());
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            exit(failure);
         }
     }
 
@@ -239,9 +282,6 @@ public abstract class Loan {
             throw e;
         } finally {
             exit(failure);
-        }
-        if (!used) {
-            firstUse();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.cistern.internal.jdbc;
 
 import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.engine.Slot;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
 import java.sql.Connection;
@@ -9,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One loan of a physical connection, as seen by a handle that may go through several. */
 public final class Physical {
+    /** With {@link #stamp}, for a caller that has to mark the loan as lost and has no stack left for a call. */
+    public final Slot<?> slot;
+
+    public final long stamp;
+
     final ConnectionHandle handle;
 
     @Nullable
@@ -16,6 +22,8 @@ public final class Physical {
 
     Physical(ConnectionHandle handle) {
         this.handle = handle;
+        this.slot = handle.slot;
+        this.stamp = handle.stamp;
     }
 
     /** The ordinary handle of the loan. Closing it returns the connection. */
@@ -52,6 +60,11 @@ public final class Physical {
 
     public boolean isUnwrapped() {
         return handle.session.unwrapped;
+    }
+
+    /** Whether a routine, a trigger or a view may have left something in the session for the borrower's later SQL. */
+    public boolean routineChangedSession() {
+        return handle.session.sql.routineChangedSession();
     }
 
     public boolean hasEscaped() {

@@ -6,7 +6,7 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A result of a borrower's. */
-public final class ResultSetHandle extends ForwardingResultSet {
+public class ResultSetHandle extends ForwardingResultSet {
     private @Nullable StatementHandle statement;
 
     ResultSetHandle(ConnectionHandle loan, @Nullable StatementHandle statement, ResultSet target) {

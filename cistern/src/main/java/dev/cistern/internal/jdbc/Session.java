@@ -6,9 +6,8 @@ import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Reset;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
-import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.SqlTexts;
-import dev.cistern.internal.sql.TextCache;
+import dev.cistern.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -25,7 +24,13 @@ final class Session {
     final Link link;
     final Connection raw;
     final Dialect dialect;
-    final TextCache<Effect> effects;
+    final SqlImpacts impacts;
+    final LoanSql sql;
+    final ValueResidence residence;
+
+    /** Whether preparing a statement may already change the session. */
+    final boolean actsOnPrepare;
+
     final SqlTexts texts;
     final @Nullable StatementCache statements;
     final SessionState state;
@@ -99,7 +104,10 @@ final class Session {
         this.raw = link.connection();
         this.dialect = dialect;
         this.texts = pool.texts(dialect.syntax());
-        this.effects = texts.effects();
+        this.impacts = pool.impacts(dialect.syntax());
+        this.sql = new LoanSql(this);
+        this.residence = new ValueResidence(raw, dialect.syntax());
+        this.actsOnPrepare = dialect.syntax() == Syntax.SQLITE;
         int cacheSize = pool.settings.require(JdbcSettings.STATEMENT_CACHE_SIZE);
         this.statements = cacheSize == 0 ? null : new StatementCache(cacheSize);
         this.state = state;

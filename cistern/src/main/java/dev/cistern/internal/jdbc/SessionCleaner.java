@@ -2,6 +2,7 @@ package dev.cistern.internal.jdbc;
 
 import dev.cistern.SessionReset;
 import dev.cistern.internal.dialect.Reset;
+import dev.cistern.internal.sql.Syntax;
 import java.sql.SQLException;
 
 /** Makes a returned connection fit for its next borrower. JDBC settings are left for that borrower's first call. */
@@ -23,8 +24,12 @@ final class SessionCleaner {
         if ((session.redirected || session.unwrapped) && !session.dialect.forgetPlans(session.raw)) {
             return false;
         }
-        if (session.mayHaveWork()) {
-            if (!session.bounded(() -> undo(session, mustReset))) {
+        if (mustReset || (session.unwrapped && session.reset != null)) {
+            if (!resetAndCount(session, mustReset)) {
+                return false;
+            }
+        } else if (session.mayHaveWork()) {
+            if (!session.bounded(() -> undo(session, false))) {
                 return false;
             }
         } else {
@@ -34,11 +39,23 @@ final class SessionCleaner {
             // Or a check while it is idle would take the snapshot that the next borrower reads from.
             session.state.changeAutoCommit(true);
         }
-        if (session.requestBoundaries) {
-            endRequest(session);
+        if (session.requestBoundaries && used && !session.bounded(() -> endRequest(session))) {
+            return false;
+        }
+        if (session.sql.metProvisionalVerdict()) {
+            session.doubted |= session.pool.routines.onReturn(session);
         }
         forgetLoan(session);
         return session.state.canRestore();
+    }
+
+    /** Ends the work of a loan whose connection may be kept for its thread, and says whether a lock remains. */
+    static boolean endWorkAndFindLocks(Session session) throws SQLException {
+        return session.bounded(() -> {
+            session.rollBack();
+            session.state.changeAutoCommit(true);
+            return session.sql.locks.anyRemain();
+        });
     }
 
     static void forgetLoan(Session session) {
@@ -48,6 +65,24 @@ final class SessionCleaner {
         session.redirected = false;
         session.unwrapped = false;
         session.escaped = false;
+        session.sql.forgetLoan();
+    }
+
+    private static boolean resetAndCount(Session session, boolean mustReset) throws SQLException {
+        String sql = session.sql.resetCause();
+        if (session.reset != null
+                && (sql == null || session.unwrapped || session.pool.sessionReset == SessionReset.ALWAYS)) {
+            session.reset.unknownChange();
+        }
+        boolean kept = false;
+        try {
+            kept = session.bounded(() -> undo(session, mustReset));
+            return kept;
+        } finally {
+            String reason =
+                    session.unwrapped ? "(unwrap)" : session.changed ? "(a JDBC call)" : "(sessionReset=always)";
+            session.pool.resets.count(sql != null ? session.texts.masks().of(sql) : reason, !kept);
+        }
     }
 
     private static boolean undo(Session session, boolean mustReset) throws SQLException {
@@ -84,13 +119,32 @@ final class SessionCleaner {
             return false;
         }
         session.state.has = session.state.has.withAutoCommit(true);
+        session.sql.sessionWasReset();
         SessionOpener.runOpenHook(session.pool.hook, session.raw);
         return true;
     }
 
-    private static void endRequest(Session session) throws SQLException {
-        // Drivers put settings back in endRequest, so they must not differ from the baseline then.
+    /** A driver may close statements, put settings back or retire the connection in this call. False if it has closed it. */
+    private static boolean endRequest(Session session) throws SQLException {
+        if (session.statements != null) {
+            session.statements.clear();
+        }
+        // A driver that goes back to the settings of beginRequest then goes back to the baseline.
         session.state.changeTo(SessionSettings.baseline(true));
         session.raw.endRequest();
+        if (session.raw.isClosed()) {
+            return false;
+        }
+        if (session.dialect.syntax() == Syntax.GENERIC) {
+            // HSQLDB goes back to the settings of its login instead, and an unknown driver may do anything.
+            session.state.has = session.state.has.withAutoCommit(session.raw.getAutoCommit());
+            session.state.changeAutoCommit(true);
+            for (SessionProperty property : SessionProperty.ALL) {
+                if (property != SessionProperty.NETWORK_TIMEOUT) {
+                    session.state.verify(property);
+                }
+            }
+        }
+        return true;
     }
 }

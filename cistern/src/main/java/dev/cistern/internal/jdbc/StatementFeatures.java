@@ -59,7 +59,7 @@ final class StatementFeatures {
             ConnectionHandle loan, Class<S> kind, @Nullable String given, Maker maker, Object... options)
             throws SQLException {
         String sql = intercept(given);
-        loan.note(sql);
+        loan.preparing(sql);
         StatementHandle handle;
         try {
             StatementCache.Entry cached = sql == null ? null : fromCache(loan, kind, sql, maker, options);
@@ -67,12 +67,15 @@ final class StatementFeatures {
             Statement raw = cached != null ? cached.raw : maker.make(sql);
             handle = (StatementHandle)
                     (kind == CallableStatement.class
-                            ? loan.callable((CallableStatement) raw)
+                            ? loan.callable((CallableStatement) raw, sql)
                             : kind == PreparedStatement.class
-                                    ? loan.prepared((PreparedStatement) raw)
+                                    ? loan.prepared((PreparedStatement) raw, sql)
                                     : loan.statement(raw));
             handle.watch = new StatementWatch(this, sql, cached);
         } catch (SQLException e) {
+            throw loan.failed(e);
+        } catch (Error e) {
+            loan.slot.hitByError = true;
             throw loan.failed(e);
         }
         try {

@@ -12,7 +12,14 @@ public class StatementHandle extends ForwardingStatement {
     @Nullable
     StatementWatch watch;
 
+    /** Null for a plain statement. */
+    @Nullable
+    String preparedSql;
+
     private boolean closesOnCompletion;
+
+    /** Whether the latest execution was of a text that {@link LoanSql} follows. */
+    private boolean ranNotableSql;
 
     StatementHandle(ConnectionHandle loan, Statement target) {
         super(loan, target);
@@ -70,7 +77,11 @@ public class StatementHandle extends ForwardingStatement {
     public final void addBatch(String given) throws SQLException {
         loan.requireOn();
         String sql = watch == null ? given : watch.batched(given);
-        loan.note(sql);
+        if (sql != null) {
+            // The pool does not keep a batch's texts, so each is taken as run when it is added.
+            announce(loan, sql);
+            announceOutcome(true);
+        }
         super.addBatch(sql);
     }
 
@@ -116,19 +127,37 @@ public class StatementHandle extends ForwardingStatement {
         Session session = handle.session;
         Statement raw = target();
         String sql = watch == null ? given : watch.beforeExecution(handle, given);
+        String text = sql != null ? sql : preparedSql;
+        ranNotableSql = false;
+        if (text != null) {
+            announce(handle, text);
+        }
         // No setting is pending: they were sent when the statement was made, and are sent at once while it is open.
         handle.enterReady();
-        handle.note(sql);
         session.running = raw;
         return sql;
     }
 
     @Override
-    final void endExecution(@Nullable Throwable failure) {
+    final void endExecution(@Nullable Throwable failure, boolean sentAnything) {
         loan.session.running = null;
-        loan.exit(failure, true);
+        loan.exit(failure, sentAnything);
+        announceOutcome(failure == null);
         if (watch != null) {
             watch.afterExecution(loan, failure);
+        }
+    }
+
+    private void announce(ConnectionHandle handle, String sql) throws SQLException {
+        ranNotableSql = !handle.session.impacts.isKnownPlain(sql) && handle.session.sql.beforeExecution(handle, sql);
+        if (!ranNotableSql) {
+            handle.ranPlainSql = true;
+        }
+    }
+
+    private void announceOutcome(boolean succeeded) {
+        if (ranNotableSql && loan.isOn()) {
+            loan.session.sql.afterExecution(loan, succeeded);
         }
     }
 
@@ -142,7 +171,9 @@ public class StatementHandle extends ForwardingStatement {
         if (raw == null) {
             return null;
         }
-        ResultSetHandle result = new ResultSetHandle(loan, this, raw);
+        ResultSetHandle result = ranNotableSql && loan.session.sql.locks.awaitsAnswer()
+                ? new LockAnswer(loan, this, raw)
+                : new ResultSetHandle(loan, this, raw);
         if (watch != null) {
             watch.gave(result);
         }
@@ -177,6 +208,9 @@ public class StatementHandle extends ForwardingStatement {
             }
         } catch (SQLException | RuntimeException e) {
             failure = e;
+        } catch (Error e) {
+            failure = e;
+            throw e;
         } finally {
             handle.exit(failure);
         }

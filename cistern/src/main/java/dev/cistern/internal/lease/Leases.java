@@ -50,8 +50,7 @@ public final class Leases {
     public Connection open(@Nullable Credentials user, long timeout) throws SQLException {
         VirtualConnection handle = openDetached(user, timeout);
         if (!handle.tenancy.isInGlobalTransaction() && !givesBack) {
-            handle.tenancy.beginLocally();
-            handle.tenancy.end();
+            handle.tenancy.attachForGood();
         }
         return handle;
     }

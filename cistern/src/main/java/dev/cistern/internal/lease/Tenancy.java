@@ -131,6 +131,20 @@ public final class Tenancy {
         return begin(false);
     }
 
+    /** Takes a connection before the borrower has the handle, which it never gets if this fails. */
+    void attachForGood() throws SQLException {
+        try {
+            beginLocally();
+            end();
+        } catch (Error e) {
+            Physical physical = own;
+            if (physical != null) {
+                physical.slot.unfinishedReturn = physical.stamp;
+            }
+            throw e;
+        }
+    }
+
     /** Starts a call that takes no connection. It must be ended with {@link #end}. */
     void beginAsIs() {
         if ((int) CALLS.getAndAdd(this, 1) >= CLOSING && closer != Thread.currentThread()) {
@@ -248,18 +262,25 @@ public final class Tenancy {
         }
         closed = true;
         boolean quiet = calls == 0;
+        Physical physical = own;
         try {
-            if (quiet) {
-                dependents.detachAll();
+            try {
+                if (quiet) {
+                    dependents.detachAll();
+                }
+            } finally {
+                if (physical != null && quiet) {
+                    physical.giveBack();
+                } else if (physical != null) {
+                    // Another thread may be inside the driver. Nobody else may get this connection.
+                    physical.abort();
+                }
             }
-        } finally {
-            Physical physical = own;
-            if (physical != null && quiet) {
-                physical.giveBack();
-            } else if (physical != null) {
-                // Another thread may be inside the driver. Nobody else may get this connection.
-                physical.abort();
+        } catch (Error e) {
+            if (physical != null) {
+                physical.slot.unfinishedReturn = physical.stamp;
             }
+            throw e;
         }
     }
 
@@ -373,8 +394,12 @@ public final class Tenancy {
         try {
             wanted.applyTo(physical.connection());
             return physical;
-        } catch (SQLException | RuntimeException | Error e) {
+        } catch (SQLException | RuntimeException e) {
             physical.giveBack();
+            throw e;
+        } catch (Error e) {
+            physical.slot.unfinishedReturn = physical.stamp;
+            physical.abort();
             throw e;
         }
     }
@@ -384,12 +409,21 @@ public final class Tenancy {
             pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
             return;
         }
+        if (physical.routineChangedSession()) {
+            pin(PinReason.SESSION_SQL);
+            return;
+        }
         // Among several hosts, even a handle that keeps its connection keeps only one that suits its work.
         boolean mayGo = leases.givesBack || (leases.routes && (!worked || isMisplaced(physical)));
         if (mayGo && !physical.hasWork() && !dependents.needConnection()) {
             dependents.detachAll();
             own = null;
-            physical.giveBack();
+            try {
+                physical.giveBack();
+            } catch (Error e) {
+                physical.slot.unfinishedReturn = physical.stamp;
+                throw e;
+            }
         }
     }
 }

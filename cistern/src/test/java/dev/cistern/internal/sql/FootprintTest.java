@@ -25,7 +25,6 @@ class FootprintTest {
             {call p(?)}                                                   | writes generates several
             insert into child values (LAST_INSERT_ID( ))                  | writes generates asksKey
             select @@identity                                             | asksKey
-            select s.currval from dual                                    | asksKey
             select previous value for s                                   | asksKey
             select found_rows()                                           | asksPrevious
             show warnings                                                 | asksPrevious
@@ -39,6 +38,49 @@ class FootprintTest {
                         traits.contains("generates"),
                         traits.contains("asksKey"),
                         traits.contains("asksPrevious"),
-                        traits.contains("several")));
+                        traits.contains("several"),
+                        sql.startsWith("create"),
+                        LockCalls.NONE));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            ORACLE     | select s.currval from dual                    | true
+            POSTGRESQL | select pg_catalog.currval('s')                | true
+            POSTGRESQL | select LastVal ()                             | true
+            H2         | select current value for s                    | true
+            SQLITE     | select last_insert_rowid()                    | true
+            SQL_SERVER | select scope_identity()                       | true
+            GENERIC    | values identity_val_local()                   | true
+            GENERIC    | call identity()                               | true
+            MYSQL      | select t.currval from t                       | false
+            MYSQL      | insert into identity () values ()             | false
+            POSTGRESQL | insert into identity (name) values ('a')      | false
+            POSTGRESQL | insert into lastval (name) values ('a')       | false
+            POSTGRESQL | select * from t order by value for update     | false
+            POSTGRESQL | select current value from t                   | false
+            POSTGRESQL | grant execute on function currval(regclass) to a | false
+            SQL_SERVER | select identity(int, 1, 1) as id into t from u | false
+            """)
+    void onlyADatabasesOwnFunctionAsksForAKey(Syntax syntax, String sql, boolean asks) {
+        assertThat(Footprint.of(sql, syntax).asksKey()).isEqualTo(asks);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            POSTGRESQL | select pg_catalog.PG_ADVISORY_LOCK(1), pg_try_advisory_lock(2) | 2 | 0 | false
+            POSTGRESQL | select pg_advisory_xact_lock(1), 'pg_advisory_lock(1)'         | 0 | 0 | false
+            MYSQL      | select get_lock(?, 0) as taken                                 | 1 | 0 | true
+            MYSQL      | select if(get_lock('a', 0), 0, 1)                              | 1 | 0 | false
+            MYSQL      | select release_lock('a')                                       | 0 | 1 | true
+            MYSQL      | do get_lock('a', 0); do release_lock('a')                      | 1 | 1 | false
+            MYSQL      | select get_lock from t                                         | 0 | 0 | false
+            SQL_SERVER | exec sp_getapplock 'a', 'Exclusive', 'Session'                 | 1 | 0 | false
+            SQL_SERVER | exec sp_getapplock 'a', 'Exclusive'                            | 0 | 0 | false
+            ORACLE     | begin ? := dbms_lock.request(1); end;                          | 1 | 0 | false
+            ORACLE     | select request, release from t                                 | 0 | 0 | false
+            """)
+    void countsLockCalls(Syntax syntax, String sql, int taken, int released, boolean answers) {
+        assertThat(Footprint.of(sql, syntax).locks()).isEqualTo(new LockCalls(taken, released, false, false, answers));
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.testkit.Await;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,12 +13,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TextCacheTest {
     private final AtomicInteger readings = new AtomicInteger();
-    private final TextCache<Integer> cache = new TextCache<>(
-            sql -> {
-                readings.incrementAndGet();
-                return sql.indexOf('!');
-            },
-            7);
+    private final TextTable<Integer> table = new TextTable<>();
+    private final TextCache<Integer> cache = new TextCache<>(table, sql -> {
+        readings.incrementAndGet();
+        return sql.indexOf('!');
+    });
 
     @ParameterizedTest
     @ValueSource(ints = {100, 20_000})
@@ -42,18 +43,34 @@ class TextCacheTest {
     void onlyATextThatWasReadAsUsualIsKnownToBe() {
         String usual = text(100, 7);
         String other = text(100, 8);
-        assertThat(cache.isKnownUsual(usual)).isFalse();
+        assertThat(table.isKnownAs(usual, 7)).isFalse();
 
         cache.of(usual);
         cache.of(other);
 
-        assertThat(cache.isKnownUsual(usual)).isTrue();
-        assertThat(cache.isKnownUsual(other)).isFalse();
+        assertThat(table.isKnownAs(usual, 7)).isTrue();
+        assertThat(table.isKnownAs(other, 7)).isFalse();
     }
 
     @Test
-    void aLongTextIsNotKeptAlive() {
-        String sql = text(1_000_000, 0);
+    void masksOfDroppedTextsTakeBoundedMemory() {
+        TextCache<String> masks = TextCache.ofMasks(Syntax.POSTGRESQL);
+        List<WeakReference<String>> made = new ArrayList<>();
+        for (int i = 0; i < 2000; i++) {
+            made.add(new WeakReference<>(masks.of("select c" + i + ", column".repeat(200))));
+        }
+
+        Await.until("all but the newest masks are collected", () -> {
+            System.gc();
+            return made.stream().filter(mask -> !mask.refersTo(null)).count() < 200;
+        });
+        assertThat(masks.of("select 7")).isEqualTo("select ?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {20, 3_000, 1_000_000})
+    void noTextIsKeptAlive(int length) {
+        String sql = text(length, 0);
         cache.of(sql);
         var watch = new WeakReference<>(sql);
         sql = null;

@@ -1,0 +1,159 @@
+package dev.cistern.internal.jdbc;
+
+import dev.cistern.internal.dialect.Reset;
+import dev.cistern.internal.sql.Effect;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the SQL that runs on one connection, so that its return knows what to undo, keep or warn of. Plain texts do not
+ * come here: they only set {@link Loan#ranPlainSql}. Used only by the connection's owner.
+ */
+final class LoanSql {
+    final SessionLocks locks;
+    private final Session session;
+    private final SessionKeys keys;
+
+    /** The latest text that came here, in this loan or an earlier one. */
+    private SqlImpact latest = SqlImpact.PLAIN;
+
+    /** The first text that made a reset necessary. */
+    private @Nullable String resetCause;
+
+    /** The first text of this loan that only prepared for later SQL. */
+    private @Nullable String preparation;
+
+    private boolean didMoreThanPrepare;
+    private boolean routineChangedSession;
+    private boolean metProvisionalVerdict;
+
+    LoanSql(Session session) {
+        this.session = session;
+        this.locks = new SessionLocks(session);
+        this.keys = new SessionKeys(session);
+    }
+
+    /** Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain. */
+    @SuppressWarnings("ReferenceEquality") // Every plain text has the one constant.
+    boolean beforeExecution(ConnectionHandle loan, String sql) throws SQLException {
+        SqlImpact impact = session.impacts.of(session, sql);
+        if (impact == SqlImpact.PLAIN) {
+            return false;
+        }
+        // Nothing below may touch a session that is already someone else's.
+        loan.requireOn();
+        if (impact.asksKey()) {
+            keys.requireOwn(loan);
+        }
+        locks.beforeExecution(impact);
+        Reset reset = session.reset;
+        if (impact.effect() == Effect.SESSION && reset != null) {
+            loan.call(() -> {
+                reset.beforeSessionSql(sql);
+                return true;
+            });
+        }
+        if (impact.drawsKey()) {
+            keys.beforeDrawing(loan);
+        }
+        note(loan, sql, impact);
+        latest = impact;
+        if (locks.mayTake(impact)) {
+            loan.ranPlainSql = false;
+            didMoreThanPrepare = true;
+        } else if (!impact.onlyPrepares()) {
+            loan.ranPlainSql = true;
+        } else if (preparation == null) {
+            preparation = sql;
+        }
+        return true;
+    }
+
+    void afterExecution(Loan loan, boolean succeeded) {
+        locks.afterExecution(latest, succeeded);
+        if (succeeded && latest.drawsKey()) {
+            keys.drawn(loan);
+        }
+    }
+
+    /** An updatable result is about to insert a row, which is the same as running an insert. */
+    void insertingRow(ConnectionHandle loan) throws SQLException {
+        loan.requireOn();
+        keys.beforeDrawing(loan);
+        keys.drawn(loan);
+    }
+
+    /** Notes what a text may do to the session, before it can do so. */
+    void note(Loan loan, String sql) {
+        note(loan, sql, session.impacts.of(session, sql));
+    }
+
+    /** What a borrow hook has set up is the pool's doing, and says nothing about the borrower. */
+    void borrowHookRan(Loan loan) {
+        preparation = null;
+        routineChangedSession = false;
+        loan.ranPlainSql = false;
+        locks.disown();
+    }
+
+    /** The text of a loan that did nothing but prepare for SQL that never came, or null. */
+    @Nullable
+    String unusedPreparation(Loan loan) {
+        return loan.ranPlainSql || didMoreThanPrepare || session.unwrapped ? null : preparation;
+    }
+
+    @Nullable
+    String resetCause() {
+        return resetCause;
+    }
+
+    boolean routineChangedSession() {
+        return routineChangedSession;
+    }
+
+    boolean metProvisionalVerdict() {
+        return metProvisionalVerdict;
+    }
+
+    void sessionWasReset() {
+        keys.cleared();
+    }
+
+    void forgetLoan() {
+        locks.forget();
+        resetCause = null;
+        preparation = null;
+        didMoreThanPrepare = false;
+        routineChangedSession = false;
+        metProvisionalVerdict = false;
+    }
+
+    private void note(Loan loan, String sql, SqlImpact impact) {
+        boolean byRoutine = impact.routines().changesSession();
+        boolean leavesState = impact.effect() == Effect.SESSION || byRoutine;
+        boolean needsCleanUp = impact.effect().evadesDriver()
+                || impact.redirectsNames()
+                || byRoutine
+                || impact.routines().provisional();
+        if (!needsCleanUp || !loan.slot.soil(loan.stamp)) {
+            return;
+        }
+        session.direct |= impact.effect().evadesDriver();
+        session.changed |= leavesState;
+        metProvisionalVerdict |= impact.routines().provisional();
+        if (leavesState && resetCause == null) {
+            resetCause = sql;
+        }
+        if (byRoutine) {
+            routineChangedSession = true;
+            if (session.reset != null) {
+                session.reset.unknownChange();
+            }
+        }
+        if (impact.redirectsNames()) {
+            // Earlier borrowers' plans must not serve this one, nor its plans the next.
+            session.redirected = true;
+            session.dialect.forgetPlans(session.raw);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.cistern.internal.jdbc;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** The result of a query such as {@code SELECT GET_LOCK(?, 0)}, which tells the pool too whether the call succeeded. */
+final class LockAnswer extends ResultSetHandle {
+    private boolean read;
+
+    LockAnswer(ConnectionHandle loan, StatementHandle statement, ResultSet target) {
+        super(loan, statement, target);
+    }
+
+    @Override
+    public boolean next() throws SQLException {
+        boolean more = super.next();
+        // An expression around the call may give anything, and then the call counts as it did.
+        if (more && !read && getObject(1) instanceof Number answer) {
+            loan.session.sql.locks.answered(answer.intValue() != 0);
+        }
+        read = true;
+        return more;
+    }
+}

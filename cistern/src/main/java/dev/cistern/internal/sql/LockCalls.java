@@ -1,0 +1,23 @@
+package dev.cistern.internal.sql;
+
+/**
+ * What a SQL text does with locks that outlive the transaction.
+ *
+ * @param taken the number of calls that take a named or advisory lock
+ * @param released the number of calls that release one, or {@link #ALL}
+ * @param locksTables whether it locks tables, as MySQL's {@code LOCK TABLES} does
+ * @param unlocksTables whether it ends that
+ * @param answers whether it is a query of just one such call, so that its first column says if the call succeeded
+ */
+public record LockCalls(int taken, int released, boolean locksTables, boolean unlocksTables, boolean answers) {
+    public static final int ALL = 1 << 20;
+    public static final LockCalls NONE = new LockCalls(0, 0, false, false, false);
+
+    public boolean isNone() {
+        return !takesAny() && released == 0 && !unlocksTables;
+    }
+
+    public boolean takesAny() {
+        return taken > 0 || locksTables;
+    }
+}
