@@ -1,6 +1,7 @@
 package dev.cistern;
 
 import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Masks;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.config.SettingsReader;
@@ -10,7 +11,6 @@ import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.jdbc.JdbcPool;
 import dev.cistern.internal.jdbc.PoolStarter;
 import dev.cistern.internal.jdbc.RunningPool;
-import dev.cistern.internal.jdbc.Secrets;
 import dev.cistern.internal.jdbc.Totals;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.LoanListener;
@@ -205,7 +205,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     /**
-     * From now on the getters mask every password. For containers that publish a resource's getters, as Tomcat does
+     * From now on the getters mask every password, and the literals of SQL. For containers that publish a resource's getters, as Tomcat does
      * through JMX.
      */
     public void concealSecrets() {
@@ -233,9 +233,17 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     @Override
+    public @Nullable String getValidationQuery() {
+        String query = super.getValidationQuery();
+        return concealed && query != null ? Masks.sql(query, JdbcSettings.database(settings())) : query;
+    }
+
+    @Override
     public Map<String, String> getDriver() {
         Map<String, String> properties = super.getDriver();
-        properties.replaceAll((name, value) -> Objects.requireNonNull(conceal(value)));
+        if (concealed) {
+            properties.replaceAll((name, value) -> Masks.property(name, value, JdbcSettings.database(settings())));
+        }
         return properties;
     }
 
@@ -375,7 +383,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         }
     }
 
-    private @Nullable String conceal(@Nullable String text) {
-        return concealed && text != null ? new Secrets(settings(), null).scrub(text) : text;
+    private @Nullable String conceal(@Nullable String urls) {
+        return concealed && urls != null ? Masks.urls(urls) : urls;
     }
 }

@@ -79,6 +79,7 @@ class ManagementTest extends PoolFixture {
         pool.setUrl(db.url() + "?password=s3cr3t-a");
         pool.setPassword("s3cr3t-b");
         pool.setInitSql("set key = 's3cr3t-c'");
+        pool.setValidationQuery("select f('s3cr3t-d')");
         pool.start();
         StringBuilder all = new StringBuilder();
         for (MBeanAttributeInfo attribute : SERVER.getMBeanInfo(name).getAttributes()) {
@@ -87,7 +88,7 @@ class ManagementTest extends PoolFixture {
                     .append(read(attribute.getName()))
                     .append('\n');
         }
-        assertThat(all).doesNotContain("s3cr3t");
+        assertThat(all).contains("select f('***')").doesNotContain("s3cr3t");
         assertThat(JdbcSettings.ALL)
                 .allSatisfy(setting -> assertThat(all).containsIgnoringCase("\n" + setting.name() + "="));
     }

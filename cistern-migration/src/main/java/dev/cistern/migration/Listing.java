@@ -1,6 +1,7 @@
 package dev.cistern.migration;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a translation as a properties file, in ASCII and without secrets. */
 final class Listing {
@@ -9,18 +10,19 @@ final class Listing {
     /** Throws IllegalArgumentException if a setting is refused. */
     static String of(Translation translation) {
         StringBuilder text = new StringBuilder();
-        translation.settings().forEach((name, value) -> text.append(line(name, value)));
+        String url = translation.settings().get("url") instanceof String given ? given : null;
+        translation.settings().forEach((name, value) -> text.append(line(name, value, url)));
         translation.toString().lines().forEach(line -> text.append("\n# ").append(escape(line)));
         return text.append('\n').toString();
     }
 
-    private static String line(String name, Object value) {
+    private static String line(String name, Object value, @Nullable String url) {
         String key = escape(name).replaceAll("[ :=]", "\\\\$0");
         if (!(value instanceof String plain)) {
             return "# " + key
                     + " is an object, which a file cannot describe: set it in code, or apply the old file with Translator\n";
         }
-        String masked = plain.isEmpty() ? plain : Secrecy.mask(name, plain);
+        String masked = plain.isEmpty() ? plain : Secrecy.mask(name, plain, url);
         return masked.equals(plain)
                 ? key + "=" + escape(plain) + "\n"
                 : "# Copy this one from the old file, as it may hold a secret:\n#" + key + "=" + escape(masked) + "\n";

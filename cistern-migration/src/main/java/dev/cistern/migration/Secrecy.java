@@ -1,8 +1,9 @@
 package dev.cistern.migration;
 
-import dev.cistern.CisternDataSource;
 import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Masks;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which settings must not be printed. */
 final class Secrecy {
@@ -13,19 +14,25 @@ final class Secrecy {
         return JdbcSettings.isSecretName(name) || name.toLowerCase(Locale.ROOT).contains("identified");
     }
 
-    /** The value, with {@code ***} in place of whatever may be a secret. */
-    static String mask(String setting, String value) {
-        if (setting.equals("url") || value.startsWith("jdbc:")) {
-            try (CisternDataSource masker = new CisternDataSource()) {
-                masker.setUrl(value);
-                masker.concealSecrets();
-                return String.valueOf(masker.getUrl());
-            }
+    /**
+     * The value, with {@code ***} in place of whatever may be a secret.
+     *
+     * @param url tells how SQL is quoted
+     */
+    static String mask(String setting, String value, @Nullable String url) {
+        if (setting.startsWith(Rules.DRIVER)) {
+            return Masks.property(setting.substring(Rules.DRIVER.length()), value, url);
         }
-        boolean flag = value.equals("true") || value.equals("false");
-        boolean freeText = value.contains(" ") || value.contains("=");
-        return setting.equals("password") || (isSecretName(setting) && !flag) || (freeText && isSecretName(value))
-                ? "***"
-                : value;
+        return switch (Keys.fold(setting)) {
+            case "password" -> Masks.HIDDEN;
+            case "url", "hosts" -> Masks.urls(value);
+            case "initsql", "validationquery" -> Masks.sql(value, url);
+            default -> {
+                boolean freeText = value.contains(" ") || value.contains("=");
+                yield JdbcSettings.isSecret(setting, value) || (freeText && isSecretName(value))
+                        ? Masks.HIDDEN
+                        : Masks.urls(value);
+            }
+        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.migration;
 
+import dev.cistern.internal.config.Masks;
 import dev.cistern.internal.config.SettingsReader;
 import dev.cistern.internal.config.Values;
 import java.time.Duration;
@@ -101,8 +102,10 @@ final class Value {
 
     Refusal bad(String advice) {
         // Anything longer may be the rest of a line, password and all.
-        boolean harmless =
-                !Secrecy.isSecretName(key) && text().matches("[^=\\v]{1,30}") && !Secrecy.isSecretName(text());
+        boolean harmless = !Secrecy.isSecretName(key)
+                && text().matches("[^=\\v]{1,30}")
+                && !Secrecy.isSecretName(text())
+                && Masks.urls(text()).equals(text());
         String quotes = text().matches("[\"'].*") ? ", without quotes" : "";
         return new Refusal(key, (harmless ? "bad value '" + text() + "'" : "bad value") + ": " + advice + quotes);
     }

@@ -24,8 +24,12 @@ public final class HostSettings {
 
     /** Empty if {@code hosts} is not set. */
     public static List<String> urls(Settings settings) {
+        return split(settings.getOr(HOSTS, ""));
+    }
+
+    static List<String> split(String hosts) {
         return SEPARATOR
-                .splitAsStream(settings.getOr(HOSTS, ""))
+                .splitAsStream(hosts)
                 .map(Values::trim)
                 .filter(url -> !url.isEmpty())
                 .toList();

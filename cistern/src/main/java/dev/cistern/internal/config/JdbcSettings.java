@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import javax.sql.CommonDataSource;
 
 /** The settings that only a pool of JDBC connections has. */
@@ -44,7 +45,8 @@ public final class JdbcSettings {
     public static final Setting<ErrorClassifier> ERROR_CLASSIFIER =
             Setting.of("errorClassifier", ErrorClassifier.class, null);
     public static final Setting<StartCheck> START_CHECK = Setting.of("startCheck", StartCheck.class, StartCheck.FAIL);
-    public static final Setting<String> VALIDATION_QUERY = Setting.of("validationQuery", String.class, null);
+    public static final Setting<String> VALIDATION_QUERY =
+            Setting.of("validationQuery", String.class, null).secret();
     public static final Setting<ConnectionValidator> VALIDATOR =
             Setting.of("validator", ConnectionValidator.class, null);
     public static final Setting<Boolean> VALIDATE_ON_CONNECT = Setting.of("validateOnConnect", Boolean.class, false);
@@ -98,7 +100,33 @@ public final class JdbcSettings {
 
     private static final List<String> SECRET_WORDS = List.of("pass", "pwd", "secret", "token", "credential", "key");
 
+    /** Names that have a secret's word in them, but tell where or of what kind it is, or are about SQL's keywords. */
+    private static final Pattern ABOUT_A_SECRET =
+            Pattern.compile("(?i).*(type|encoding|file|path|location|provider|timeout|keywords)");
+
+    private static final Pattern PASSWORD_NAME = Pattern.compile("(?i).*(password|pwd)\\d?");
+    private static final Pattern SWITCH = Pattern.compile("(?i)true|false|on|off|yes|no|\\d{1,3}");
+
     private JdbcSettings() {}
+
+    /** Whether a driver's property is a secret. Options such as {@code foreign_keys=1} only have names like one. */
+    public static boolean isSecret(String name, String value) {
+        if (!isSecretName(name) || ABOUT_A_SECRET.matcher(name).matches()) {
+            return false;
+        }
+        boolean flag = value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false");
+        return PASSWORD_NAME.matcher(name).matches()
+                ? !flag
+                : !SWITCH.matcher(value).matches();
+    }
+
+    /** The URL or the class name that tells which database the settings are for. */
+    public static String database(Settings settings) {
+        CommonDataSource source = settings.get(DATA_SOURCE);
+        return source != null
+                ? source.getClass().getName()
+                : settings.getOr(URL, settings.getOr(HostSettings.HOSTS, ""));
+    }
 
     /** Whether a property of this name is likely to hold a secret. */
     public static boolean isSecretName(String name) {
@@ -117,6 +145,11 @@ public final class JdbcSettings {
         HostSettings.checkTogether(settings);
         if (!settings.isSet(URL) && !settings.isSet(DATA_SOURCE) && !settings.isSet(HostSettings.HOSTS)) {
             throw new IllegalArgumentException("Missing setting url: give a JDBC URL, or set dataSource");
+        }
+        String driver = settings.getOr(DRIVER_CLASS_NAME, "");
+        if (driver.startsWith("jdbc:")) {
+            // The error of loading it as a class would quote it, password and all.
+            throw DRIVER_CLASS_NAME.refusal(driver, "that is a URL; give it as url");
         }
         Duration queryTimeout = settings.require(QUERY_TIMEOUT);
         if (queryTimeout.toNanosPart() != 0 || queryTimeout.toSeconds() > Integer.MAX_VALUE) {

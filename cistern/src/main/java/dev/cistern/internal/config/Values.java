@@ -64,8 +64,9 @@ public final class Values {
                 .replace(" ", "");
     }
 
+    /** A value that is refused may be a URL in the wrong place, or two lines that have run together. */
     public static String quote(Object value) {
-        return "'" + Text.oneLine(value.toString(), 80) + "'";
+        return "'" + Text.oneLine(Masks.urls(value.toString()), 80) + "'";
     }
 
     /** Looks where an application's classes are first, since the pool may have been loaded by its container. */

@@ -2,13 +2,13 @@ package dev.cistern.internal.jmx;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Masks;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.config.Values;
 import dev.cistern.internal.engine.Text;
 import dev.cistern.internal.jdbc.PoolStarter;
-import dev.cistern.internal.jdbc.Secrets;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolStats;
@@ -226,7 +226,9 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
             if (value == null || plain) {
                 return value;
             } else if (setting == JdbcSettings.URL) {
-                return new Secrets(settings, null).scrub(value.toString());
+                return Masks.urls(value.toString());
+            } else if (setting == JdbcSettings.VALIDATION_QUERY) {
+                return Masks.sql(value.toString(), JdbcSettings.database(settings));
             } else if (setting.type().isInterface()) {
                 return value.getClass().getName();
             }

@@ -1,0 +1,109 @@
+package dev.cistern.internal.sql;
+
+import dev.cistern.internal.sql.SqlScanner.Token;
+import java.util.BitSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the literals of a SQL text that could be secrets: strings, long numbers and what follows IDENTIFIED BY. */
+public final class SqlLiterals {
+    /** A smaller number is a flag or a size, and no secret. */
+    private static final int SHORTEST_NUMBER = 4;
+
+    /** A routine's body in dollar quotes is SQL, with literals of its own. */
+    private static final Pattern CODE = Pattern.compile("(?i)\\s*(begin|declare|select)\\s");
+
+    private static final Pattern WORD = Pattern.compile("[^\\s'\"]+");
+
+    private final String sql;
+    private final Syntax syntax;
+    private final BitSet found = new BitSet();
+
+    private SqlLiterals(String sql, Syntax syntax) {
+        this.sql = sql;
+        this.syntax = syntax;
+    }
+
+    /** The positions of the literals' characters, without their quotes. */
+    public static BitSet in(String sql, Syntax syntax) {
+        SqlLiterals literals = new SqlLiterals(sql, syntax);
+        literals.read(false);
+        // Where a literal ends may depend on a server setting.
+        if (sql.contains("\\'") || sql.contains("\\\"")) {
+            literals.read(true);
+        }
+        if (syntax == Syntax.GENERIC) {
+            literals.found.or(in(sql, Syntax.POSTGRESQL));
+        }
+        return literals.found;
+    }
+
+    private void read(boolean backslashEscapes) {
+        SqlScanner scanner = new SqlScanner(sql, syntax, backslashEscapes);
+        int lastStringEnd = -1;
+        int sinceIdentified = Integer.MAX_VALUE / 2;
+        for (Token token = scanner.next(); token != Token.END; token = scanner.next()) {
+            int start = scanner.start();
+            int end = scanner.position();
+            boolean strayQuote = token == Token.WORD && start == lastStringEnd;
+            if (token == Token.MALFORMED || strayQuote) {
+                addWordsFromFirstQuote(start);
+                return;
+            }
+            boolean password = ++sinceIdentified == 2;
+            if (token == Token.STRING) {
+                addString(start, end);
+                lastStringEnd = end;
+            } else if (token == Token.QUOTED_NAME && (password || (scanner.peek(-1) == '"' && quotesStrings()))) {
+                found.set(start, end - 1);
+            } else if (token == Token.WORD && (password || isLongNumber(start, end))) {
+                found.set(start, wordEnd(start));
+            } else if (scanner.nameStartsWith("identified") && end - start == "identified".length()) {
+                sinceIdentified = 0;
+            }
+        }
+    }
+
+    /** The scanner's bounds leave out a plain opening quote, and take in that of {@code $tag$} and Oracle's {@code q'[}. */
+    private void addString(int start, int end) {
+        if (sql.charAt(end - 1) == '$') {
+            int tag = sql.indexOf('$', start + 1) + 1 - start;
+            String body = sql.substring(start + tag, end - tag);
+            if (CODE.matcher(body).lookingAt()) {
+                in(body, syntax).stream().forEach(i -> found.set(start + tag + i));
+            } else {
+                found.set(start + tag, end - tag);
+            }
+        } else if (start > 0 && sql.charAt(start - 1) == '\'') {
+            found.set(start, end - 1);
+        } else {
+            int from = sql.indexOf('\'', start) + 2;
+            found.set(from, Math.max(from, end - 2));
+        }
+    }
+
+    /** With a quote too many or too few, data cannot be told from SQL. */
+    private void addWordsFromFirstQuote(int atLatest) {
+        int from = found.isEmpty() ? atLatest : Math.min(atLatest, found.nextSetBit(0));
+        for (Matcher word = WORD.matcher(sql).region(from, sql.length()); word.find(); ) {
+            found.set(word.start(), word.end());
+        }
+    }
+
+    private boolean quotesStrings() {
+        return syntax == Syntax.MYSQL || syntax == Syntax.SQLITE || syntax == Syntax.GENERIC;
+    }
+
+    private boolean isLongNumber(int start, int end) {
+        return Character.isDigit(sql.charAt(start)) && wordEnd(end) - start >= SHORTEST_NUMBER;
+    }
+
+    /** The scanner ends a number at its last digit, which is too early for {@code 0xCAFE}. */
+    private int wordEnd(int from) {
+        int end = from;
+        while (end < sql.length() && SqlScanner.isWordPart(sql.charAt(end))) {
+            end++;
+        }
+        return end;
+    }
+}
