@@ -17,10 +17,20 @@
       <artifactId>cistern</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cistern</groupId>
+      <artifactId>cistern-migration</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
       <version>6.6.53.Final</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-hikaricp</artifactId>
+      <version>6.6.53.Final</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.cistern</groupId>
@@ -59,6 +69,11 @@
                 <dependency>
                   <groupId>org.hibernate.orm</groupId>
                   <artifactId>hibernate-core</artifactId>
+                  <version>7.4.17.Final</version>
+                </dependency>
+                <dependency>
+                  <groupId>org.hibernate.orm</groupId>
+                  <artifactId>hibernate-hikaricp</artifactId>
                   <version>7.4.17.Final</version>
                 </dependency>
               </additionalClasspathDependencies>

@@ -3,6 +3,7 @@
 module dev.cistern.hibernate {
     requires transitive dev.cistern;
     requires transitive org.hibernate.orm.core;
+    requires dev.cistern.migration;
     requires jakarta.persistence;
     requires static org.jspecify;
 

@@ -4,6 +4,7 @@ import dev.cistern.CisternDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.hibernate.HibernateException;
 import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.hibernate.service.UnknownUnwrapTypeException;
@@ -25,7 +26,7 @@ public final class CisternConnectionProvider implements ConnectionProvider, Conf
     @Override
     public void configure(Map<String, Object> configuration) {
         try {
-            pool = HibernateSettings.poolFrom(configuration);
+            pool = HibernateSettings.poolFrom(configuration, CisternConnectionProvider::isPresent);
             pool().start();
         } catch (IllegalArgumentException | SQLException e) {
             stop();
@@ -69,6 +70,15 @@ public final class CisternConnectionProvider implements ConnectionProvider, Conf
         if (started != null) {
             started.close();
         }
+    }
+
+    /** Hibernate finds its integrations through its own class loader and the application's. */
+    private static boolean isPresent(String className) {
+        String file = className.replace('.', '/') + ".class";
+        return Stream.of(
+                        ConnectionProvider.class.getClassLoader(),
+                        Thread.currentThread().getContextClassLoader())
+                .anyMatch(loader -> loader != null && loader.getResource(file) != null);
     }
 
     private CisternDataSource pool() {

@@ -1,10 +1,16 @@
 package dev.cistern.hibernate;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.migration.Peer;
+import dev.cistern.migration.Translation;
+import dev.cistern.migration.Translator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.hibernate.Version;
 
 /** Reads a pool's settings out of Hibernate's. */
 final class HibernateSettings {
@@ -38,27 +44,33 @@ final class HibernateSettings {
             "pool_validation_interval",
             "creator_factory_class");
 
+    private static final Map<String, String> HIKARIS_NAMES = Map.of(
+            "url", "jdbcUrl",
+            "driverClassName", "driverClassName",
+            "username", "username",
+            "password", "password",
+            "maxSize", "maximumPoolSize");
+
     private HibernateSettings() {}
 
-    static CisternDataSource poolFrom(Map<String, Object> configuration) {
-        Properties standard = new Properties();
-        STANDARD.forEach((setting, keys) -> keys.stream()
-                .filter(key -> configuration.get(key) != null)
-                .findFirst()
-                .ifPresent(key -> standard.put(setting, String.valueOf(configuration.get(key)))));
-        under(CONNECTION, configuration).forEach((key, value) -> {
-            if (!NOT_FOR_THE_DRIVER.contains(key) && !isStandard(CONNECTION + key)) {
-                standard.put("driver." + key, value);
-            }
-        });
+    /** @param classPath tells whether a class of this name is present */
+    static CisternDataSource poolFrom(Map<String, Object> configuration, Predicate<String> classPath) {
+        boolean wasHikari = FormerProvider.wasHikari(configuration, classPath);
+        List<String> unused = new ArrayList<>();
+        Properties standard = standard(configuration, wasHikari, unused);
+        FormerProvider.warnOfUnused(configuration, wasHikari, unused);
+        Translation hikari = wasHikari ? translateHikari(standard, configuration) : null;
+
+        CisternDataSource pool = new CisternDataSource();
         // Properties are trimmed, and Hibernate takes a password as it is.
-        var builder = CisternDataSource.builder();
         if (standard.remove("password") instanceof String password) {
-            builder.password(password);
+            pool.setPassword(password);
         }
-        CisternDataSource pool = builder.properties(standard)
-                .properties(under(OURS, configuration))
-                .build();
+        pool.configure(standard);
+        if (hikari != null) {
+            hikari.applyTo(pool);
+        }
+        pool.configure(under(OURS, configuration));
 
         if (Boolean.parseBoolean(
                 String.valueOf(configuration.get(EXPECTS_NO_AUTO_COMMIT)).strip())) {
@@ -71,11 +83,45 @@ final class HibernateSettings {
         return pool;
     }
 
+    /** The settings that Hibernate's own keys give. Adds to {@code unused} the keys that give none. */
+    private static Properties standard(Map<String, Object> configuration, boolean wasHikari, List<String> unused) {
+        Properties standard = new Properties();
+        STANDARD.forEach((setting, keys) -> keys.stream()
+                .filter(key -> configuration.get(key) != null)
+                .findFirst()
+                .ifPresent(key -> standard.put(setting, String.valueOf(configuration.get(key)))));
+        // Hibernate's HikariCP provider passes no property on to the driver, and before version 7 no pool size.
+        if (wasHikari && Version.getVersionString().startsWith("6.") && standard.remove("maxSize") != null) {
+            unused.add(CONNECTION + "pool_size");
+        }
+        under(CONNECTION, configuration).forEach((key, value) -> {
+            boolean forDriver = !NOT_FOR_THE_DRIVER.contains(key) && !isStandard(CONNECTION + key);
+            if (forDriver && wasHikari) {
+                unused.add(CONNECTION + key);
+            } else if (forDriver) {
+                standard.put("driver." + key, value);
+            }
+        });
+        return standard;
+    }
+
+    /** Moves into the translation the standard settings that HikariCP's keys may override or depend on. */
+    private static Translation translateHikari(Properties standard, Map<String, Object> configuration) {
+        Properties given = under(FormerProvider.HIKARI, configuration);
+        HIKARIS_NAMES.forEach((ours, hikaris) -> {
+            Object value = standard.remove(ours);
+            if (value != null) {
+                given.putIfAbsent(hikaris, value);
+            }
+        });
+        return Translator.from(Peer.HIKARICP).presentKeysOnly().withPrefix("").translate(given);
+    }
+
     private static boolean isStandard(String key) {
         return STANDARD.values().stream().anyMatch(keys -> keys.contains(key));
     }
 
-    private static Properties under(String prefix, Map<String, Object> configuration) {
+    static Properties under(String prefix, Map<String, Object> configuration) {
         Properties found = new Properties();
         // Hibernate passes on whatever its user put in, so a key may be of any type.
         for (Map.Entry<?, ?> entry : configuration.entrySet()) {

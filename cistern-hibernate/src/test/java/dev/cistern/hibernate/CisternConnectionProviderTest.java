@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.testkit.Await;
+import dev.cistern.testkit.LogCapture;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.PostgresServer;
 import jakarta.persistence.Entity;
@@ -18,6 +19,7 @@ import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CisternConnectionProviderTest {
@@ -87,9 +89,61 @@ class CisternConnectionProviderTest {
     }
 
     @Test
+    void whereHibernateWouldHaveUsedHikariItsKeysCountAndThoseItPassedOverDoNot() {
+        try (LogCapture log = new LogCapture();
+                SessionFactory sessions = configuration()
+                        .setProperty("hibernate.hikari.minimumIdle", "2")
+                        .setProperty("hibernate.hikari.connectionTimeout", "12000")
+                        .setProperty("hibernate.hikari.dataSource.ApplicationName", "parcels")
+                        .setProperty("hibernate.connection.currentSchema", "forgotten")
+                        .setProperty("hibernate.connection.pool_size", "7")
+                        .setProperty("hibernate.c3p0.max_size", "50")
+                        .setProperty("hibernate.cistern.minSize", "1")
+                        .buildSessionFactory()) {
+            CisternDataSource pool = poolOf(sessions);
+            assertThat(pool.getAcquireTimeout()).hasSeconds(12);
+            assertThat(pool.getMinSize()).isOne();
+            assertThat(pool.getMaxSize()).isEqualTo(Version.getVersionString().startsWith("6.") ? 10 : 7);
+            assertThat(pool.getDriver()).containsOnlyKeys("ApplicationName");
+            assertThat(log.messages("no effect"))
+                    .singleElement()
+                    .asString()
+                    .contains("hibernate.c3p0.max_size", "hibernate.connection.currentSchema")
+                    .doesNotContain("hibernate.hikari.");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hikaricp, '', true",
+        "hikaricp|agroal, '', true",
+        "hikaricp|c3p0, '', false",
+        "nothing, '', false",
+        "nothing, hikari, true",
+        "hikaricp, none, false"
+    })
+    void hikarisKeysCountOnlyIfItWasTheProvider(String jars, String from, boolean count) {
+        Map<String, Object> keys = Map.of(
+                "hibernate.connection.url",
+                server.url(),
+                "hibernate.hikari.autoCommit",
+                "false",
+                "hibernate.c3p0.max_size",
+                "50",
+                "cistern.migration.from",
+                from);
+        try (LogCapture log = new LogCapture();
+                var pool = HibernateSettings.poolFrom(keys, name -> name.matches(".*(" + jars + ").*"))) {
+            assertThat(pool.getAutoCommit()).isEqualTo(count ? false : null);
+            assertThat(log.messages("effect: hibernate.hikari.autoCommit")).hasSize(count ? 0 : 1);
+        }
+    }
+
+    @Test
     void keepsTheSpacesOfAPassword() {
         try (var pool = HibernateSettings.poolFrom(
-                Map.of("hibernate.connection.url", server.url(), "hibernate.connection.password", " a "))) {
+                Map.of("hibernate.connection.url", server.url(), "hibernate.connection.password", " a "),
+                name -> false)) {
             assertThat(pool.getPassword()).isEqualTo(" a ");
         }
     }

@@ -46,6 +46,12 @@ public final class MetadataGenerator {
                 "java.lang.Boolean",
                 "Records the pools, if cistern-report is on the class path.",
                 true));
+        properties.add(property(
+                "cistern.migration.from",
+                "java.lang.String",
+                "The pool whose spring.datasource keys are translated: hikari, tomcat or none."
+                        + " By default, the one that Boot would have chosen.",
+                null));
         Path file = Path.of(arguments[1]);
         Files.createDirectories(file.getParent());
         Files.writeString(file, "{\"properties\": [\n" + String.join(",\n", properties) + "\n]}\n");

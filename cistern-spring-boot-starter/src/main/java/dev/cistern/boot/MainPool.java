@@ -2,8 +2,10 @@ package dev.cistern.boot;
 
 import dev.cistern.CisternDataSource;
 import java.sql.SQLException;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /** Builds the pool that stands in for Boot's. */
 final class MainPool {
@@ -18,7 +20,8 @@ final class MainPool {
     static CisternDataSource create(
             Environment environment, ConnectionDetails configured, @Nullable ConnectionDetails service)
             throws SQLException {
-        CisternDataSource pool = PoolProperties.of(environment).newPool();
+        Properties translated = FormerPool.inPlaceOfBoots(environment, name -> ClassUtils.isPresent(name, null));
+        CisternDataSource pool = PoolProperties.of(environment, translated).newPool();
         if (service != null) {
             service.impose(pool);
         } else {

@@ -46,7 +46,8 @@ final class PoolBindHandler extends AbstractBindHandler {
         if (prefix.equals("spring.datasource")) {
             own.keySet().removeIf(key -> BOOTS_OWN.stream().anyMatch(PropertyGroup.fold(key.toString())::startsWith));
             new PoolProperties(prefix).add(own).applyTo(pool);
-            PoolProperties.of(environment).applyTo(pool);
+            PoolProperties.of(environment, FormerPool.ofDeclaredBean(environment))
+                    .applyTo(pool);
         } else {
             new PoolProperties(prefix).add(own).applyTo(pool);
         }

@@ -18,11 +18,9 @@ final class PoolProperties {
         this.prefix = prefix;
     }
 
-    /** The settings of the application's main pool. */
-    static PoolProperties of(Environment environment) {
-        return new PoolProperties(PREFIX)
-                .add(FormerPool.settings(environment))
-                .add(PropertyGroup.read(environment, PREFIX));
+    /** The settings of the application's main pool, on top of those translated from its {@link FormerPool}. */
+    static PoolProperties of(Environment environment, Properties translated) {
+        return new PoolProperties(PREFIX).add(translated).add(PropertyGroup.read(environment, PREFIX));
     }
 
     /** Only those that are written in Cistern's terms. */

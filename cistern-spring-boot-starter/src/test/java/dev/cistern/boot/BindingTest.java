@@ -128,8 +128,9 @@ class BindingTest {
     }
 
     @Test
-    void tomcatsKeysAreHonoured() {
+    void tomcatsKeysAreHonouredIfItIsNamedAsTheFormerPool() {
         try (App app = new App()
+                .with("cistern.migration.from=tomcat")
                 .with("spring.datasource.tomcat.max-active=3", "spring.datasource.tomcat.max-wait=25000")
                 .start()) {
             assertThat(app.pool().getMaxSize()).isEqualTo(3);
@@ -177,9 +178,11 @@ class BindingTest {
                 .with(
                         "spring.datasource.url=jdbc:h2:mem:bound",
                         "spring.datasource.generate-unique-name=false",
+                        "spring.datasource.hikari.auto-commit=false",
                         "spring.datasource.cistern.max-size=3")
                 .start()) {
             assertThat(app.pool().getMaxSize()).isEqualTo(3);
+            assertThat(app.pool().getAutoCommit()).isNull();
             assertThat(app.query("select 1")).isEqualTo("1");
         }
     }
