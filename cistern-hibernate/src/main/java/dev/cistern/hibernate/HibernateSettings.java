@@ -53,7 +53,7 @@ final class HibernateSettings {
 
     private HibernateSettings() {}
 
-    /** @param classPath tells whether a class of this name is present */
+    /** The predicate tells whether a class of this name is present. */
     static CisternDataSource poolFrom(Map<String, Object> configuration, Predicate<String> classPath) {
         boolean wasHikari = FormerProvider.wasHikari(configuration, classPath);
         List<String> unused = new ArrayList<>();

@@ -23,7 +23,7 @@ public final class Masks {
         return urls.stream().map(url -> hide(url, UrlSecrets.in(url))).collect(Collectors.joining(", "));
     }
 
-    /** @param database a URL or a data source's class name, which tells how the SQL is quoted */
+    /** Hides the literals. The database, as a URL or a data source's class name, tells how they are quoted. */
     public static String sql(String sql, @Nullable String database) {
         return hide(sql, literals(sql, database));
     }
