@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import javax.sql.DataSource;
 
 /** Checks what one loan leaves for the next, on a pool of one. */
 final class Loans {
@@ -53,6 +56,15 @@ final class Loans {
     static Object read(CisternDataSource pool, Probe probe) throws SQLException {
         try (Connection connection = pool.getConnection()) {
             return probe.read(connection);
+        }
+    }
+
+    /** Runs one text in a loan of its own, as {@code JdbcTemplate} does, and gives its first value if it has one. */
+    static String alone(DataSource pool, String sql) throws SQLException {
+        try (Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            ResultSet row = statement.execute(sql) ? statement.getResultSet() : null;
+            return row != null && row.next() ? row.getString(1) : null;
         }
     }
 

@@ -49,9 +49,20 @@ public final class Errors {
         return gravest;
     }
 
-    /** Whether the driver has turned a stack overflow or a full heap into an exception. */
-    static boolean wrapsError(Throwable failure) {
-        return chain(failure).stream().anyMatch(VirtualMachineError.class::isInstance);
+    /**
+     * Some drivers turn a stack overflow or a full heap into an exception. An {@link AbstractMethodError} does not count:
+     * it only says that an old driver lacks the method, and frameworks probe for that.
+     */
+    static boolean isOrWrapsError(Throwable failure) {
+        if (failure instanceof Error) {
+            return !(failure instanceof AbstractMethodError);
+        }
+        for (Throwable link : chain(failure)) {
+            if (link instanceof VirtualMachineError) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static FailureReason judgeOpenFailure(Throwable error, Dialect dialect) {

@@ -133,18 +133,13 @@ public abstract class Loan {
 
     /** Acts on what a driver's error means for the connection, and gives the error back untouched. */
     final <E extends Throwable> E failed(E failure) {
-        // An AbstractMethodError only says that an old driver lacks the method, and frameworks probe for that.
-        if (failure instanceof Error && !(failure instanceof AbstractMethodError)) {
+        if (Errors.isOrWrapsError(failure)) {
             // The driver may have stopped between a request and its answer, which the next query would then read.
             slot.hitByError = true;
             session.engine.revoke(slot, stamp, CloseCause.ERROR);
         }
         if (!isOn()) {
             return failure;
-        }
-        if (Errors.wrapsError(failure)) {
-            // The driver has caught it, and may have recovered. That is good enough for this borrower only.
-            session.engine.doom(slot, CloseCause.ERROR);
         }
         ErrorVerdict verdict = failure instanceof SQLException error ? judge(error) : ErrorVerdict.DOUBTFUL;
         if (verdict == ErrorVerdict.FATAL) {

@@ -14,9 +14,11 @@ final class LockAnswer extends ResultSetHandle {
     @Override
     public boolean next() throws SQLException {
         boolean more = super.next();
-        // An expression around the call may give anything, and then the call counts as it did.
-        if (more && !read && getObject(1) instanceof Number answer) {
-            loan.session.sql.locks.answered(answer.intValue() != 0);
+        if (more && !read) {
+            Object answer = getObject(1);
+            // An expression around the call may give anything else, and then the call counts as it did.
+            loan.session.sql.locks.answered(
+                    answer != null && !(answer instanceof Number number && number.intValue() == 0));
         }
         read = true;
         return more;

@@ -1,0 +1,136 @@
+package dev.cistern.it;
+
+import static dev.cistern.it.Loans.alone;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cistern.CisternDataSource;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A loan that asks for a generated key, having drawn none, gets its own thread's or an error. */
+class KeyAcrossLoansTest {
+    private final String table = Backend.newName();
+
+    @ParameterizedTest
+    @EnumSource
+    void aThreadGetsItsOwnKeyAndNeverAnothers(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend);
+                Worker other = new Worker()) {
+            alone(pool, insert());
+            assertThat(alone(pool, lastKey(backend))).isEqualTo("1");
+            assertRefused(() -> other.alone(pool, lastKey(backend)));
+
+            other.alone(pool, insert());
+
+            assertRefused(() -> alone(pool, lastKey(backend)));
+            assertThat(other.alone(pool, lastKey(backend))).isEqualTo("2");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anOlderKeyOfItsOwnIsRefusedToo(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend)) {
+            pool.setMaxSize(2);
+            try (Connection second = pool.getConnection()) {
+                alone(pool, insert());
+                Sql.execute(second, insert());
+
+                assertRefused(() -> alone(pool, lastKey(backend)));
+                assertThat(Sql.text(second, lastKey(backend))).isEqualTo("2");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLoanThatDrewAKeyMayAskOnAnyThread(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend);
+                Worker other = new Worker();
+                Connection connection = pool.getConnection();
+                PreparedStatement insert = connection.prepareStatement(insert())) {
+            insert.addBatch();
+            insert.executeBatch();
+
+            assertThat(other.call(() -> Sql.text(connection, lastKey(backend)))).isEqualTo("1");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFailedInsertDrawsNoKey(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend);
+                Worker other = new Worker()) {
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection()) {
+                assertThatThrownBy(() -> Sql.execute(connection, "insert into " + table + " (id) values (1)"))
+                        .isInstanceOf(SQLException.class);
+
+                assertRefused(() -> Sql.text(connection, lastKey(backend)));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+    void aKeyThatAResetHasClearedIsRefused(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend)) {
+            Loans.run(pool, insert(), backend.isMySqlFamily() ? "set @a = 1" : "set app.a = 1");
+
+            assertRefused(() -> alone(pool, lastKey(backend)));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void anInsertThatDrawsNothingDoesNotUncoverAnothersKey(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend);
+                Worker other = new Worker()) {
+            other.alone(pool, insert());
+            other.alone(pool, lastKey(backend));
+
+            alone(pool, "insert ignore into " + table + " (id) values (1)");
+
+            assertThat(alone(pool, lastKey(backend))).isEqualTo("0");
+        }
+    }
+
+    private CisternDataSource pool(Backend backend) throws SQLException {
+        CisternDataSource pool = backend.poolOfOne();
+        if (backend == Backend.H2) {
+            alone(pool, "create sequence " + table + "_id");
+        }
+        String key = switch (backend) {
+            case H2 -> "int default next value for " + table + "_id";
+            case POSTGRESQL -> "serial";
+            case MARIADB, MYSQL -> "int auto_increment";
+        };
+        alone(pool, "create table " + table + " (id " + key + " primary key, tag int)");
+        return pool;
+    }
+
+    private String insert() {
+        return "insert into " + table + " (tag) values (0)";
+    }
+
+    private String lastKey(Backend backend) {
+        return switch (backend) {
+            case H2 -> "select current value for " + table + "_id";
+            case POSTGRESQL -> "select currval('" + table + "_id_seq')";
+            case MARIADB -> "select last_insert_id()";
+            case MYSQL -> "SELECT @@IDENTITY";
+        };
+    }
+
+    private static void assertRefused(ThrowingCallable question) {
+        assertThatThrownBy(question).isInstanceOfSatisfying(SQLException.class, error -> {
+            assertThat(error.getSQLState()).isEqualTo("55000");
+            assertThat(error.getMessage()).contains("getGeneratedKeys");
+        });
+    }
+}
