@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,6 +163,7 @@ class MaskingTest {
             jdbc:oracle:     | SET ROLE a IDENTIFIED BY b        | SET ROLE a IDENTIFIED BY ***
             jdbc:oracle:     | CALL f(q'[it's]', '')             | CALL f(q'[***]', '')
             jdbc:postgresql: | DO $$ BEGIN f('x', $a$y$a$); END $$ | DO $$ BEGIN f('***', $a$***$a$); END $$
+            jdbc:postgresql: | SELECT E'x' AS a, 'y' AS b        | SELECT E'***' AS a, '***' AS b
             jdbc:postgresql: | SET a = 'x; SET b = 'y'           | SET a = '***'***'
             """)
     void sqlKeepsAllButItsLiterals(String url, String sql, String shown) {
@@ -194,6 +196,24 @@ class MaskingTest {
         properties.setProperty("url", "jdbc:h2:mem:");
         properties.setProperty(key, "jdbc:mysql://app:Qz7@db1/shop");
         assertThat(shownBy(pool -> pool.configure(properties))).contains(key).doesNotContain("Qz7");
+    }
+
+    /** Masking runs while a failure is being reported, so it must not fail itself. */
+    @Test
+    void aPasswordIsMaskedWhateverTheOtherSettingsHold() {
+        String[] pieces = "' \" $ $$ E' q' \\ /* */ -- ` [ ] ( ) { } ; , & ? : // / @ % = pwd= init= a 1234 jdbc: \n \0"
+                .split(" ", -1);
+        List<String> databases = List.of("postgresql", "mysql", "oracle", "sqlserver", "h2", "sqlite", "other");
+        for (int i = 0; i < 10_000; i++) {
+            String noise = random.ints(random.nextInt(10), 0, pieces.length)
+                    .mapToObj(piece -> pieces[piece])
+                    .collect(Collectors.joining());
+            Settings settings = Settings.DEFAULTS
+                    .with(JdbcSettings.URL, "jdbc:" + databases.get(i % databases.size()) + ":" + noise)
+                    .with(JdbcSettings.INIT_SQL, noise)
+                    .with(JdbcSettings.PASSWORD, "Qz7xK2");
+            assertThat(new Secrets(settings, null).scrub(noise + "Qz7xK2")).doesNotContain("Qz7");
+        }
     }
 
     private static void failsOn(DatabaseServer server, String initSql, Secret secret, String complaint) {

@@ -26,7 +26,7 @@ final class Secrecy {
         return switch (Keys.fold(setting)) {
             case "password" -> Masks.HIDDEN;
             case "url", "hosts" -> Masks.urls(value);
-            case "initsql", "validationquery" -> Masks.sql(value, url);
+            case "initsql", "validationquery" -> isSecretName(value) ? Masks.HIDDEN : Masks.sql(value, url);
             default -> {
                 boolean freeText = value.contains(" ") || value.contains("=");
                 yield JdbcSettings.isSecret(setting, value) || (freeText && isSecretName(value))

@@ -65,6 +65,7 @@ class MigrateTest {
                 "jdbcUrl=jdbc:mysql://(host=localhost,password=a hunter2)/app",
                 "poolName=a & maximumPoolSize=jdbc:x://a:hunter2@h",
                 "poolName=a & connectionInitSql=SET @a = 'hunter2'",
+                "poolName=a & connectionInitSql=SET app.password TO hunter2",
                 "poolName=a & connectionTestQuery=SELECT f($$hunter2$$)",
                 "poolName=a & dataSource.options=-c app.token=hunter2",
                 "poolName=a & cistern.hosts=jdbc:x://a:hunter2@h, jdbc:x://b:1/c?pwd=a,hunter2",

@@ -42,18 +42,19 @@ public final class SqlLiterals {
         SqlScanner scanner = new SqlScanner(sql, syntax, backslashEscapes);
         int lastStringEnd = -1;
         int sinceIdentified = Integer.MAX_VALUE / 2;
-        for (Token token = scanner.next(); token != Token.END; token = scanner.next()) {
+        while (scanner.peekNext() != 0 || scanner.position() < sql.length()) {
+            int tokenStart = scanner.position();
+            Token token = scanner.next();
             int start = scanner.start();
             int end = scanner.position();
             boolean strayQuote = token == Token.WORD && start == lastStringEnd;
             if (token == Token.MALFORMED || strayQuote) {
-                addWordsFromFirstQuote(start);
+                addWordsFromFirstQuote(tokenStart);
                 return;
             }
             boolean password = ++sinceIdentified == 2;
             if (token == Token.STRING) {
-                addString(start, end);
-                lastStringEnd = end;
+                lastStringEnd = addString(tokenStart, end);
             } else if (token == Token.QUOTED_NAME && (password || (scanner.peek(-1) == '"' && quotesStrings()))) {
                 found.set(start, end - 1);
             } else if (token == Token.WORD && (password || isLongNumber(start, end))) {
@@ -64,9 +65,9 @@ public final class SqlLiterals {
         }
     }
 
-    /** The scanner's bounds leave out a plain opening quote, and take in that of {@code $tag$} and Oracle's {@code q'[}. */
-    private void addString(int start, int end) {
-        if (sql.charAt(end - 1) == '$') {
+    /** Takes a whole token, in plain quotes, dollar quotes or Oracle's {@code q'[...]'}, and says where its quotes end. */
+    private int addString(int start, int end) {
+        if (sql.charAt(start) == '$') {
             int tag = sql.indexOf('$', start + 1) + 1 - start;
             String body = sql.substring(start + tag, end - tag);
             if (CODE.matcher(body).lookingAt()) {
@@ -74,12 +75,14 @@ public final class SqlLiterals {
             } else {
                 found.set(start + tag, end - tag);
             }
-        } else if (start > 0 && sql.charAt(start - 1) == '\'') {
-            found.set(start, end - 1);
-        } else {
-            int from = sql.indexOf('\'', start) + 2;
-            found.set(from, Math.max(from, end - 2));
+            return end;
         }
+        int bracket = syntax == Syntax.ORACLE && sql.charAt(start) != '\'' ? 1 : 0;
+        int from = sql.indexOf('\'', start) + 1 + bracket;
+        // After PostgreSQL's E'...' the scanner has moved on, to look for a continuation.
+        int close = sql.lastIndexOf('\'', end - 1);
+        found.set(from, Math.max(from, close - bracket));
+        return close + 1;
     }
 
     /** With a quote too many or too few, data cannot be told from SQL. */
