@@ -6,6 +6,7 @@ import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -37,6 +38,8 @@ class BareClassPathTest {
                 kept.add(url);
             }
         }
+        // DriverManager looks for drivers only once, and the other tests cannot use those of the bare class loader.
+        DriverManager.getDrivers();
         ClassLoader before = Thread.currentThread().getContextClassLoader();
         try (URLClassLoader bare = new URLClassLoader(kept.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             assertThat(List.of(
