@@ -174,6 +174,12 @@ public final class CisternDataSource extends CisternSettings implements DataSour
         return pool == null ? List.of() : Totals.sqlStats(pool.members());
     }
 
+    /** How often sessions have had to be reset or replaced after a loan, and the masked SQL behind that, over all hosts. */
+    public ResetStats resetStats() {
+        RunningPool pool = starter.started();
+        return pool == null ? ResetStats.EMPTY : Totals.resetStats(pool.members());
+    }
+
     /** How often handles have had to keep their connection under {@link LeaseMode#TRANSACTION}, by the reasons that arose. */
     public Map<PinReason, Long> pins() {
         RunningPool pool = starter.started();

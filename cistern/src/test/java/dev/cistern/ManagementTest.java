@@ -75,6 +75,21 @@ class ManagementTest extends PoolFixture {
     }
 
     @Test
+    void showsResetsWithTheirMaskedSql() throws Exception {
+        pool.setMaxSize(1);
+        for (String tenant : List.of("one", "two")) {
+            try (Connection connection = pool.getConnection()) {
+                execute(connection, "set tenant = '" + tenant + "'");
+            }
+        }
+        assertThat(List.of(read("SessionResets"), read("SessionReplacements"), read("ClosedError")))
+                .containsExactly(2L, 2L, 0L);
+        assertThat((String[]) read("SessionResetCauses")).containsExactly("2 reset, 2 replaced: set tenant = ?");
+        SERVER.invoke(name, "resetCounters", null, null);
+        assertThat(List.of(read("SessionResets"), read("SessionReplacements"))).containsOnly(0L);
+    }
+
+    @Test
     void everySettingIsThereAndNoSecretIs() throws Exception {
         pool.setUrl(db.url() + "?password=s3cr3t-a");
         pool.setPassword("s3cr3t-b");

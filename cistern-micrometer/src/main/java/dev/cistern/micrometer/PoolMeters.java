@@ -58,6 +58,16 @@ final class PoolMeters {
                 "Connections dropped unclosed",
                 tags,
                 p -> p.stats().leaks());
+        count(
+                OURS + ".session.reset",
+                "Loans after which the session had to be reset",
+                tags,
+                p -> p.resetStats().resets());
+        count(
+                OURS + ".session.replaced",
+                "Connections replaced because they could not be reset",
+                tags,
+                p -> p.resetStats().replacements());
         for (CloseCause cause : CloseCause.values()) {
             count(
                     OURS + ".closed",

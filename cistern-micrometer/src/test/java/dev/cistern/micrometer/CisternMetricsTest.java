@@ -90,6 +90,30 @@ class CisternMetricsTest {
     }
 
     @Test
+    void countsResetsAndTheReplacementsAmongThem() throws SQLException {
+        new CisternMetrics(pool).bindTo(registry);
+        for (String sql : List.of("set @tenant = 1", "select 1", "set @tenant = 2")) {
+            try (Connection connection = pool.getConnection();
+                    var statement = connection.createStatement()) {
+                statement.execute(sql);
+            }
+        }
+        assertThat(registry.get("cistern.connections.session.reset")
+                        .functionCounter()
+                        .count())
+                .isEqualTo(2);
+        assertThat(registry.get("cistern.connections.session.replaced")
+                        .functionCounter()
+                        .count())
+                .isEqualTo(2);
+        assertThat(registry.get("cistern.connections.closed")
+                        .tag("cause", "error")
+                        .functionCounter()
+                        .count())
+                .isZero();
+    }
+
+    @Test
     void namesAnUnnamedPoolWithoutStartingIt() throws SQLException {
         pool.setName(null);
         new CisternMetrics(pool, Tags.of("region", "eu")).bindTo(registry);

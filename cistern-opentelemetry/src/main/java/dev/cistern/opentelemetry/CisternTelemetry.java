@@ -1,6 +1,7 @@
 package dev.cistern.opentelemetry;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ResetStats;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.LoanListener;
 import dev.cistern.pool.PoolStats;
@@ -59,10 +60,10 @@ public final class CisternTelemetry implements AutoCloseable {
         var idleMin = level("idle.min", CONNECTIONS, "Connections kept open");
         var idleMax = level("idle.max", CONNECTIONS, "The most idle connections allowed");
         var pending = level("pending_requests", "{request}", "Borrowers in the queue");
-        var timeouts = meter.counterBuilder(PREFIX + "timeouts")
-                .setUnit("{timeout}")
-                .setDescription("Borrows that ran out of time")
-                .buildObserver();
+        var timeouts = total(PREFIX + "timeouts", "{timeout}", "Borrows that ran out of time");
+        var resets = total("cistern.session.resets", "{reset}", "Loans after which the session had to be reset");
+        var replacements = total(
+                "cistern.session.replacements", CONNECTIONS, "Connections replaced because they could not be reset");
         Attributes idle = named.toBuilder().put(STATE, "idle").build();
         Attributes used = named.toBuilder().put(STATE, "used").build();
         Runnable read = () -> {
@@ -76,8 +77,18 @@ public final class CisternTelemetry implements AutoCloseable {
             idleMax.record(maxIdle == null ? pool.capacity() : hosts * Math.min(maxIdle, pool.getMaxSize()), named);
             pending.record(stats.waiting(), named);
             timeouts.record(stats.timeouts(), named);
+            ResetStats sessions = pool.resetStats();
+            resets.record(sessions.resets(), named);
+            replacements.record(sessions.replacements(), named);
         };
-        return meter.batchCallback(read, count, max, idleMin, idleMax, pending, timeouts);
+        return meter.batchCallback(read, count, max, idleMin, idleMax, pending, timeouts, resets, replacements);
+    }
+
+    private ObservableLongMeasurement total(String name, String unit, String description) {
+        return meter.counterBuilder(name)
+                .setUnit(unit)
+                .setDescription(description)
+                .buildObserver();
     }
 
     private ObservableLongMeasurement level(String name, String unit, String description) {

@@ -88,6 +88,18 @@ class CisternTelemetryTest {
     }
 
     @Test
+    void countsResetsAndTheReplacementsAmongThem() throws SQLException {
+        CisternTelemetry.attach(pool, openTelemetry);
+        try (Connection connection = pool.getConnection();
+                var statement = connection.createStatement()) {
+            statement.execute("set @tenant = 1");
+        }
+        assertThat(values("orders"))
+                .containsEntry("cistern.session.resets {reset}", 1L)
+                .containsEntry("cistern.session.replacements {connection}", 1L);
+    }
+
+    @Test
     void theLimitsCoverEveryHostAsTheCountsDo() throws SQLException {
         try (var hosts = CisternDataSource.builder()
                 .hosts("jdbc:h2:mem:one, jdbc:h2:mem:two")

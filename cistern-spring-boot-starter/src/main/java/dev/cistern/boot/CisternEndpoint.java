@@ -1,6 +1,7 @@
 package dev.cistern.boot;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ResetStats;
 import dev.cistern.pool.LoanReport;
 import dev.cistern.pool.PoolStats;
 import java.util.LinkedHashMap;
@@ -21,8 +22,20 @@ public final class CisternEndpoint {
 
     /** One pool. */
     public record Pool(
-            String name, int minSize, int maxSize, PoolStats stats, List<Holder> holders, List<Waiter> waiters)
-            implements OperationResponseBody {}
+            String name,
+            int minSize,
+            int maxSize,
+            PoolStats stats,
+            List<Holder> holders,
+            List<Waiter> waiters,
+            ResetStats sessionResets)
+            implements OperationResponseBody {
+        /** A pool that has reset no session. */
+        public Pool(
+                String name, int minSize, int maxSize, PoolStats stats, List<Holder> holders, List<Waiter> waiters) {
+            this(name, minSize, maxSize, stats, holders, waiters, ResetStats.EMPTY);
+        }
+    }
 
     /** See {@link LoanReport}. */
     public record Holder(long connection, String thread, long heldMillis, String where, List<String> borrowedAt) {}
@@ -60,7 +73,8 @@ public final class CisternEndpoint {
                 pool.waiters().stream()
                         .map(waiter ->
                                 new Waiter(waiter.borrower(), waiter.waited().toMillis()))
-                        .toList());
+                        .toList(),
+                pool.resetStats());
     }
 
     private static Holder describe(LoanReport loan) {

@@ -3,12 +3,14 @@ package dev.cistern.boot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ResetStats;
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.server.Login;
 import dev.cistern.testkit.server.PostgresServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,30 @@ class OperationTest {
             }
             assertThat(query.get()).isEqualTo("1");
             Await.until("the pool is up", () -> app.health(STATE).equals("UP UP"));
+        }
+    }
+
+    @Test
+    void theEndpointAndTheMetersShowResets() {
+        try (App app = new App()
+                .on(server)
+                .with("management.endpoints.web.exposure.include=*")
+                .start()) {
+            app.context().getBean(JdbcTemplate.class).execute("set app.tenant = 'one'");
+            assertThat(app.context()
+                            .getBean(CisternEndpoint.class)
+                            .pool("dataSource")
+                            .sessionResets())
+                    .isEqualTo(new ResetStats(1, 0, List.of(new ResetStats.Cause("set app.tenant = ?", 1, 0))));
+            MeterRegistry registry = app.context().getBean(MeterRegistry.class);
+            assertThat(registry.get("cistern.connections.session.reset")
+                            .functionCounter()
+                            .count())
+                    .isOne();
+            assertThat(registry.get("cistern.connections.session.replaced")
+                            .functionCounter()
+                            .count())
+                    .isZero();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.ResetStats;
 import dev.cistern.SqlStats;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.LoanReport;
@@ -50,6 +51,26 @@ public final class Totals {
                 .stream()
                 .sorted(Comparator.comparing(SqlStats::total).reversed())
                 .toList();
+    }
+
+    /** The most frequent cause first. */
+    public static ResetStats resetStats(List<JdbcPool> pools) {
+        List<ResetStats> each = pools.stream().map(JdbcPool::resetStats).toList();
+        List<ResetStats.Cause> causes = each.stream()
+                .flatMap(stats -> stats.causes().stream())
+                .collect(Collectors.toMap(ResetStats.Cause::sql, cause -> cause, Totals::merge))
+                .values()
+                .stream()
+                .sorted(Comparator.comparingLong(ResetStats.Cause::resets).reversed())
+                .toList();
+        return new ResetStats(
+                each.stream().mapToLong(ResetStats::resets).sum(),
+                each.stream().mapToLong(ResetStats::replacements).sum(),
+                causes);
+    }
+
+    private static ResetStats.Cause merge(ResetStats.Cause a, ResetStats.Cause b) {
+        return new ResetStats.Cause(a.sql(), a.resets() + b.resets(), a.replacements() + b.replacements());
     }
 
     private static SqlStats merge(SqlStats a, SqlStats b) {

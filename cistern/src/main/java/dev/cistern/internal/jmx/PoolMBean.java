@@ -1,6 +1,7 @@
 package dev.cistern.internal.jmx;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ResetStats;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Masks;
 import dev.cistern.internal.config.PoolSettings;
@@ -52,6 +53,8 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
     /** What the counters stood at when they were last reset. */
     private volatile PoolStats zero = PoolStats.EMPTY;
 
+    private volatile ResetStats zeroResets = ResetStats.EMPTY;
+
     private PoolMBean(ObjectName name, CisternDataSource pool, PoolStarter starter) {
         super(name);
         this.pool = pool;
@@ -64,7 +67,10 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
         operations.put("housekeep", pool::housekeep);
         operations.put("pause", pool::pause);
         operations.put("resume", pool::resume);
-        operations.put("resetCounters", () -> zero = pool.stats());
+        operations.put("resetCounters", () -> {
+            zero = pool.stats();
+            zeroResets = pool.resetStats();
+        });
         operations.put("resetSqlStats", pool::resetSqlStats);
     }
 
@@ -195,6 +201,8 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
         counter("Leaks", PoolStats::leaks);
         counter("Opened", PoolStats::opened);
         counter("Closed", PoolStats::closedTotal);
+        resetCounter("SessionResets", ResetStats::resets);
+        resetCounter("SessionReplacements", ResetStats::replacements);
         for (CloseCause cause : CloseCause.values()) {
             String words = Arrays.stream(Values.print(cause).split("_", -1))
                     .map(PoolMBean::capitalized)
@@ -212,6 +220,11 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
                                 + Text.duration(waiter.waited().toNanos())));
         lines("HostStatus", () -> pool.hostStatus().stream().map(Object::toString));
         lines("Pins", () -> pool.pins().entrySet().stream().map(Object::toString));
+        lines(
+                "SessionResetCauses",
+                () -> pool.resetStats().causes().stream()
+                        .map(cause ->
+                                cause.resets() + " reset, " + cause.replacements() + " replaced: " + cause.sql()));
         lines("SqlStats", () -> pool.sqlStats().stream().map(Object::toString));
     }
 
@@ -246,6 +259,12 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
     private void counter(String attribute, ToLongFunction<PoolStats> count) {
         readings.put(
                 attribute, new Reading(Long.class, () -> count.applyAsLong(pool.stats()) - count.applyAsLong(zero)));
+    }
+
+    private void resetCounter(String attribute, ToLongFunction<ResetStats> count) {
+        readings.put(
+                attribute,
+                new Reading(Long.class, () -> count.applyAsLong(pool.resetStats()) - count.applyAsLong(zeroResets)));
     }
 
     private void lines(String attribute, Supplier<Stream<String>> lines) {
