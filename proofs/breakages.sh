@@ -12,14 +12,12 @@ breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.j
   'turns.rouseOldest();' \
   ''
 
-breakage 'A borrower does not look for idle connections after joining the queue' "$scenarios" engine/Queueing.java \
-  'return waiter;
-        } finally {
-            engine.dispatcher.settle(now);' \
-  'return waiter;
-        } finally {
-            if (inventory.live < engine.limits.maxSize()) engine.dispatcher.settle(now);
-            else engine.dispatcher.unlock();'
+breakage 'A borrower does not look for idle connections after joining the queue' "$scenarios" engine/Dispatcher.java \
+  'change.accept(now);
+            settle(now);' \
+  'long tickets = inventory.tickets;
+            change.accept(now);
+            if (inventory.tickets == tickets || inventory.live < engine.limits.maxSize()) settle(now);'
 
 breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/Turns.java \
   'engine.keeper.wakeBy(now + turn);' \

@@ -147,6 +147,11 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
         return set(PoolSettings.IDLE_IN_TRANSACTION_TIMEOUT, idleInTransactionTimeout);
     }
 
+    /** Fails one borrower once every holder has waited this long for another connection. Zero: only if the deadlock is certain. */
+    public CisternBuilder deadlockTimeout(Duration deadlockTimeout) {
+        return set(PoolSettings.DEADLOCK_TIMEOUT, deadlockTimeout);
+    }
+
     /** Checks connections with this SQL, not with {@code isValid}. */
     public CisternBuilder validationQuery(String validationQuery) {
         return set(JdbcSettings.VALIDATION_QUERY, validationQuery);

@@ -496,6 +496,16 @@ public abstract class CisternSettings {
         set(PoolSettings.IDLE_IN_TRANSACTION_TIMEOUT, idleInTransactionTimeout);
     }
 
+    /** See {@link #setDeadlockTimeout}. */
+    public Duration getDeadlockTimeout() {
+        return settings().require(PoolSettings.DEADLOCK_TIMEOUT);
+    }
+
+    /** Fails one borrower once every holder has waited this long for another connection. Zero: only if the deadlock is certain. */
+    public void setDeadlockTimeout(Duration deadlockTimeout) {
+        set(PoolSettings.DEADLOCK_TIMEOUT, deadlockTimeout);
+    }
+
     /** See {@link #setValidationQuery}. */
     public @Nullable String getValidationQuery() {
         return settings().get(JdbcSettings.VALIDATION_QUERY);

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolHealth;
 import java.io.IOException;
 import java.sql.Connection;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -72,11 +74,33 @@ class CredentialsTest extends PoolFixture {
         held.close();
         Connection same = lucky.get();
 
-        Borrower<Connection> unlucky = queueBorrower();
-        advance(ofMillis(500));
-        assertThat(reasonOf(unlucky.failure())).isEqualTo(FailureReason.REJECTED_LOGIN);
-        execute(same, "select 1");
+        Borrower<Connection> patient = queueBorrower();
+        run(ofSeconds(4), ofMillis(500));
         assertThat(db.connectAttempts()).isEqualTo(2);
+        same.close();
+        execute(patient.get(), "select 1");
+    }
+
+    @Test
+    void noFailureIsPermanentWhileAConnectionIsOpen() throws Exception {
+        pool.setUsername("app");
+        pool.setPassword("first");
+        pool.resize(1, 5);
+        Connection held = pool.getConnection();
+        db.addUser("app", "second");
+
+        assertThatThrownBy(() -> pool.getConnection(Duration.ZERO)).isInstanceOf(TransientBorrowException.class);
+        Borrower<Connection> waiter = queueBorrower();
+        run(ofSeconds(30), ofSeconds(1));
+        assertThat(waiter.failure())
+                .isInstanceOf(TransientBorrowException.class)
+                .hasMessageContainingAll("EXHAUSTED", "password authentication failed");
+        assertThat(pool.health().status()).isNotEqualTo(PoolHealth.Status.UP);
+
+        pool.evict(held);
+        held.close();
+        awaitWorkers();
+        assertThatThrownBy(pool::getConnection).isInstanceOf(PermanentBorrowException.class);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.cistern;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
@@ -16,8 +17,8 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 
 class DeadlockTest extends PoolFixture {
-    @Test
-    void nestedBorrowersLoseTheirYoungestWithinTwoSeconds() throws Exception {
+    /** Four threads that each hold one of four connections, and wait for another. */
+    private List<Borrower<Boolean>> nest() throws Exception {
         startFull(4);
         List<Semaphore> go = new ArrayList<>();
         List<Borrower<Boolean>> threads = new ArrayList<>();
@@ -38,10 +39,61 @@ class DeadlockTest extends PoolFixture {
             go.get(i).release();
             awaitStats("it waits for a second", stats -> stats.waiting() == waiting);
         }
+        return threads;
+    }
 
-        Duration took = advanceUntil(ofMillis(250), ofSeconds(2), threads.get(3)::isDone);
+    @Test
+    void aSuspectedCycleIsLoggedOnceAndNamedAtTheTimeout() throws Exception {
+        List<Borrower<Boolean>> threads = nest();
+        run(ofMillis(1500), ofMillis(250));
+        assertThat(log.await("suspected deadlock")).contains("holds #1 and waits");
+        run(ofSeconds(28), ofSeconds(1));
+        assertThat(threads).noneMatch(Borrower::isDone);
+        assertThat(log.messages("suspected deadlock")).hasSize(1);
 
-        assertThat(took).isGreaterThanOrEqualTo(ofSeconds(1));
+        advance(ofSeconds(1));
+
+        List<Throwable> failures = new ArrayList<>();
+        for (Borrower<Boolean> thread : threads) {
+            failures.add(catchThrowable(thread::get));
+        }
+        assertThat(failures)
+                .filteredOn(failure -> failure != null && reasonOf(failure.getCause()) == FailureReason.DEADLOCK)
+                .isNotEmpty()
+                .allMatch(failure -> failure.getMessage().contains("and waits"));
+    }
+
+    @Test
+    void anAsynchronousProgramThatLooksLikeACycleIsServed() throws Exception {
+        startFull(2);
+        List<Connection> awaitingCallback = new CopyOnWriteArrayList<>();
+        CyclicBarrier bothHold = new CyclicBarrier(2);
+        Callable<Connection> twoRequests = () -> {
+            Connection connection = pool.getConnection();
+            beginWork(connection);
+            awaitingCallback.add(connection);
+            bothHold.await();
+            return pool.getConnection();
+        };
+        List<Borrower<Connection>> threads = List.of(inBackground(twoRequests), inBackground(twoRequests));
+        awaitStats("both wait", stats -> stats.waiting() == 2);
+
+        run(ofSeconds(10), ofMillis(500));
+
+        closeAll(awaitingCallback);
+        for (Borrower<Connection> thread : threads) {
+            thread.get().close();
+        }
+    }
+
+    @Test
+    void deadlockTimeoutFailsTheYoungestOfACycle() throws Exception {
+        pool.setDeadlockTimeout(ofSeconds(3));
+        List<Borrower<Boolean>> threads = nest();
+
+        Duration took = advanceUntil(ofMillis(250), ofSeconds(4), threads.get(3)::isDone);
+
+        assertThat(took).isGreaterThanOrEqualTo(ofSeconds(3));
         Throwable failure = threads.get(3).failure();
         assertThat(reasonOf(failure)).isEqualTo(FailureReason.DEADLOCK);
         assertThat(failure.getMessage().split("and waits", -1)).hasSize(5);

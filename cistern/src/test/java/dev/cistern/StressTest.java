@@ -7,6 +7,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.engine.Clock;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolStats;
 import dev.cistern.testkit.Await;
@@ -16,10 +18,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,6 +88,107 @@ class StressTest {
         assertThat(pool.stats().isDrained()).isTrue();
         assertThat(pool.stats().closedTotal()).isEqualTo(db.opened());
         assertThat(Set.copyOf(db.committed())).as("committed work").isEqualTo(acknowledged);
+    }
+
+    /** The clock is read all through the engine, under its lock and on its own threads, so it fails at all those places. */
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2})
+    void errorsOnAnyThreadLoseNothing(long seed) throws Exception {
+        Errors errors = new Errors(seed);
+        db.recordCalls(false);
+        for (String call : List.of("connect", "Statement.execute", "Connection.rollback", "Connection.isValid")) {
+            db.run(call, errors::sometimes);
+        }
+        pool = new CisternDataSource(Settings.DEFAULTS, errors);
+        pool.setUrl(db.url());
+        pool.resize(1, CAP);
+        pool.setMaxLifetime(ofMillis(30));
+        pool.setValidationInterval(ofMillis(1));
+        pool.setTurnLength(ofMillis(seed % 2));
+        pool.start();
+        errors.on = true;
+        SplittableRandom random = new SplittableRandom(seed);
+        List<PoolFixture.Borrower<Boolean>> borrowers = new ArrayList<>();
+        for (int i = 0; i < THREADS; i++) {
+            SplittableRandom own = random.split();
+            borrowers.add(PoolFixture.inBackground(() -> borrowThroughErrors(own, errors)));
+        }
+        Await.until("enough Errors have struck", ofSeconds(100), () -> errors.thrown.get() >= ROUNDS / 3);
+        errors.on = false;
+        for (PoolFixture.Borrower<Boolean> borrower : borrowers) {
+            borrower.get();
+        }
+
+        Await.until("I7: the pool comes to rest", ofSeconds(10), () -> {
+            PoolStats stats = pool.stats();
+            return stats.inUse() + stats.waiting() + stats.hung() == 0;
+        });
+        assertFullCapacity();
+        pool.close();
+        assertThat(db.violations()).as("I1").isEmpty();
+        assertThat(db.closed()).as("I6").isEqualTo(db.opened());
+        assertThat(pool.stats().isDrained()).isTrue();
+        assertThat(db.committed()).containsAll(acknowledged).noneMatch(write -> write.contains("unfinished"));
+    }
+
+    private boolean borrowThroughErrors(SplittableRandom random, Errors errors) throws Exception {
+        while (errors.on) {
+            int choice = random.nextInt(8);
+            try (Connection connection = choice == 0
+                    ? pool.getConnectionAsync().get()
+                    : pool.getConnection(choice == 1 ? ofNanos(random.nextInt(300_000)) : ofSeconds(20))) {
+                String write = random.nextBoolean() ? "insert unfinished" : "insert " + random.nextLong();
+                connection.setAutoCommit(false);
+                PoolFixture.execute(connection, write);
+                if (!write.contains("unfinished")) {
+                    connection.commit();
+                    acknowledged.add(write);
+                }
+            } catch (SQLException | ExecutionException | VirtualMachineError e) {
+                // This request is lost, and the audit says whether anything else is.
+            }
+        }
+        return true;
+    }
+
+    /** The real clock, and a source of Errors. */
+    private static final class Errors implements Clock {
+        final AtomicLong thrown = new AtomicLong();
+        volatile boolean on;
+        private final Random random;
+
+        Errors(long seed) {
+            random = new Random(seed);
+        }
+
+        void sometimes() {
+            if (on && random.nextInt(100) == 0) {
+                throw thrown.incrementAndGet() % 2 == 0 ? new StackOverflowError() : new OutOfMemoryError();
+            }
+        }
+
+        @Override
+        public long nanoTime() {
+            sometimes();
+            return System.nanoTime();
+        }
+
+        @Override
+        public long wallMillis() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public void parkUntil(long nanoTime) {
+            sometimes();
+            Clock.SYSTEM.parkUntil(nanoTime);
+        }
+
+        @Override
+        public Runnable handingOver(Runnable job) {
+            sometimes();
+            return job;
+        }
     }
 
     private void assertFullCapacity() throws SQLException {

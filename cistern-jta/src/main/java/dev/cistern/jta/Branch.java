@@ -1,6 +1,7 @@
 package dev.cistern.jta;
 
 import dev.cistern.internal.jdbc.Enlistment;
+import dev.cistern.internal.jdbc.Nesting;
 import dev.cistern.internal.jdbc.Physical;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
@@ -52,6 +53,7 @@ abstract class Branch extends Resource {
         this.key = key;
         this.physical = physical;
         this.enlistment = new Enlistment(physical);
+        Nesting.enlisted(physical);
     }
 
     abstract void begin(Xid started) throws SQLException, XAException;
@@ -231,6 +233,11 @@ abstract class Branch extends Resource {
             // Narayana calls this a rollback for a last resource, and Atomikos by default says nothing.
             Vendor.LOG.log(Level.WARNING, () -> "The commit of " + committed + " may or may not have happened", e);
             throw unknownOutcome(e);
+        } catch (Error e) {
+            // The store comes first, as the call may fail too, and a later rollback must not seem to succeed (B3).
+            state = State.UNKNOWN;
+            settle(State.UNKNOWN, false);
+            throw e;
         }
         settle(State.COMMITTED, true);
     }

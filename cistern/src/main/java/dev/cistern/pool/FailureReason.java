@@ -12,7 +12,7 @@ public enum FailureReason {
     REJECTED_LOGIN(false),
     /** A setting is wrong: no driver, an unknown database, init SQL that fails. */
     MISCONFIGURED(false),
-    /** Every holder was itself waiting for another resource. */
+    /** Every holder was itself waiting for another resource, until the timeout or in a deadlock that was certain. */
     DEADLOCK(true),
     /** There were already {@code maxWaiters} waiting. */
     QUEUE_FULL(true),

@@ -44,9 +44,18 @@ public final class Lease<T> implements AutoCloseable {
 
     /** Ends the lease and closes the resource as broken. The pool's other resources are checked before their next loan. */
     public void invalidate() {
-        if (slot.isLentAs(stamp)) {
-            engine.suspectAll();
-            engine.revoke(slot, stamp, CloseCause.BROKEN);
+        try {
+            if (slot.isLentAs(stamp)) {
+                engine.suspectAll();
+                engine.revoke(slot, stamp, CloseCause.BROKEN);
+            }
+        } catch (Error e) {
+            // Without its token, a later close cannot put the broken resource back.
+            if (token != null) {
+                token = null;
+                slot.unfinishedReturn = stamp;
+            }
+            throw e;
         }
     }
 
@@ -55,8 +64,13 @@ public final class Lease<T> implements AutoCloseable {
     public void close() {
         Object held = token;
         token = null;
-        if (held != null && !engine.tryRelease(slot, stamp, held) && engine.beginReturn(slot, stamp, held)) {
-            engine.finishReturn(slot, false);
+        try {
+            if (held != null && !engine.tryRelease(slot, stamp, held) && engine.beginReturn(slot, stamp, held)) {
+                engine.finishReturn(slot, false);
+            }
+        } catch (Error e) {
+            slot.unfinishedReturn = stamp;
+            throw e;
         }
     }
 }

@@ -76,12 +76,28 @@ public final class Pool<T> implements AutoCloseable {
 
     private Lease<T> acquire(long timeout) {
         Slot<T> slot = engine.tryAcquire();
-        return slot != null ? Lease.of(engine, slot) : acquireSlowly(null, timeout);
+        if (slot == null) {
+            return acquireSlowly(null, timeout);
+        }
+        try {
+            return Lease.of(engine, slot);
+        } catch (Error e) {
+            // With no lease nobody can return it. A store is all that a full stack or heap is sure to allow.
+            slot.hitByError = true;
+            throw e;
+        }
     }
 
     private Lease<T> acquireSlowly(@Nullable Object key, long timeout) {
+        Slot<T> slot = null;
         try {
-            return Lease.of(engine, engine.acquire(key, timeout));
+            slot = engine.acquire(key, timeout);
+            return Lease.of(engine, slot);
+        } catch (Error e) {
+            if (slot != null) {
+                slot.hitByError = true;
+            }
+            throw e;
         } catch (Refusal refusal) {
             throw new AcquireException(refusal.reason(), refusal.getMessage(), refusal.getCause());
         }

@@ -12,7 +12,7 @@ public record PoolHealth(Status status, String detail) {
     public enum Status {
         /** A borrower would be served. */
         UP,
-        /** Every resource is in use, so a borrower would queue. */
+        /** Every resource is in use and no other can be opened, so a borrower would queue. */
         BUSY,
         /** The server accepted writes before and refuses them now. */
         READ_ONLY,

@@ -22,7 +22,7 @@ import sun.nio.ch.lincheck.Injections;
 final class Agent implements ClassFileTransformer {
     private static final Pattern FOLLOWED = Pattern.compile(String.join(
             "|",
-            "dev\\.cistern\\.internal\\.engine\\.(?!Text|Flight).*",
+            "dev\\.cistern\\.internal\\.engine\\.(?!Text|Flight|Headroom|Rehearsal).*",
             "dev\\.cistern\\.internal\\.jdbc\\.(?!.*(Callable|ResultSet|MetaData|Secrets)).*",
             "dev\\.cistern\\.proofs\\.(\\w+Test|Stage|Actor|Conductor|StillClock|LedgerDriver).*",
             "java\\.util\\.concurrent\\.locks\\.(LockSupport|ReentrantLock|AbstractQueuedSynchronizer).*",

@@ -1,15 +1,12 @@
 package dev.cistern.proofs;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jetbrains.lincheck.descriptors.FieldDescriptor;
 
 /**
- * Learns which of the pool's fields can be raced on: those that some thread writes, and some thread touches without a
- * lock. A preemption before any other access has the effect of one before the next racy access.
+ * Learns which of the pool's fields can be raced on: those that some thread writes, and some thread touches without the
+ * engine's lock. A preemption before any other access has the effect of one before the next racy access.
  */
 final class RacyFields {
     private static final class Usage {
@@ -20,15 +17,16 @@ final class RacyFields {
     /** By name alone, because an access names the class that it went through and not the one that declares the field. */
     private final Map<String, Usage> usages = new HashMap<>();
 
-    private final List<ReentrantLock> locks = new ArrayList<>();
+    /** The thread that holds the engine's lock. */
+    private Thread locker;
 
     void newSchedule() {
-        locks.clear();
+        locker = null;
     }
 
-    void noteLock(ReentrantLock lock) {
-        if (!locks.contains(lock)) {
-            locks.add(lock);
+    void noteMonitor(Object monitor, boolean taken) {
+        if (monitor.getClass().getSimpleName().equals("Dispatcher")) {
+            locker = taken ? Thread.currentThread() : null;
         }
     }
 
@@ -43,16 +41,7 @@ final class RacyFields {
         }
         Usage usage = usages.computeIfAbsent(field.getFieldName(), unused -> new Usage());
         usage.written |= writes;
-        usage.touchedWithoutLock = usage.touchedWithoutLock || !holdsALock();
+        usage.touchedWithoutLock = usage.touchedWithoutLock || locker != Thread.currentThread();
         return usage.written && usage.touchedWithoutLock;
-    }
-
-    private boolean holdsALock() {
-        for (ReentrantLock lock : locks) {
-            if (lock.isHeldByCurrentThread()) {
-                return true;
-            }
-        }
-        return false;
     }
 }

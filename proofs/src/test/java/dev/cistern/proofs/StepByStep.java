@@ -2,7 +2,6 @@ package dev.cistern.proofs;
 
 import java.lang.invoke.VarHandle;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jetbrains.kotlinx.lincheck.runner.Runner;
 import org.jetbrains.kotlinx.lincheck.strategy.managed.BaseObjectTracker;
 import org.jetbrains.kotlinx.lincheck.strategy.managed.ManagedStrategy;
@@ -20,7 +19,7 @@ import sun.nio.ch.lincheck.ResultInterceptor;
 import sun.nio.ch.lincheck.ThreadDescriptor;
 
 /**
- * Turns Lincheck's events into steps: an access to a racy field, an atomic operation, or a call to the database. Threads,
+ * Turns Lincheck's events into steps: an access to a racy field, an atomic operation, taking a monitor, or a call to the database. Threads,
  * monitors, parks and spin loops are left to Lincheck, except that no park returns by itself, which would hide a lost
  * wake-up.
  */
@@ -29,7 +28,10 @@ abstract class StepByStep extends ManagedStrategy {
     static final int CONDUCTOR = 0;
 
     static final long REAL_MILLIS_PER_SCHEDULE = 100_000;
-    private static final int LAPS_THAT_MEAN_SPINNING = 100;
+
+    /** Above the length of the engine's longest honest loop, which is over its table of hints. */
+    private static final int LAPS_THAT_MEAN_SPINNING = 1000;
+
     private static final int NO_BOUND = Integer.MAX_VALUE;
     private static final ManagedStrategySettings SETTINGS = new ManagedStrategySettings(
             REAL_MILLIS_PER_SCHEDULE, LAPS_THAT_MEAN_SPINNING, NO_BOUND, NO_BOUND, false, true, false, List.of());
@@ -78,13 +80,44 @@ abstract class StepByStep extends ManagedStrategy {
         try {
             String name = NAMES.getMethodPool().get(method).getMethodName();
             boolean conducts = running() == CONDUCTOR;
-            if (target instanceof ReentrantLock lock) {
-                racyFields.noteLock(lock);
-            } else if (conducts ? name.equals("giveWay") : isAtomic(target)) {
+            if (conducts ? name.equals("giveWay") : isAtomic(target)) {
                 step();
             } else if (result != null) {
                 replaceIfUnrepeatable(name, target, result);
             }
+        } finally {
+            thread.leaveIgnoredSection();
+        }
+    }
+
+    @Override
+    public void beforeLock(ThreadDescriptor thread, int place) {
+        thread.enterIgnoredSection();
+        try {
+            if (running() != CONDUCTOR) {
+                step();
+            }
+        } finally {
+            thread.leaveIgnoredSection();
+        }
+    }
+
+    @Override
+    public void lock(ThreadDescriptor thread, Object monitor) {
+        super.lock(thread, monitor);
+        noteMonitor(thread, monitor, true);
+    }
+
+    @Override
+    public void unlock(ThreadDescriptor thread, int place, Object monitor) {
+        noteMonitor(thread, monitor, false);
+        super.unlock(thread, place, monitor);
+    }
+
+    private void noteMonitor(ThreadDescriptor thread, Object monitor, boolean taken) {
+        thread.enterIgnoredSection();
+        try {
+            racyFields.noteMonitor(monitor, taken);
         } finally {
             thread.leaveIgnoredSection();
         }

@@ -123,6 +123,8 @@ public final class Drill {
 
     private void deadlock(Stage stage) throws Exception {
         int size = stage.pool().getMaxSize();
+        // These borrowers nest without a transaction manager, so the pool cannot be certain by itself.
+        stage.pool().setDeadlockTimeout(Duration.ofSeconds(1));
         var metAt = new AtomicLong();
         var allHold = new CyclicBarrier(size, () -> metAt.set(System.nanoTime()));
         List<Future<Double>> told = start(size, () -> {

@@ -14,7 +14,7 @@ public enum Target {
     HUNG_FULL("", "ms from then to full capacity", 4_000),
     FAILOVER_FAILED("Old connections turn read-only after a failover", "failed writes in 20", 2),
     FAILOVER_REPLAYED("", "writes replayed", 0),
-    DEADLOCK_TOLD("Nested borrows deadlock", "ms until one borrower is told the cycle", 2_000),
+    DEADLOCK_TOLD("Nested borrows deadlock, with deadlockTimeout=1s", "ms until one borrower is told the cycle", 2_000),
     DROPPED_FULL("10 handles are dropped without close", "ms from a GC to full capacity", 2_000),
     DROPPED_COMMITTED("", "rows committed", 0),
     DROPPED_UNREPORTED("", "leaks not reported", 0),

@@ -59,6 +59,7 @@ record Fault(String name, Strike strike) {
                 Thread.sleep(millis);
                 stage.proxy().delay(Duration.ZERO);
             }),
+            new Fault("stacks overflow", Overflows::strike),
             new Fault("pool is drained", (stage, millis, random) -> {
                 stage.pool().drain(Duration.ofMillis(millis));
                 stage.pool().resume();

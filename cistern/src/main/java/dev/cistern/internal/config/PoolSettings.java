@@ -60,6 +60,8 @@ public final class PoolSettings {
     public static final Setting<Duration> IDLE_IN_TRANSACTION_TIMEOUT = Setting.of(
                     "idleInTransactionTimeout", Duration.class, Duration.ZERO)
             .live();
+    public static final Setting<Duration> DEADLOCK_TIMEOUT =
+            Setting.of("deadlockTimeout", Duration.class, Duration.ZERO).live();
 
     static final List<Setting<?>> ALL = List.of(
             NAME,
@@ -86,7 +88,8 @@ public final class PoolSettings {
             ABANDON_WHEN_PERCENT_FULL,
             TRACE_BORROWS,
             ACTIVITY_RESETS_HOLD,
-            IDLE_IN_TRANSACTION_TIMEOUT);
+            IDLE_IN_TRANSACTION_TIMEOUT,
+            DEADLOCK_TIMEOUT);
 
     private static final AtomicInteger UNNAMED = new AtomicInteger();
 

@@ -5,9 +5,6 @@ import static dev.cistern.internal.engine.PoolTime.NEVER;
 
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Checks resources that have no recent proof of life, in the background. Guarded by the engine's lock. */
@@ -19,7 +16,7 @@ final class Checker<T> {
     private static final long SLOW = 250 * MILLI;
 
     private final Engine<T> engine;
-    private final Set<Check> checks = new LinkedHashSet<>();
+    private final Line<Check> checks = new Line<>();
 
     Checker(Engine<T> engine) {
         this.engine = engine;
@@ -71,21 +68,56 @@ final class Checker<T> {
             return false;
         }
         Check check = new Check(slot, occasion, now);
-        checks.add(check);
+        checks.add(check.running);
         slot.group.checks.add(check);
+        engine.time.pauses.watch(now);
         engine.keeper.wakeBy(Math.min(now + SLOW, check.deadline));
         check.start();
         return true;
     }
 
+    /** Places a held slot that has answered a call begun at that time, unless the answer may be from before a pause. */
+    void offerAnswered(Slot<T> slot, long askedAt, long now) {
+        if (engine.time.pauses.anySince(askedAt) && !slot.isDoomed()) {
+            start(slot, CheckOccasion.IDLE, now);
+        } else {
+            engine.dispatcher.offerProven(slot, now);
+        }
+    }
+
+    /** Takes a held slot that a change has dropped on its way. Nothing says how far that had got, hence the check. */
+    void takeOver(Slot<T> slot, long now) {
+        if (slot.isDoomed()) {
+            engine.dispatcher.offerProven(slot, now);
+        } else {
+            start(slot, CheckOccasion.RETURN, now);
+        }
+    }
+
+    boolean isChecking(Slot<T> slot) {
+        return slot.group.checks.stream().anyMatch(check -> check.slot == slot);
+    }
+
+    /** The checker's part of a {@link Repair}. */
+    void rebuild() {
+        for (Check check : checks.toList()) {
+            if (check.slot.isRetired()) {
+                checks.remove(check.running);
+            } else {
+                check.slot.group.checks.add(check);
+                check.start();
+            }
+        }
+    }
+
     /** Aborts checks past their deadline, and says when to look again. */
     long expire(long now) {
         long next = NEVER;
-        for (Check check : new ArrayList<>(checks)) {
+        for (Check check : checks.toList()) {
             if (now >= check.deadline) {
-                forget(check);
                 doubtOthers(check.slot);
-                check.disposal = engine.closer.abortUnderCheck(check.slot, now);
+                engine.closer.abortUnderCheck(check.slot, check, now);
+                forget(check);
                 continue;
             }
             long slowAt = check.startedAt + SLOW;
@@ -120,7 +152,7 @@ final class Checker<T> {
     }
 
     private void forget(Check check) {
-        checks.remove(check);
+        checks.remove(check.running);
         check.slot.group.checks.remove(check);
     }
 
@@ -131,7 +163,7 @@ final class Checker<T> {
         private final long deadline;
         private boolean reportedSlow;
         private boolean passed;
-        private Closer<T>.@Nullable Disposal disposal;
+        private final Line.Place<Check> running = new Line.Place<>(this);
 
         Check(Slot<T> slot, CheckOccasion occasion, long now) {
             super(engine);
@@ -148,8 +180,10 @@ final class Checker<T> {
 
         @Override
         void done(@Nullable Throwable failure, long now) {
-            if (disposal != null) {
-                disposal.threadReturned(now);
+            if (!running.isInLine()) {
+                if (slot.disposal != null) {
+                    slot.disposal.threadReturned(now);
+                }
                 return;
             }
             forget(this);
@@ -159,7 +193,7 @@ final class Checker<T> {
                 if (waiter != null) {
                     waiter.checkNanos = waiter.heldUpBy(startedAt, now);
                 }
-                engine.dispatcher.offerProven(slot, now);
+                offerAnswered(slot, startedAt, now);
             } else {
                 engine.events.checkFailed(slot, failure);
                 doubtOthers(slot);

@@ -16,6 +16,11 @@ public interface Clock {
         }
 
         @Override
+        public boolean isSteady() {
+            return true;
+        }
+
+        @Override
         public void parkUntil(long nanoTime) {
             LockSupport.parkNanos(this, nanoTime - System.nanoTime());
         }
@@ -24,6 +29,11 @@ public interface Clock {
     long nanoTime();
 
     long wallMillis();
+
+    /** Whether time never jumps, so that a timer which fires very late means that the JVM has stood still. */
+    default boolean isSteady() {
+        return false;
+    }
 
     /** Parks as {@link LockSupport} does, so it may return early. */
     void parkUntil(long nanoTime);

@@ -4,9 +4,6 @@ import static dev.cistern.internal.engine.PoolTime.NEVER;
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
 import dev.cistern.pool.CloseCause;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +25,7 @@ final class Closer<T> {
     private final Inventory<T> inventory;
 
     /** The disposals that count against the cap. */
-    private final Set<Disposal> disposals = new LinkedHashSet<>();
+    private final Line<Disposal> disposals = new Line<>();
 
     Closer(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -58,11 +55,7 @@ final class Closer<T> {
         }
         Disposal disposal = remove(slot, cause);
         slot.revokedStamp = stamp;
-        if (slot.isInCall() || cause == CloseCause.ABORTED) {
-            disposal.abort(now);
-        } else {
-            disposal.close(now);
-        }
+        disposal.begin(now);
         return true;
     }
 
@@ -73,13 +66,12 @@ final class Closer<T> {
         }
     }
 
-    /** Aborts a held slot whose check is stuck. The check must report to the result when it returns. */
-    Disposal abortUnderCheck(Slot<T> slot, long now) {
+    /** Aborts a held slot whose check is stuck. The check must report to the slot's disposal when it returns. */
+    void abortUnderCheck(Slot<T> slot, Job check, long now) {
         slot.retireFromHeld();
         Disposal disposal = remove(slot, CloseCause.FAILED_CHECK);
-        disposal.threads++;
+        disposal.stuckCheck = check;
         disposal.abort(now);
-        return disposal;
     }
 
     /** Closes a resource that has just opened and has no place in the pool. */
@@ -95,8 +87,8 @@ final class Closer<T> {
     /** Escalates and writes off what is past its deadline, and says when to look again. */
     long expire(long now) {
         long next = NEVER;
-        for (Disposal disposal : new ArrayList<>(disposals)) {
-            if (now >= disposal.deadline && !disposal.escalated) {
+        for (Disposal disposal : disposals.toList()) {
+            if (now >= disposal.deadline && disposal.escalation == null) {
                 disposal.escalate(now);
             }
             if (now >= disposal.deadline) {
@@ -108,17 +100,34 @@ final class Closer<T> {
         return next;
     }
 
+    /** The closer's part of a {@link Repair}. */
+    void rebuild(long now) {
+        for (Slot<T> slot : inventory.slots()) {
+            if (slot.isRetired()) {
+                CloseCause cause = slot.cause;
+                remove(slot, cause != null ? cause : CloseCause.ERROR);
+            }
+        }
+        inventory.closing = disposals.size();
+        for (Disposal disposal : disposals.toList()) {
+            disposal.resume(now);
+        }
+    }
+
+    /** Counts it as closing first, so that it is always on one list or the other. */
     private Disposal remove(Slot<T> slot, CloseCause cause) {
+        Disposal disposal = count(slot, cause);
         inventory.remove(slot);
-        return count(slot, cause);
+        return disposal;
     }
 
     private Disposal count(Slot<T> slot, CloseCause cause) {
         slot.cause = cause;
         slot.watch.clear();
-        inventory.closing++;
-        Disposal disposal = new Disposal(slot, cause);
-        disposals.add(disposal);
+        Disposal disposal = slot.disposal != null ? slot.disposal : new Disposal(slot, cause);
+        disposals.add(disposal.counted);
+        slot.disposal = disposal;
+        inventory.closing = disposals.size();
         return disposal;
     }
 
@@ -127,10 +136,12 @@ final class Closer<T> {
         private final Slot<T> slot;
         private final CloseCause cause;
         private @Nullable Group<T> heir;
-        private int threads;
+        private final Line.Place<Disposal> counted = new Line.Place<>(this);
+        private final Line.Place<Object> hung = new Line.Place<>(this);
+        private @Nullable Job first;
+        private @Nullable Job escalation;
+        private @Nullable Job stuckCheck;
         private long deadline;
-        private boolean escalated;
-        private boolean writtenOff;
 
         Disposal(Slot<T> slot, CloseCause cause) {
             this.slot = slot;
@@ -138,13 +149,30 @@ final class Closer<T> {
         }
 
         void threadReturned(long now) {
-            if (--threads > 0) {
-                return;
-            }
-            if (writtenOff) {
-                inventory.hung--;
-            } else {
+            if (first != null && isBack(first) && isBack(escalation) && isBack(stuckCheck)) {
+                inventory.hung.remove(hung);
                 freePlace(now);
+            }
+        }
+
+        private boolean isBack(@Nullable Job job) {
+            return job == null || job.hasReturned();
+        }
+
+        private void begin(long now) {
+            if (slot.isInCall() || cause == CloseCause.ABORTED || stuckCheck != null) {
+                abort(now);
+            } else {
+                close(now);
+            }
+        }
+
+        private void resume(long now) {
+            if (heir != null) {
+                heir.promised++;
+            }
+            if (first == null) {
+                begin(now);
             }
         }
 
@@ -153,13 +181,13 @@ final class Closer<T> {
                 // Even a rollback could read the answer to a request that the Error left half done.
                 abort(now);
             } else {
-                run(now + engine.limits.validationTimeout(), this::closeOrAbort);
+                first = run(now + engine.limits.validationTimeout(), this::closeOrAbort);
             }
         }
 
         /** For a resource that another thread may be inside. */
         private void abort(long now) {
-            run(now + ABORT_PATIENCE, () -> {
+            first = run(now + ABORT_PATIENCE, () -> {
                 boolean cutOff = false;
                 try {
                     try {
@@ -190,8 +218,7 @@ final class Closer<T> {
         }
 
         private void escalate(long now) {
-            escalated = true;
-            run(now + ABORT_PATIENCE, () -> engine.source.abort(slot.item()));
+            escalation = run(now + ABORT_PATIENCE, () -> engine.source.abort(slot.item()));
         }
 
         private void closeOrAbort() throws Exception {
@@ -203,11 +230,10 @@ final class Closer<T> {
             }
         }
 
-        private void run(long by, Step step) {
-            threads++;
+        private Job run(long by, Step step) {
             deadline = by;
             engine.keeper.wakeBy(by);
-            new Job(engine) {
+            Job job = new Job(engine) {
                 @Override
                 void work() throws Exception {
                     step.run();
@@ -220,21 +246,25 @@ final class Closer<T> {
                     }
                     threadReturned(now);
                 }
-            }.start();
+            };
+            job.start();
+            return job;
         }
 
         private void tryWriteOff(long now) {
-            if (inventory.hung < engine.limits.hungLimit()) {
-                writtenOff = true;
-                inventory.hung++;
+            if (inventory.hung.size() < engine.limits.hungLimit()) {
+                inventory.hung.add(hung);
                 freePlace(now);
             }
         }
 
         private void freePlace(long now) {
-            disposals.remove(this);
-            inventory.closing--;
+            if (!counted.isInLine()) {
+                return;
+            }
             inventory.countClosed(cause);
+            disposals.remove(counted);
+            inventory.closing = disposals.size();
             engine.events.closed(slot, cause, now - slot.openedAt);
             if (heir != null) {
                 heir.promised--;

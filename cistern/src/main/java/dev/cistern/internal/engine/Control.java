@@ -21,6 +21,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator can ask of a running pool. */
 public final class Control<T> {
@@ -41,12 +42,7 @@ public final class Control<T> {
     }
 
     public PoolStats stats() {
-        engine.dispatcher.lock();
-        try {
-            return inventory.stats();
-        } finally {
-            engine.dispatcher.unlock();
-        }
+        return engine.dispatcher.read(now -> inventory.stats());
     }
 
     public PoolHealth health() {
@@ -65,21 +61,23 @@ public final class Control<T> {
         await(
                 () -> inventory.opened > 0 || inventory.mode != Mode.OPEN || main.pacer.currentFailure() != null,
                 PoolTime.NEVER);
-        engine.dispatcher.lock();
-        try {
-            OpenPacer.Failure failure = main.pacer.currentFailure();
-            if (inventory.opened > 0 || inventory.mode == Mode.PAUSED) {
-                return;
-            }
-            FailureReason ended = inventory.mode == Mode.CLOSED ? FailureReason.CLOSED : FailureReason.INTERRUPTED;
-            FailureReason reason = failure != null ? failure.reason() : ended;
-            String message = "Pool '" + engine.name + "' cannot start (" + reason + ")";
-            throw failure == null
-                    ? new Refusal(reason, message, null)
-                    : new Refusal(reason, message + ": " + Text.error(failure.error()), failure.error());
-        } finally {
-            engine.dispatcher.unlock();
+        Refusal refusal = engine.dispatcher.<@Nullable Refusal>read(now -> whyNotStarted());
+        if (refusal != null) {
+            throw refusal;
         }
+    }
+
+    private @Nullable Refusal whyNotStarted() {
+        OpenPacer.Failure failure = inventory.main.pacer.currentFailure();
+        if (inventory.opened > 0 || inventory.mode == Mode.PAUSED) {
+            return null;
+        }
+        FailureReason ended = inventory.mode == Mode.CLOSED ? FailureReason.CLOSED : FailureReason.INTERRUPTED;
+        FailureReason reason = failure != null ? failure.reason() : ended;
+        String message = "Pool '" + engine.name + "' cannot start (" + reason + ")";
+        return failure == null
+                ? new Refusal(reason, message, null)
+                : new Refusal(reason, message + ": " + Text.error(failure.error()), failure.error());
     }
 
     /** Applies new limits. Resources beyond a smaller cap go at once if idle, and otherwise when returned. */
@@ -131,14 +129,8 @@ public final class Control<T> {
     }
 
     public List<LoanReport> holders() {
-        List<Slot<T>> slots;
-        long now = engine.dispatcher.lock();
-        try {
-            slots = inventory.slots();
-        } finally {
-            engine.dispatcher.unlock();
-        }
-        return slots.stream()
+        long now = engine.time.exact();
+        return inventory.slots().stream()
                 .filter(Slot::isInUse)
                 .map(slot -> slot.report(Math.max(0, now - slot.changedAt), Holders.where(slot, now)))
                 .sorted(Comparator.comparing(LoanReport::held).reversed())
@@ -146,16 +138,11 @@ public final class Control<T> {
     }
 
     public List<WaiterReport> waiters() {
-        long now = engine.dispatcher.lock();
-        try {
-            return inventory.queue.first(MOST_WAITERS_LISTED).stream()
-                    .map(waiter -> new WaiterReport(
-                            waiter.thread == null ? "an asynchronous borrower" : Text.thread(waiter.thread),
-                            Duration.ofNanos(now - waiter.since)))
-                    .toList();
-        } finally {
-            engine.dispatcher.unlock();
-        }
+        return engine.dispatcher.read(now -> inventory.queue.first(MOST_WAITERS_LISTED).stream()
+                .map(waiter -> new WaiterReport(
+                        waiter.thread == null ? "an asynchronous borrower" : Text.thread(waiter.thread),
+                        Duration.ofNanos(now - waiter.since)))
+                .toList());
     }
 
     /** Retires the resources that match, as {@link #purge} does. The test runs under the lock. */
@@ -208,7 +195,7 @@ public final class Control<T> {
     public PoolStats drain(long timeout) {
         pause();
         purge(CloseCause.SHUTDOWN);
-        await(() -> inventory.used() + inventory.hung == 0, timeout);
+        await(() -> inventory.used() + inventory.hung.size() == 0, timeout);
         return stats();
     }
 
@@ -268,25 +255,18 @@ public final class Control<T> {
     }
 
     private void change(LongConsumer change) {
-        long now = engine.dispatcher.lock();
-        try {
-            change.accept(now);
-        } finally {
-            engine.dispatcher.settle(now);
-        }
+        engine.dispatcher.change(change);
     }
 
     /** An interrupt ends the wait and keeps its flag. */
     private void await(BooleanSupplier done, long timeout) {
-        engine.dispatcher.lock();
-        try {
-            for (long left = timeout; left > 0 && !done.getAsBoolean(); ) {
-                left = engine.dispatcher.awaitChange(left);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } finally {
-            engine.dispatcher.unlock();
+        long start = System.nanoTime();
+        long left = timeout;
+        while (left > 0
+                && !Thread.currentThread().isInterrupted()
+                && engine.dispatcher.<Boolean>readOrAwaitChange(now -> done.getAsBoolean() ? true : null, left)
+                        == null) {
+            left = timeout - (System.nanoTime() - start);
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.cistern.internal.engine;
 
 import dev.cistern.pool.FailureReason;
-import java.util.List;
 
 /** Works out why a borrow failed, and puts it into words. */
 final class Diagnosis<T> {
@@ -29,29 +28,27 @@ final class Diagnosis<T> {
         // An outage that has just ended, and left the pool short, is still what kept this waiter.
         OpenPacer.Failure failure = group.pacer.lastFailure();
         if (failure != null && (failure.at() >= waiter.since || (!stuck && group.pacer.currentFailure() != null))) {
-            return failure.reason();
+            return group.reasonToGive(failure.reason());
         }
-        return stuck || serving == 0 || inventory.hung > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
+        return stuck || serving == 0 || inventory.hung.size() > 0
+                ? FailureReason.CONNECT_HUNG
+                : FailureReason.EXHAUSTED;
     }
 
     /** Takes the lock only to count, as reading the holders' stacks is slow. */
     Refusal explain(Waiter<T> waiter, FailureReason reason) {
         StringBuilder text = new StringBuilder(256);
-        List<Slot<T>> slots;
-        long now = engine.dispatcher.lock();
-        try {
+        long now = engine.dispatcher.read(at -> {
             text.append("Pool '").append(engine.name).append("' lent no ").append(engine.source.noun());
-            text.append(" after ").append(Text.duration(now - waiter.since));
+            text.append(" after ").append(Text.duration(at - waiter.since));
             text.append(" (").append(reason).append("): ").append(headline(reason));
             if (waiter.explanation != null) {
                 text.append(": ").append(waiter.explanation);
             }
             text.append(". ");
-            appendCounts(text, waiter.group, now);
-            slots = inventory.slots();
-        } finally {
-            engine.dispatcher.unlock();
-        }
+            appendCounts(text, waiter.group, at);
+            return at;
+        });
         OpenPacer.Failure failure = waiter.group.pacer.lastFailure();
         boolean isCause = failure != null
                 && failure.reason() == reason
@@ -61,7 +58,7 @@ final class Diagnosis<T> {
             text.append(Text.duration(now - failure.at())).append(" ago: ").append(Text.error(failure.error()));
         }
         if (reason != FailureReason.CLOSED && reason != FailureReason.INTERRUPTED) {
-            Holders.append(text, slots, now);
+            Holders.append(text, inventory.slots(), now);
         }
         return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);
     }
@@ -86,8 +83,8 @@ final class Diagnosis<T> {
         if (inventory.closing > 0) {
             text.append(", ").append(inventory.closing).append(" closing");
         }
-        if (inventory.hung > 0) {
-            text.append(", ").append(inventory.hung).append(" hung and written off");
+        if (inventory.hung.size() > 0) {
+            text.append(", ").append(inventory.hung.size()).append(" hung and written off");
         }
         text.append('.');
     }
@@ -101,7 +98,7 @@ final class Diagnosis<T> {
         }
     }
 
-    private static String headline(FailureReason reason) {
+    static String headline(FailureReason reason) {
         return switch (reason) {
             case EXHAUSTED -> "none came free";
             case UNREACHABLE -> "attempts to open one fail";

@@ -8,71 +8,103 @@ import dev.cistern.pool.FailureReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the engine's lock, and matches waiters with slots. Every change is made between {@link #lock} and
- * {@link #settle}, so every change is followed by a look at what can now be done (I3).
+ * Owns the engine's lock, and matches waiters with slots. Every {@link #change} is followed by a look at what can now be
+ * done (I3).
+ *
+ * <p>The lock is this object's monitor, because only the JVM can release a lock whatever happens: {@code unlock()} may
+ * overflow the stack, and with a full heap compiled code may skip its {@code finally} blocks (I7). Nothing parks under
+ * it, so it holds a virtual thread on its carrier only for a moment.
  */
 final class Dispatcher<T> {
-    /** While opening is known to fail, how long a waiter may still hope for a resource that is already open. */
+    /** With {@code failFast}, how long a waiter may still hope for a resource that is already open. */
     private static final long HOPE = 500 * MILLI;
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
-    private List<Runnable> afterUnlock = new ArrayList<>();
+    private final Repair<T> repair;
+    private final LoginWatch loginWatch;
+
+    /** Threads that wait for the next change. */
+    private final Line<Errand> onlookers = new Line<>();
+
+    /** Set before each change and cleared after it, so one that is cut short needs no handler to be noticed. */
+    private boolean unfinished;
+
+    /** Set from outside the lock by whoever an {@link Error} has kept from coming in. */
+    volatile boolean damaged;
 
     Dispatcher(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.repair = new Repair<>(engine, inventory);
+        this.loginWatch = new LoginWatch(engine, inventory.main.pacer);
     }
 
-    /** Locks, and gives the time. */
-    long lock() {
-        lock.lock();
-        return engine.time.exact();
-    }
-
-    /** Unlocks after only reading. */
-    void unlock() {
-        lock.unlock();
-    }
-
-    /** Does what the changes allow, unlocks, and then wakes and starts the threads concerned. */
-    void settle(long now) {
-        List<Runnable> actions = List.of();
-        try {
-            Waiter<T> oldest;
-            do {
-                // A returner may have roused a waiter who has just left, so look again after any has (I3).
-                oldest = inventory.oldest;
-                dispatch(now);
-            } while (inventory.oldest != oldest && inventory.oldest != null);
-            changed.signalAll();
-        } finally {
-            if (!afterUnlock.isEmpty()) {
-                actions = afterUnlock;
-                afterUnlock = new ArrayList<>();
+    /** Makes a change under the lock, given the time, does what it allows, and then wakes and starts threads. */
+    void change(LongConsumer change) {
+        if (Thread.holdsLock(this)) {
+            // A source has called back from its sweep. The change around this one settles both.
+            change.accept(engine.time.exact());
+            return;
+        }
+        Errand errands;
+        synchronized (this) {
+            long now = engine.time.exact();
+            engine.time.pauses.notice(now);
+            boolean broken = unfinished || damaged;
+            unfinished = true;
+            if (broken) {
+                damaged = false;
+                repair.run(now);
             }
-            lock.unlock();
-            for (Runnable action : actions) {
-                action.run();
+            change.accept(now);
+            settle(now);
+            errands = engine.errands.takeOrdered();
+            unfinished = false;
+        }
+        engine.errands.sendFrom(errands);
+    }
+
+    /** Does what can be done now. */
+    void look() {
+        change(now -> {});
+    }
+
+    /** Reads under the lock, given the time. */
+    <R extends @Nullable Object> R read(LongFunction<R> reading) {
+        synchronized (this) {
+            if (!unfinished && !damaged) {
+                return reading.apply(engine.time.exact());
             }
+        }
+        look();
+        synchronized (this) {
+            return reading.apply(engine.time.exact());
         }
     }
 
-    void afterUnlock(Runnable action) {
-        afterUnlock.add(action);
-    }
-
-    /** Gives up the lock until the next change, for real nanoseconds at most, and says how many are left. */
-    @SuppressWarnings("WaitNotInLoop") // The caller loops.
-    long awaitChange(long nanos) throws InterruptedException {
-        return changed.awaitNanos(nanos);
+    /**
+     * Gives the reading if it is not null. Otherwise waits for the next change, for real nanoseconds at most, and gives
+     * null. It may return early, and does if the thread is interrupted.
+     */
+    <R> @Nullable R readOrAwaitChange(LongFunction<@Nullable R> reading, long nanos) {
+        R result = this.<@Nullable R>read(now -> {
+            R found = reading.apply(now);
+            if (found == null) {
+                onlookers.add(new Line.Place<>(new Onlooker()));
+            }
+            return found;
+        });
+        if (result == null) {
+            LockSupport.parkNanos(this, nanos);
+        }
+        return result;
     }
 
     /** Places a held slot that has come back from a loan. */
@@ -103,10 +135,9 @@ final class Dispatcher<T> {
     }
 
     void fail(Waiter<T> waiter, FailureReason reason, @Nullable String explanation) {
-        inventory.dequeue(waiter);
         waiter.explanation = explanation;
         waiter.reason = reason;
-        afterUnlock(waiter::signal);
+        dismiss(waiter);
     }
 
     /** Retires a slot now if it is idle, and otherwise when its owner lets go of it. */
@@ -124,11 +155,32 @@ final class Dispatcher<T> {
     }
 
     private void grant(Waiter<T> waiter, Slot<T> slot, long now) {
-        inventory.dequeue(waiter);
         slot.startTurn(now);
         slot.lendFromHeld(now, waiter.thread);
+        slot.grantedTo = waiter;
         waiter.slot = slot;
-        afterUnlock(waiter::signal);
+        dismiss(waiter);
+    }
+
+    /** It leaves the queue last, so that a repair finds a waiter that has been answered and not told. */
+    private void dismiss(Waiter<T> waiter) {
+        engine.errands.order(waiter);
+        inventory.dequeue(waiter);
+    }
+
+    private void settle(long now) {
+        Waiter<T> oldest;
+        do {
+            // A returner may have roused a waiter who has just left, so look again after any has (I3).
+            oldest = inventory.oldest;
+            dispatch(now);
+        } while (inventory.oldest != oldest && inventory.oldest != null);
+        if (inventory.mode == Inventory.Mode.OPEN) {
+            loginWatch.askIfDue(now);
+        }
+        for (Errand onlooker; (onlooker = onlookers.first()) != null; onlookers.poll()) {
+            engine.errands.order(onlooker);
+        }
     }
 
     private void dispatch(long now) {
@@ -178,8 +230,12 @@ final class Dispatcher<T> {
         if (failure == null || group.slots().length >= limits.maxSize()) {
             return;
         }
-        if (!group.pacer.isRefusing(now)
-                && !(limits.failFast() && failure.reason().isRetryable())) {
+        boolean refusing = group.pacer.isRefusing(now);
+        if (!refusing && !(limits.failFast() && failure.reason().isRetryable())) {
+            return;
+        }
+        if (group.slots().length > 0 && !limits.failFast()) {
+            // What is open goes on working under an old password, and serves the queue.
             return;
         }
         Waiter<T> waiter;
@@ -188,7 +244,17 @@ final class Dispatcher<T> {
                 engine.keeper.wakeBy(waiter.since + HOPE);
                 return;
             }
-            fail(waiter, failure.reason(), null);
+            fail(waiter, group.reasonToGive(failure.reason()), null);
+        }
+    }
+
+    private static final class Onlooker extends Errand {
+        private final Thread thread = Thread.currentThread();
+
+        @Override
+        void send() {
+            LockSupport.unpark(thread);
+            sent = true;
         }
     }
 }

@@ -37,6 +37,8 @@ public final class Engine<T> {
     final Control<T> control;
     final Keeper<T> keeper;
     final Queueing<T> queueing;
+    final Deadlocks<T> deadlocks;
+    final Errands errands = new Errands(this);
     final LoanWatch watch = new LoanWatch(this);
 
     private final Inventory<T> inventory = new Inventory<>();
@@ -57,6 +59,7 @@ public final class Engine<T> {
     /** Starts the keeper, which fills the pool. */
     public Engine<T> start() {
         keeper.start();
+        Rehearsal.runOnce(events);
         return this;
     }
 
@@ -76,6 +79,7 @@ public final class Engine<T> {
         this.loans = new Loans<>(this, inventory);
         this.control = new Control<>(this, inventory);
         this.queueing = new Queueing<>(this, inventory);
+        this.deadlocks = new Deadlocks<>(this, inventory);
         refresh();
     }
 
@@ -95,7 +99,7 @@ public final class Engine<T> {
 
     /** Runs a job that may block. The caller limits how many are out. */
     public void work(Runnable job) {
-        if (!threads.work(job)) {
+        if (!threads.workOrKeep(job)) {
             keeper.wakeBy(time.exact() + Keeper.HURRIED_SWEEP);
         }
     }
@@ -150,7 +154,12 @@ public final class Engine<T> {
     public @Nullable Slot<T> acquireAtHand(@Nullable Object key) {
         Slot<T> slot = tryTake(key);
         if (slot != null) {
-            watch.began(slot, null);
+            try {
+                watch.began(slot, null);
+            } catch (Error e) {
+                slot.hitByError = true;
+                throw e;
+            }
         }
         return slot;
     }
@@ -180,7 +189,7 @@ public final class Engine<T> {
     public void finishReturn(Slot<T> slot, boolean doubted) {
         watch.ended(slot, slot.stamp());
         if (doubted || slot.hitByError || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
-            placeReturned(slot, doubted);
+            dispatcher.change(now -> placeReturned(slot, doubted, now));
         }
     }
 
@@ -190,18 +199,24 @@ public final class Engine<T> {
         if (!slot.tryRelend(fenced)) {
             return false;
         }
-        watch.ended(slot, first);
-        watch.began(slot, null);
+        try {
+            watch.ended(slot, first);
+            watch.began(slot, null);
+        } catch (Error e) {
+            slot.hitByError = true;
+            throw e;
+        }
         return true;
     }
 
     /** Has a slot closed as soon as nobody is using it. */
     public void doom(Slot<T> slot, CloseCause cause) {
-        long now = dispatcher.lock();
         try {
-            dispatcher.doom(slot, cause, now);
-        } finally {
-            dispatcher.settle(now);
+            dispatcher.change(now -> dispatcher.doom(slot, cause, now));
+        } catch (Error e) {
+            slot.hitByError = true;
+            dispatcher.damaged = true;
+            throw e;
         }
     }
 
@@ -210,12 +225,22 @@ public final class Engine<T> {
      * aborts, and also ends a loan that has been fenced or is being returned.
      */
     public void revoke(Slot<T> slot, long stamp, CloseCause cause) {
-        long now = dispatcher.lock();
         try {
-            closer.revoke(slot, stamp, cause, now);
-        } finally {
-            dispatcher.settle(now);
+            dispatcher.change(now -> closer.revoke(slot, stamp, cause, now));
+        } catch (Error e) {
+            slot.unfinishedReturn = stamp;
+            dispatcher.damaged = true;
+            throw e;
         }
+    }
+
+    /** The number of resources on loan that this thread was the last to use. */
+    public int loansOf(Thread thread) {
+        int count = 0;
+        for (Slot<T> slot : inventory.slots()) {
+            count += slot.holder == thread && slot.isInUse() ? 1 : 0;
+        }
+        return count;
     }
 
     /** Has every resource checked before its next loan. */
@@ -245,37 +270,32 @@ public final class Engine<T> {
             return null;
         }
         long trustedSince = time.coarseTrustedSince();
-        long now = time.now();
-        if (trustedSince == PoolTime.NEVER) {
-            time.noticeSleep(now);
+        long now = time.coarse();
+        if (trustedSince == PoolTime.NEVER || now == PoolTime.WITHDRAWN) {
+            now = time.beforeLoan();
             trustedSince = time.trustedSince(now);
         }
         return group.tryTake(trustedSince, now);
     }
 
-    private void placeReturned(Slot<T> slot, boolean doubted) {
-        long now = dispatcher.lock();
-        try {
-            if (!slot.tryHoldAfterReturn()) {
-                // The clean-up took so long that the slot was taken away.
-                slot.exit(now);
-                return;
-            }
-            Limits current = limits;
-            if (slot.hitByError) {
-                dispatcher.doom(slot, CloseCause.ERROR, now);
-            } else if (slot.loans() >= current.maxUses()) {
-                dispatcher.doom(slot, CloseCause.LIFETIME, now);
-            } else if (inventory.oldest == null && current.hasTooManyIdle(inventory)) {
-                dispatcher.doom(slot, CloseCause.IDLE, now);
-            }
-            if ((doubted || current.validateOnReturn()) && !slot.isDoomed()) {
-                checker.start(slot, CheckOccasion.RETURN, now);
-            } else {
-                dispatcher.offerReturned(slot, now);
-            }
-        } finally {
-            dispatcher.settle(now);
+    private void placeReturned(Slot<T> slot, boolean doubted, long now) {
+        if (!slot.tryHoldAfterReturn()) {
+            // The clean-up took so long that the slot was taken away.
+            slot.exit(now);
+            return;
+        }
+        Limits current = limits;
+        if (slot.hitByError) {
+            dispatcher.doom(slot, CloseCause.ERROR, now);
+        } else if (slot.loans() >= current.maxUses()) {
+            dispatcher.doom(slot, CloseCause.LIFETIME, now);
+        } else if (inventory.oldest == null && current.hasTooManyIdle(inventory)) {
+            dispatcher.doom(slot, CloseCause.IDLE, now);
+        }
+        if ((doubted || current.validateOnReturn()) && !slot.isDoomed()) {
+            checker.start(slot, CheckOccasion.RETURN, now);
+        } else {
+            dispatcher.offerReturned(slot, now);
         }
     }
 }

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the log and the listeners, on a thread of their own because both are other people's code (I4). */
 public final class Events {
-    /** Finding the logger is slow, and a healthy pool never needs it. */
-    private static final class Log {
-        static final System.Logger LOGGER = System.getLogger("dev.cistern");
-    }
+    /**
+     * Finding the logger is slow, and a healthy pool never needs it. It is not left to a class initialiser, which a full
+     * heap could fail for good.
+     */
+    private static volatile System.@Nullable Logger logger;
 
     private final String poolName;
     private final String prefix;
@@ -46,7 +47,16 @@ public final class Events {
     }
 
     void logNow(Level level, String message, @Nullable Throwable error) {
-        Log.LOGGER.log(level, prefix + message, error);
+        logger().log(level, prefix + message, error);
+    }
+
+    private static System.Logger logger() {
+        System.Logger found = logger;
+        if (found == null) {
+            found = System.getLogger("dev.cistern");
+            logger = found;
+        }
+        return found;
     }
 
     List<PoolListener> listeners() {

@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.pool.FailureReason;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -111,6 +112,23 @@ final class Group<T> {
         return waiters.first();
     }
 
+    /** A failure to open is not final for a borrower while open resources could serve its next try. */
+    FailureReason reasonToGive(FailureReason openFailure) {
+        return openFailure.isRetryable() || slots.length == 0 ? openFailure : FailureReason.EXHAUSTED;
+    }
+
+    /** Forgets all that a {@link Repair} works out again. */
+    void clear() {
+        slots = newArray(0);
+        attempts.clear();
+        checks.clear();
+        renewing.clear();
+        promised = 0;
+        while (!waiters.isEmpty()) {
+            waiters.poll();
+        }
+    }
+
     /** Its part of the cap, counting what is on its way. */
     int share() {
         return slots.length + attempts.size() + promised;
@@ -121,9 +139,11 @@ final class Group<T> {
         if (trustedSince == PoolTime.NEVER) {
             return null;
         }
+        int stripe = stripe(thread);
         for (Slot<T> slot : slots) {
             if (slot != contested && slot.tryLend(trustedSince, now, thread)) {
-                hint(slot);
+                // No call may come between taking a slot and handing it out (I7).
+                hints[stripe] = slot;
                 return slot;
             }
         }

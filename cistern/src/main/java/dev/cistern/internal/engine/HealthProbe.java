@@ -5,6 +5,7 @@ import static dev.cistern.internal.engine.PoolTime.SECOND;
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,45 +27,43 @@ final class HealthProbe<T> {
 
     PoolHealth run() {
         long deadline = System.nanoTime() + PATIENCE;
+        engine.dispatcher.change(now -> {
+            engine.loans.reclaimWrecked(now);
+            seekEvidence(now);
+        });
         while (true) {
-            long now = engine.dispatcher.lock();
-            boolean started = false;
-            try {
-                started = seekEvidence(now);
-                long left = deadline - System.nanoTime();
-                PoolHealth health = judge(left <= 0, now);
-                if (health != null) {
-                    return health;
-                }
-                if (!started) {
-                    engine.dispatcher.awaitChange(left);
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                deadline = System.nanoTime();
-            } finally {
-                // Settling wakes every other probe, so doing it for nothing would have two of them spin.
-                if (started) {
-                    engine.dispatcher.settle(now);
-                } else {
-                    engine.dispatcher.unlock();
-                }
+            long left = Thread.currentThread().isInterrupted() ? 0 : deadline - System.nanoTime();
+            PoolHealth health = engine.dispatcher.readOrAwaitChange(now -> judge(left <= 0, now), left);
+            if (health != null) {
+                return health;
+            }
+            // A change wakes every other probe, so making one for nothing would have two of them spin.
+            if (engine.dispatcher.read(this::canSeekEvidence)) {
+                engine.dispatcher.change(this::seekEvidence);
             }
         }
     }
 
-    private boolean seekEvidence(long now) {
+    private boolean canSeekEvidence(long now) {
         Group<T> main = inventory.main;
         if (inventory.mode != Inventory.Mode.OPEN || hasEvidence() || !main.checks.isEmpty()) {
             return false;
         }
-        Slot<T> idle = main.holdIdle(0);
+        main.pacer.wanted(now);
+        return Arrays.stream(main.slots()).anyMatch(Slot::isIdle)
+                || (!engine.opener.isTrying(main) && engine.opener.mayOpen(main, now));
+    }
+
+    private void seekEvidence(long now) {
+        if (!canSeekEvidence(now)) {
+            return;
+        }
+        Slot<T> idle = inventory.main.holdIdle(0);
         if (idle != null) {
             engine.checker.start(idle, CheckOccasion.IDLE, now);
-            return true;
+        } else if (!engine.opener.isTrying(inventory.main)) {
+            engine.opener.openOne(inventory.main, now);
         }
-        main.pacer.wanted(now);
-        return !engine.opener.isTrying(main) && engine.opener.openOne(main, now);
     }
 
     private @Nullable PoolHealth judge(boolean outOfTime, long now) {
@@ -87,12 +86,13 @@ final class HealthProbe<T> {
             if (failure != null) {
                 return new PoolHealth(failure.reason().isRetryable() ? Status.UNREACHABLE : Status.REJECTED, failed);
             }
-            if (isCallOut() || inventory.closing > 0) {
+            if (isCallOut() || inventory.closing + inventory.hung.size() > 0) {
                 return new PoolHealth(Status.UNREACHABLE, "the server does not answer");
             }
         }
         String counts = inUse + " of " + maxSize + " in use, " + inventory.waiting() + " waiting";
-        Status status = inUse >= maxSize || inventory.waiting() > 0 ? Status.BUSY : Status.UP;
+        boolean canLend = inUse < inventory.live || (inUse < maxSize && failure == null);
+        Status status = canLend && inventory.waiting() == 0 ? Status.UP : Status.BUSY;
         return new PoolHealth(status, failed.isEmpty() ? counts : counts + "; " + failed);
     }
 

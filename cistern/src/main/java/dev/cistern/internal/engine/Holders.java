@@ -84,7 +84,7 @@ final class Holders {
         return where;
     }
 
-    private static String describe(StackTraceElement[] stack) {
+    static String describe(StackTraceElement[] stack) {
         if (stack.length == 0) {
             return ENDED;
         }

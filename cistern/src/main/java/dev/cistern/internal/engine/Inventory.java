@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * I4  No driver, hook, listener or logger runs under the lock, or on the keeper.
  * I5  A waiter leaves the queue exactly once, under the lock, with a slot or a reason.
  * I6  Every resource that was opened is closed exactly once, by the closer.
+ * I7  An Error at any point, on any thread, loses nothing for good. Under the lock, the next change begins with a
+ *     Repair. Outside it, the handler stores a mark, which takes no call, and the keeper acts on that.
  * </pre>
  */
 final class Inventory<T> {
@@ -42,7 +44,7 @@ final class Inventory<T> {
     /** The groups that have waiters, the longest unserved first. */
     final Set<Group<T>> needy = new LinkedHashSet<>();
 
-    private List<Slot<T>> slots = List.of();
+    private volatile List<Slot<T>> slots = List.of();
 
     /** The waiters of all groups. */
     final Line<Waiter<T>> queue = new Line<>();
@@ -63,7 +65,9 @@ final class Inventory<T> {
     int live;
     int opening;
     int closing;
-    int hung;
+
+    /** The calls that have been written off. */
+    final Line<Object> hung = new Line<>();
 
     long opened;
     long timeouts;
@@ -72,7 +76,17 @@ final class Inventory<T> {
     private final Map<CloseCause, Long> closed = new EnumMap<>(CloseCause.class);
 
     Group<T> group(@Nullable Object key) {
-        return key == null ? main : keyed.computeIfAbsent(key, Group::new);
+        return key == null ? main : keyedGroup(key);
+    }
+
+    /** Not computeIfAbsent, whose placeholder an Error could leave in the map. */
+    private Group<T> keyedGroup(Object key) {
+        Group<T> group = keyed.get(key);
+        if (group == null) {
+            group = new Group<>(key);
+            keyed.put(key, group);
+        }
+        return group;
     }
 
     List<Group<T>> groups() {
@@ -100,18 +114,33 @@ final class Inventory<T> {
     }
 
     void add(Slot<T> slot) {
-        slot.group.add(slot);
-        slots = new ArrayList<>(slots);
-        slots.add(slot);
+        List<Slot<T>> grown = new ArrayList<>(slots);
+        grown.add(slot);
+        slots = grown;
         live++;
+        slot.group.add(slot);
     }
 
     void remove(Slot<T> slot) {
-        slot.group.remove(slot);
-        slots = new ArrayList<>(slots);
-        slots.remove(slot);
-        live--;
+        List<Slot<T>> shrunk = new ArrayList<>(slots);
+        shrunk.remove(slot);
         loansOfRetired += slot.loans();
+        slots = shrunk;
+        live--;
+        slot.group.remove(slot);
+    }
+
+    /** Works out the groups' slots and waiters again, from the pool's own lists. */
+    void rebuild() {
+        groups().forEach(Group::clear);
+        needy.clear();
+        timed.clear();
+        live = slots.size();
+        for (Slot<T> slot : slots) {
+            slot.group.add(slot);
+        }
+        queue.toList().forEach(this::index);
+        oldest = queue.first();
     }
 
     void countClosed(CloseCause cause) {
@@ -125,15 +154,19 @@ final class Inventory<T> {
     void enqueue(Waiter<T> waiter) {
         waiter.ticket = tickets++;
         queue.add(waiter.inQueue);
+        index(waiter);
+        if (oldest == null) {
+            oldest = waiter;
+        }
+    }
+
+    private void index(Waiter<T> waiter) {
         if (waiter.group.waiters.isEmpty()) {
             needy.add(waiter.group);
         }
         waiter.group.waiters.add(waiter.inGroup);
         if (waiter.thread == null) {
             timed.add(waiter);
-        }
-        if (oldest == null) {
-            oldest = waiter;
         }
     }
 
@@ -165,6 +198,17 @@ final class Inventory<T> {
         long borrows = loans();
         int inUse = inUse();
         return new PoolStats(
-                live, live - inUse, inUse, opening, closing, hung, waiting(), borrows, timeouts, leaks, opened, closed);
+                live,
+                live - inUse,
+                inUse,
+                opening,
+                closing,
+                hung.size(),
+                waiting(),
+                borrows,
+                timeouts,
+                leaks,
+                opened,
+                closed);
     }
 }

@@ -3,41 +3,76 @@ package dev.cistern.internal.engine;
 import org.jspecify.annotations.Nullable;
 
 /** A call to the source, which may hang. It runs on a worker, and its outcome is applied under the engine's lock. */
-abstract class Job implements Runnable {
+abstract class Job extends Errand implements Runnable {
     private final Engine<?> engine;
+    private boolean claimed;
+    private @Nullable Throwable thrown;
+    private volatile boolean returned;
+    private boolean applied;
 
     Job(Engine<?> engine) {
         this.engine = engine;
     }
 
-    /** Runs with no lock held. */
+    /** Runs once, with no lock held. */
     abstract void work() throws Exception;
 
-    /** Runs under the lock, exactly once. */
+    /** Runs under the lock. If an {@link Error} cuts it short, it runs again after the {@link Repair}. */
     abstract void done(@Nullable Throwable failure, long now);
 
-    /** Called under the lock; the worker starts once that is released. */
+    /** Called under the lock; the worker starts once that is released. Further calls do nothing. */
     final void start() {
-        engine.dispatcher.afterUnlock(() -> {
-            if (!engine.threads.work(this)) {
-                engine.keeper.wakeBy(0);
+        engine.errands.order(this);
+    }
+
+    final boolean hasReturned() {
+        return returned;
+    }
+
+    @Override
+    final void send() {
+        engine.threads.work(this);
+        sent = true;
+    }
+
+    @Override
+    final boolean isDone() {
+        return applied;
+    }
+
+    @Override
+    final void catchUp(long now) {
+        if (returned && !applied) {
+            try {
+                done(thrown, now);
+            } catch (RuntimeException | LinkageError e) {
+                // It would only fail again, and take every repair down with it.
+                applied = true;
+                throw e;
             }
-        });
+            applied = true;
+        }
     }
 
     @Override
     public final void run() {
-        Throwable failure = null;
+        synchronized (this) {
+            if (claimed) {
+                return;
+            }
+            claimed = true;
+        }
         try {
             work();
         } catch (Throwable e) {
-            failure = e;
+            thrown = e;
         }
-        long now = engine.dispatcher.lock();
+        returned = true;
         try {
-            done(failure, now);
-        } finally {
-            engine.dispatcher.settle(now);
+            engine.dispatcher.change(this::catchUp);
+        } catch (VirtualMachineError e) {
+            engine.dispatcher.damaged = true;
+            engine.keeper.wake();
         }
     }
 }

@@ -3,8 +3,10 @@ package dev.cistern.internal.engine;
 import static dev.cistern.internal.engine.PoolTime.MILLI;
 import static dev.cistern.internal.engine.PoolTime.NEVER;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's one timer thread. It only decides: whatever could hang, it leaves to others (I4). */
 final class Keeper<T> implements Runnable {
@@ -20,6 +22,10 @@ final class Keeper<T> implements Runnable {
 
     /** Guarded by the engine's lock. */
     private long sweepAt;
+
+    // Only the keeper's thread uses these.
+    private @Nullable Throwable failure;
+    private List<Errand> unsent = List.of();
 
     Keeper(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -40,10 +46,21 @@ final class Keeper<T> implements Runnable {
     /** A request that finds an earlier wake planned is dropped, so each round must derive its timers afresh. */
     void wakeBy(long time) {
         if (time < wakeAt.get()) {
-            wakeAt.accumulateAndGet(time, Math::min);
+            long planned;
+            do {
+                planned = wakeAt.get();
+            } while (time < planned && !wakeAt.compareAndSet(planned, time));
             if (Thread.currentThread() != thread) {
                 LockSupport.unpark(thread);
             }
+        }
+    }
+
+    /** Unlike {@link #wakeBy}, it does not count on an earlier request having got through. */
+    void wake() {
+        wakeAt.set(0);
+        if (Thread.currentThread() != thread) {
+            LockSupport.unpark(thread);
         }
     }
 
@@ -53,8 +70,22 @@ final class Keeper<T> implements Runnable {
         wakeBy(time);
     }
 
+    /** The handler neither calls nor allocates. It is in a method that stays too cold to be compiled, and so skipped. */
     @Override
     public void run() {
+        while (!stopped) {
+            try {
+                keep();
+            } catch (Throwable e) {
+                failure = e;
+            }
+        }
+    }
+
+    private void keep() {
+        if (failure != null) {
+            wakeAt.set(engine.time.exact() + HURRIED_SWEEP);
+        }
         while (!stopped) {
             long due = wakeAt.get();
             if (engine.time.exact() < due) {
@@ -64,35 +95,41 @@ final class Keeper<T> implements Runnable {
                 continue;
             }
             wakeAt.set(NEVER);
-            try {
-                round();
-            } catch (RuntimeException | Error e) {
-                wakeBy(engine.time.exact() + HURRIED_SWEEP);
-                engine.events.warn("housekeeping failed and will run again", e);
+            if (failure != null) {
+                engine.events.warn("housekeeping failed and is running again", failure);
+                failure = null;
             }
+            round();
         }
     }
 
     private void round() {
         long before = engine.time.exact();
         engine.time.noticeSleep(before);
-        wakeBy(engine.threads.relieveCompleters(before) ? before + Threads.COMPLETER_PATIENCE : NEVER);
+        engine.dispatcher.change(this::decide);
+        unsent.forEach(engine.errands::send);
+        unsent = List.of();
+        wakeBy(engine.threads.relieveCompleters(before) ? before + Completers.PATIENCE : NEVER);
         wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);
-        long now = engine.dispatcher.lock();
-        try {
-            wakeBy(engine.time.tick(now, inventory.loans()));
-            wakeBy(engine.opener.expire(now));
-            wakeBy(engine.checker.expire(now));
-            wakeBy(engine.closer.expire(now));
-            wakeBy(engine.queueing.expire(now));
-            engine.loans.reclaimDropped(now);
-            if (now >= sweepAt) {
-                sweepAt = NEVER;
-                sweepBy(sweeper.sweep(now));
-            }
-            wakeBy(sweepAt);
-        } finally {
-            engine.dispatcher.settle(now);
+    }
+
+    private void decide(long now) {
+        if (now >= sweepAt || engine.errands.overdue) {
+            unsent = engine.errands.review(now);
         }
+        long loans = inventory.loans();
+        boolean inUse = inventory.inUse() + inventory.opening + inventory.waiting() > 0;
+        wakeBy(engine.time.pauses.beat(now, loans, inUse));
+        wakeBy(engine.time.tick(now, loans, inventory.slots()));
+        wakeBy(engine.opener.expire(now));
+        wakeBy(engine.checker.expire(now));
+        wakeBy(engine.closer.expire(now));
+        wakeBy(engine.queueing.expire(now));
+        engine.loans.reclaimDropped(now);
+        if (now >= sweepAt) {
+            sweepAt = NEVER;
+            sweepBy(sweeper.sweep(now));
+        }
+        wakeBy(sweepAt);
     }
 }

@@ -4,16 +4,24 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A first-come queue that anyone can leave in one step. A linked hash set would hash each newcomer, under the lock. */
+/**
+ * A first-come queue that anyone can leave in one step. A linked hash set would hash each newcomer, under the lock.
+ * Adding and removing neither allocate nor call, so no {@link Error} can leave either half done (I7).
+ */
 final class Line<E> {
     /** What a member needs in order to leave. */
     static final class Place<E> {
         private final E member;
         private @Nullable Place<E> ahead;
         private @Nullable Place<E> behind;
+        private boolean taken;
 
         Place(E member) {
             this.member = member;
+        }
+
+        boolean isInLine() {
+            return taken;
         }
     }
 
@@ -21,7 +29,12 @@ final class Line<E> {
     private @Nullable Place<E> last;
     private int size;
 
+    /** Does nothing if it is in line already. */
     void add(Place<E> place) {
+        if (place.taken) {
+            return;
+        }
+        place.taken = true;
         place.ahead = last;
         if (last == null) {
             first = place;
@@ -32,8 +45,12 @@ final class Line<E> {
         size++;
     }
 
-    /** The place must be in this line. */
+    /** The place must be in this line or in none. */
     void remove(Place<E> place) {
+        if (!place.taken) {
+            return;
+        }
+        place.taken = false;
         if (place.ahead == null) {
             first = place.behind;
         } else {
@@ -53,6 +70,17 @@ final class Line<E> {
     @Nullable
     E first() {
         return first == null ? null : first.member;
+    }
+
+    /** Removes the first member, and gives it. */
+    @Nullable
+    E poll() {
+        Place<E> place = first;
+        if (place == null) {
+            return null;
+        }
+        remove(place);
+        return place.member;
     }
 
     /** A copy of its front. */

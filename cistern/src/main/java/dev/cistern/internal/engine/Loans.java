@@ -1,29 +1,19 @@
 package dev.cistern.internal.engine;
 
-import static dev.cistern.internal.engine.PoolTime.SECOND;
-
 import dev.cistern.pool.CloseCause;
-import dev.cistern.pool.FailureReason;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Finds loans that will not end by themselves: dropped, overdue, stuck or deadlocked. Guarded by the engine's lock. */
+/** Finds loans that will not end by themselves: dropped, overdue, stuck or wrecked. Guarded by the engine's lock. */
 final class Loans<T> {
-    /** Holding a resource proves nothing about a thread, so a deadlock is declared only after this much stillness. */
-    private static final long STILLNESS = SECOND;
-
     final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
-    // A long queue is searched again only once a thread has joined it, or a holder's resource has gone.
-    private long searchedTickets;
-    private int searchedLive;
+    /** The collector tells of a slot only once, so it is kept here until it has been dealt with (I7). */
+    private @Nullable Reference<?> inHand;
 
     Loans(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -31,9 +21,9 @@ final class Loans<T> {
     }
 
     void reclaimDropped(long now) {
-        for (Reference<?> reference; (reference = dropped.poll()) != null; ) {
+        for (; inHand != null || (inHand = dropped.poll()) != null; inHand = null) {
             @SuppressWarnings("unchecked") // Only this engine's slots use the queue.
-            Slot<T> slot = ((Slot.Watch<T>) reference).slot;
+            Slot<T> slot = ((Slot.Watch<T>) inHand).slot;
             if (slot.isLent()) {
                 inventory.leaks++;
                 boolean reclaimed = engine.source.isConfined(slot.item())
@@ -75,37 +65,6 @@ final class Loans<T> {
         } else if (held >= limits.suspectTimeout() && slot.reportedStamp != stamp && slot.soil(stamp)) {
             slot.reportedStamp = stamp;
             engine.events.suspected(slot, held);
-        }
-    }
-
-    /** Fails the youngest waiter of a set of threads that hold everything and each wait for more. */
-    void breakDeadlock(long now) {
-        if (inventory.waiting() < 2
-                || inventory.mode != Inventory.Mode.OPEN
-                || inventory.live < engine.limits.maxSize()) {
-            return;
-        }
-        Map<Thread, List<Slot<T>>> holdings = new LinkedHashMap<>();
-        for (Slot<T> slot : inventory.slots()) {
-            Thread holder = slot.holder;
-            if (!slot.isLent() || holder == null || slot.isInCall() || now - slot.lastUsedAt() < STILLNESS) {
-                return;
-            }
-            if (!engine.source.isConfined(slot.item())) {
-                // Another thread may be working with it where we cannot see.
-                return;
-            }
-            holdings.computeIfAbsent(holder, unused -> new ArrayList<>()).add(slot);
-        }
-        if (holdings.size() < 2 || (inventory.tickets == searchedTickets && inventory.live == searchedLive)) {
-            return;
-        }
-        searchedTickets = inventory.tickets;
-        searchedLive = inventory.live;
-        List<Waiter<T>> stuck = inventory.queue.toList();
-        stuck.removeIf(waiter -> !holdings.containsKey(waiter.thread));
-        if (stuck.size() == holdings.size()) {
-            engine.dispatcher.fail(stuck.get(stuck.size() - 1), FailureReason.DEADLOCK, Holders.cycle(holdings));
         }
     }
 

@@ -34,6 +34,7 @@ final class OpenPacer {
     private long wantedAt = -NEVER;
     private long unansweredSince = NEVER;
     private boolean isHedge;
+    private boolean retriesNow;
     private int failures;
     private int rejections;
     private long failingSince;
@@ -80,6 +81,7 @@ final class OpenPacer {
         if (failure.reason() == FailureReason.REJECTED_LOGIN) {
             rejections++;
         }
+        retriesNow = false;
         jitter = 0.75 + 0.25 * random;
         lastFailure = failure;
         return true;
@@ -91,6 +93,11 @@ final class OpenPacer {
         failures = 0;
         rejections = 0;
         unansweredSince = NEVER;
+    }
+
+    /** Lets the next attempt start at once, without forgetting how often attempts have failed. */
+    void retryNow() {
+        retriesNow = true;
     }
 
     boolean allowsParallel(long now) {
@@ -125,10 +132,10 @@ final class OpenPacer {
         return failure != null && !failure.reason().isRetryable() && now < retryAt(now);
     }
 
-    /** Whether to keep trying with no borrower waiting. A rejected login is never tried unasked. */
+    /** Whether to keep trying with no borrower waiting. A rejected login is tried unasked only if it has changed. */
     boolean allowsUnasked() {
         Failure failure = currentFailure();
-        return failure == null || failure.reason() != FailureReason.REJECTED_LOGIN;
+        return failure == null || retriesNow || failure.reason() != FailureReason.REJECTED_LOGIN;
     }
 
     /** The last failure, if no attempt has succeeded since. */
@@ -151,13 +158,13 @@ final class OpenPacer {
         return failingSince;
     }
 
-    private boolean isWanted(long now) {
+    boolean isWanted(long now) {
         return now - wantedAt < RETRY_WHEN_UNWANTED;
     }
 
     private long retryAt(long now) {
         Failure failure = currentFailure();
-        if (failure == null) {
+        if (failure == null || retriesNow) {
             return now;
         }
         long longest = isWanted(now) ? RETRY_WHEN_WANTED : RETRY_WHEN_UNWANTED;

@@ -4,10 +4,7 @@ import static dev.cistern.internal.engine.PoolTime.NEVER;
 
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +21,7 @@ final class Opener<T> {
     private final OutageLog outageLog;
 
     /** The attempts that count against the cap, oldest first. */
-    private final Set<Attempt> attempts = new LinkedHashSet<>();
+    private final Line<Attempt> attempts = new Line<>();
 
     /** Set until the first fill has been reached or given up. */
     private int initialSize;
@@ -54,17 +51,21 @@ final class Opener<T> {
 
     /** Opens one resource for a group, if the pace and the cap allow it. */
     boolean openOne(Group<T> group, long now) {
-        boolean allowed = inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now);
+        boolean allowed = mayOpen(group, now);
         if (allowed) {
             start(group, now);
         }
         return allowed;
     }
 
+    boolean mayOpen(Group<T> group, long now) {
+        return inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now);
+    }
+
     /** Writes off attempts past their deadline, and says when to look again. */
     long expire(long now) {
         long next = NEVER;
-        for (Attempt attempt : new ArrayList<>(attempts)) {
+        for (Attempt attempt : attempts.toList()) {
             if (now < attempt.deadline) {
                 next = Math.min(next, now < attempt.slowAt ? attempt.slowAt : attempt.deadline);
                 continue;
@@ -77,6 +78,15 @@ final class Opener<T> {
             tryWriteOff(attempt);
         }
         return next;
+    }
+
+    /** The opener's part of a {@link Repair}. */
+    void rebuild() {
+        inventory.opening = attempts.size();
+        for (Attempt attempt : attempts.toList()) {
+            attempt.group.attempts.add(attempt);
+            attempt.start();
+        }
     }
 
     /** When the oldest attempt of the group started, or {@link PoolTime#NEVER}. */
@@ -114,8 +124,8 @@ final class Opener<T> {
             return false;
         }
         Limits limits = engine.limits;
-        int slow = attempts.size() - countPrompt(attempts, now);
-        int caution = Math.max(0, inventory.hung + slow - (limits.hungLimit() - RESERVE));
+        int slow = attempts.size() - countPrompt(attempts.toList(), now);
+        int caution = Math.max(0, inventory.hung.size() + slow - (limits.hungLimit() - RESERVE));
         long readyAt = group.pacer.readyAt(now, limits, Math.min(caution, RESERVE + 2));
         if (readyAt > now) {
             engine.keeper.wakeBy(readyAt);
@@ -134,15 +144,16 @@ final class Opener<T> {
 
     private void start(Group<T> group, long now) {
         Attempt attempt = new Attempt(group, now);
-        attempts.add(attempt);
+        attempts.add(attempt.counted);
         group.attempts.add(attempt);
-        inventory.opening++;
+        inventory.opening = attempts.size();
+        engine.time.pauses.watch(now);
         engine.keeper.wakeBy(attempt.slowAt);
         attempt.start();
     }
 
     private boolean writeOffOneSlow(long now) {
-        for (Attempt attempt : attempts) {
+        for (Attempt attempt : attempts.toList()) {
             if (now >= attempt.slowAt) {
                 return tryWriteOff(attempt) && hasRoom();
             }
@@ -151,19 +162,19 @@ final class Opener<T> {
     }
 
     private boolean tryWriteOff(Attempt attempt) {
-        if (inventory.hung >= engine.limits.hungLimit()) {
+        if (inventory.hung.size() >= engine.limits.hungLimit()) {
             return false;
         }
-        uncount(attempt);
+        inventory.hung.add(attempt.hung);
         attempt.writtenOff = true;
-        inventory.hung++;
+        uncount(attempt);
         return true;
     }
 
     private void uncount(Attempt attempt) {
-        attempts.remove(attempt);
+        attempts.remove(attempt.counted);
         attempt.group.attempts.remove(attempt);
-        inventory.opening--;
+        inventory.opening = attempts.size();
     }
 
     private void recordFailure(Attempt attempt, FailureReason reason, Throwable error, long now) {
@@ -179,7 +190,7 @@ final class Opener<T> {
         engine.events.openFailed(error);
         for (Waiter<T> waiter : group.waiters.toList()) {
             if (waiter.impatient) {
-                engine.dispatcher.fail(waiter, reason, null);
+                engine.dispatcher.fail(waiter, group.reasonToGive(reason), null);
             }
         }
     }
@@ -191,7 +202,7 @@ final class Opener<T> {
             outageLog.succeeded(group.pacer, now);
         }
         group.pacer.succeeded(attempt.startedAt, now);
-        inventory.opened++;
+        inventory.opened += attempt.slot == null ? 1 : 0;
         Slot<T> slot = new Slot<>(
                 item,
                 group,
@@ -199,7 +210,9 @@ final class Opener<T> {
                 now,
                 attempt.lifeLimit,
                 inventory.random.nextDouble(),
+                engine.time.pauses,
                 engine.loans.dropped);
+        attempt.slot = slot;
         engine.events.opened(slot, now - attempt.startedAt);
         if (attempt.writtenOff && !hasRoom() && !group.attempts.isEmpty()) {
             // A resource in the hand beats an attempt that may be as slow as this one was.
@@ -215,7 +228,7 @@ final class Opener<T> {
             if (waiter != null) {
                 waiter.openNanos = waiter.heldUpBy(attempt.startedAt, now);
             }
-            engine.dispatcher.offerProven(slot, now);
+            engine.checker.offerAnswered(slot, attempt.startedAt, now);
             if (!group.renewing.isEmpty()) {
                 engine.dispatcher.doom(group.renewing.iterator().next(), CloseCause.LIFETIME, now);
             }
@@ -230,6 +243,9 @@ final class Opener<T> {
         private final long slowAt;
         private final long deadline;
         private final long purges = engine.control.purges;
+        private final Line.Place<Attempt> counted = new Line.Place<>(this);
+        private final Line.Place<Object> hung = new Line.Place<>(this);
+        private @Nullable Slot<T> slot;
         private boolean overdue;
         private boolean writtenOff;
         private @Nullable T item;
@@ -259,10 +275,11 @@ final class Opener<T> {
 
         @Override
         void done(@Nullable Throwable failure, long now) {
-            if (writtenOff) {
-                inventory.hung--;
-            } else {
-                uncount(this);
+            inventory.hung.remove(hung);
+            uncount(this);
+            if (slot != null && (slot.disposal != null || inventory.slots().contains(slot))) {
+                // An earlier run got this far, and the repair sees to the rest.
+                return;
             }
             group.pacer.answered(startedAt);
             if (item != null) {

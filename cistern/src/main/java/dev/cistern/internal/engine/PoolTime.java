@@ -1,6 +1,7 @@
 package dev.cistern.internal.engine;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 
@@ -10,6 +11,10 @@ import java.util.function.LongConsumer;
  * <p>A clock read costs more than a whole borrow. So once reads come thick and fast, one of them is published for all
  * to use, and the keeper renews it each tick for as long as the pool stays busy. A quiet pool publishes nothing and so
  * has nothing to wake for.
+ *
+ * <p>After a pause of the JVM the published time is old until the keeper runs. That is safe for stamping a proof, but
+ * not for trusting one. So borrowers judge proofs by it only while loans come faster than any server could answer, and
+ * otherwise read the clock, which is nothing beside a round trip.
  */
 public final class PoolTime {
     /** Later than any real time, and small enough to be added to one. */
@@ -21,6 +26,13 @@ public final class PoolTime {
     private static final long TICK = 20 * MILLI;
     private static final int READS_WORTH_A_TICK = 32;
     static final long WITHDRAWN = 0;
+
+    /** Loans that follow each other this closely, on one thread or one slot, include no round trip. */
+    private static final long QUICK_LOAN = 2_000;
+
+    private static final int QUICK_LOANS_IN_A_ROW = 64;
+
+    final Pauses pauses;
 
     private final Clock clock;
     private final long origin;
@@ -38,6 +50,9 @@ public final class PoolTime {
     // Racy on purpose: a miscount only moves the moment of publishing.
     private long countingSince;
     private int reads;
+    private long runStartedAt = -NEVER;
+    private long runner;
+    private int runLength;
 
     PoolTime(Clock clock, long trustWindow, LongConsumer withdrawBy) {
         this.clock = clock;
@@ -45,6 +60,7 @@ public final class PoolTime {
         this.trustWindow = trustWindow;
         this.withdrawBy = withdrawBy;
         this.wallLeadMillis = clock.wallMillis();
+        this.pauses = new Pauses(this, clock.isSteady(), withdrawBy);
     }
 
     /** A duration in nanoseconds, no longer than {@link #NEVER}. */
@@ -86,7 +102,7 @@ public final class PoolTime {
         return coarse;
     }
 
-    /** {@link #trustedSince(long)} for the published time. With none published, it trusts nothing. */
+    /** {@link #trustedSince(long)} for the published time. Unless loans are quick, it trusts nothing. */
     long coarseTrustedSince() {
         return coarseTrustedSince;
     }
@@ -95,6 +111,30 @@ public final class PoolTime {
     long trustedSince(long now) {
         long window = trustWindow;
         return window == 0 || suspended ? NEVER : Math.max(now - window, suspectBefore);
+    }
+
+    /** The exact time, for a borrower who is about to judge proofs by it. */
+    long beforeLoan() {
+        long now = exact();
+        noticeSleep(now);
+        pauses.notice(now);
+        pauses.watch(now);
+        // One thread is timed at once: many together can be quick with a round trip in every loan.
+        long thread = Thread.currentThread().getId();
+        if (now - runStartedAt > QUICK_LOANS_IN_A_ROW * QUICK_LOAN) {
+            runStartedAt = now;
+            runner = thread;
+            runLength = 0;
+        } else if (runner == thread && ++runLength >= QUICK_LOANS_IN_A_ROW) {
+            runLength = 0;
+            runStartedAt = now;
+            publish(true);
+        }
+        return now;
+    }
+
+    long trustWindow() {
+        return trustWindow;
     }
 
     long suspectBefore() {
@@ -131,14 +171,19 @@ public final class PoolTime {
      *
      * @param loans the number of loans so far
      */
-    synchronized long tick(long now, long loans) {
+    synchronized long tick(long now, long loans, List<? extends Slot<?>> slots) {
         if (coarse != WITHDRAWN && now - coarse < TICK) {
             return coarse + TICK;
         }
         boolean busy = coarse != WITHDRAWN && loans - loansAtTick >= READS_WORTH_A_TICK;
         loansAtTick = loans;
+        long mostOnOneSlot = 0;
+        for (Slot<?> slot : slots) {
+            mostOnOneSlot = Math.max(mostOnOneSlot, slot.loans() - slot.loansAtTick);
+            slot.loansAtTick = slot.loans();
+        }
         if (busy) {
-            return publish() + TICK;
+            return publish(coarseTrustedSince != NEVER && mostOnOneSlot >= (now - coarse) / QUICK_LOAN) + TICK;
         }
         withdraw();
         return NEVER;
@@ -156,15 +201,18 @@ public final class PoolTime {
         } else if (++reads >= READS_WORTH_A_TICK) {
             reads = 0;
             noticeSleep(now);
-            withdrawBy.accept(publish() + TICK);
+            publish(false);
         }
         return now;
     }
 
-    private synchronized long publish() {
+    private synchronized long publish(boolean forTrust) {
         long now = exact();
+        // First, so that no Error can leave a time published that nobody is to withdraw.
+        withdrawBy.accept(now + TICK);
+        long since = forTrust ? trustedSince(now) : NEVER;
         coarse = now;
-        coarseTrustedSince = trustedSince(now);
+        coarseTrustedSince = since;
         return now;
     }
 

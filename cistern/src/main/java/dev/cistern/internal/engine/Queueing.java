@@ -19,35 +19,42 @@ final class Queueing<T> {
     }
 
     Slot<T> await(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
-        Waiter<T> waiter = join(key, timeout, null);
-        Object flight = beginFlightEvent();
-        while (!waiter.isAnswered()) {
-            if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
-                lookAgain(waiter);
-            } else if (stays.getAsBoolean()) {
-                engine.time.parkUntil(waiter.deadline);
-            } else {
-                withdraw(waiter);
-                if (waiter.slot == null) {
-                    throw new Refusal(FailureReason.INTERRUPTED, "The borrower has left the queue", null);
-                }
-            }
+        Waiter<T> waiter = newWaiter(timeout, null);
+        try {
+            join(waiter, key);
+            Object flight = beginFlightEvent();
+            awaitAnswer(waiter, stays);
+            return collect(waiter, flight);
+        } catch (RuntimeException | Error e) {
+            // Stores come first, as there may be no room for a call (I7).
+            waiter.gone = true;
+            engine.dispatcher.damaged = true;
+            engine.keeper.wake();
+            throw e;
         }
-        return collect(waiter, flight);
     }
 
     /** Gives a way to leave the queue. A borrower who uses it too late is still given a slot. */
     Runnable awaitAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
         Object flight = beginFlightEvent();
-        Waiter<T> waiter = join(key, timeout, answered -> {
-            engine.threads.complete(() -> deliver(answered, flight, borrower));
-            engine.keeper.wakeBy(engine.time.now() + Threads.COMPLETER_PATIENCE);
+        Waiter<T> waiter = newWaiter(timeout, answered -> {
+            engine.threads.complete(answered.slot != null, () -> deliver(answered, flight, borrower));
+            engine.keeper.wakeBy(engine.time.now() + Completers.PATIENCE);
         });
+        Runnable leave = () -> withdraw(waiter);
+        try {
+            join(waiter, key);
+        } catch (RuntimeException | Error e) {
+            waiter.gone = true;
+            engine.dispatcher.damaged = true;
+            engine.keeper.wake();
+            throw e;
+        }
         if (waiter.ticket == Waiter.TURNED_AWAY) {
             // Here and now, or a flood of refusals would pile up where maxWaiters cannot limit it.
-            deliver(waiter, flight, borrower);
+            borrower.refused(refuse(waiter, flight));
         }
-        return () -> withdraw(waiter);
+        return leave;
     }
 
     /** Times out asynchronous waiters, and says when to look again. Needs the engine's lock. */
@@ -62,72 +69,153 @@ final class Queueing<T> {
         return PoolTime.NEVER;
     }
 
+    /** Clears the queue of waiters that have gone or been answered, which only an Error leaves there. Needs the lock. */
+    void dropLeftovers(long now) {
+        for (Waiter<T> waiter : inventory.queue.toList()) {
+            if (waiter.isAnswered()) {
+                engine.errands.order(waiter);
+                inventory.dequeue(waiter);
+            } else if (waiter.gone) {
+                inventory.dequeue(waiter);
+            }
+        }
+        reclaimUncollected(now);
+    }
+
+    /** Takes back what was granted to waiters that have gone, even if they left no mark. Needs the lock. */
+    void reclaimUncollected(long now) {
+        for (Waiter<T> oldest; (oldest = inventory.oldest) != null && oldest.seemsGone(now); ) {
+            timeOut(oldest, now);
+        }
+        for (Slot<T> slot : inventory.slots()) {
+            Waiter<T> waiter = slot.grantedTo;
+            if (waiter != null && waiter.seemsGone(now) && waiter.forfeit()) {
+                // Nobody has touched it, so it need not be closed.
+                boolean held = slot.tryHoldUncollected();
+                slot.grantedTo = null;
+                if (held) {
+                    engine.dispatcher.offerReturned(slot, now);
+                }
+            }
+        }
+    }
+
+    private void awaitAnswer(Waiter<T> waiter, BooleanSupplier stays) throws Refusal {
+        while (!waiter.isAnswered()) {
+            if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
+                lookAgain(waiter);
+            } else if (stays.getAsBoolean()) {
+                engine.time.parkUntil(waiter.deadline);
+            } else {
+                withdraw(waiter);
+                if (waiter.slot == null) {
+                    throw new Refusal(FailureReason.INTERRUPTED, "The borrower has left the queue", null);
+                }
+            }
+        }
+    }
+
+    /** If an Error keeps the borrower from being told, the keeper has this run again. */
     private void deliver(Waiter<T> waiter, @Nullable Object flight, AsyncBorrower<T> borrower) {
+        if (!waiter.beginDelivery()) {
+            return;
+        }
+        Slot<T> slot = null;
         try {
-            Slot<T> slot = collect(waiter, flight);
-            slot.heldBy(Thread.currentThread());
-            borrower.lent(slot);
-        } catch (Refusal refusal) {
-            borrower.refused(refusal);
+            try {
+                slot = collect(waiter, flight);
+                slot.heldBy(Thread.currentThread());
+                borrower.lent(slot);
+            } catch (Refusal refusal) {
+                borrower.refused(refusal);
+            }
+            waiter.delivered();
+        } catch (VirtualMachineError e) {
+            if (slot != null) {
+                slot.hitByError = true;
+            }
+            waiter.delivering = false;
+            waiter.sent = false;
+            engine.dispatcher.damaged = true;
+            engine.keeper.wakeBy(engine.time.exact() + Keeper.HURRIED_SWEEP);
         }
     }
 
     private static @Nullable Object beginFlightEvent() {
-        return Flight.isOn() ? FlightEvents.waitBegan() : null;
+        try {
+            return Flight.isOn() ? FlightEvents.waitBegan() : null;
+        } catch (NoClassDefFoundError e) {
+            // An earlier Error has struck the event's initialiser. That may cost the events, but not the borrows.
+            return null;
+        }
     }
 
     private Slot<T> collect(Waiter<T> waiter, @Nullable Object flight) throws Refusal {
+        Slot<T> slot = waiter.slot;
+        if (slot == null || !waiter.claim()) {
+            throw refuse(waiter, flight);
+        }
+        try {
+            slot.grantedTo = null;
+            if (flight != null) {
+                FlightEvents.waitEnded(flight, engine.name, waiter);
+            }
+            slot.group.hint(slot);
+            engine.watch.began(slot, waiter);
+            return slot;
+        } catch (RuntimeException | Error e) {
+            slot.hitByError = true;
+            throw e;
+        }
+    }
+
+    private Refusal refuse(Waiter<T> waiter, @Nullable Object flight) {
         if (flight != null) {
             FlightEvents.waitEnded(flight, engine.name, waiter);
         }
-        Slot<T> slot = waiter.slot;
-        if (slot == null) {
-            Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNull(waiter.reason));
-            engine.events.borrowFailed(refusal, engine.time.exact() - waiter.since);
-            throw refusal;
-        }
-        slot.group.hint(slot);
-        engine.watch.began(slot, waiter);
-        return slot;
+        // It has no reason if it was given a slot and has lost it.
+        Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNullElse(waiter.reason, FailureReason.EXHAUSTED));
+        engine.events.borrowFailed(refusal, engine.time.exact() - waiter.since);
+        return refusal;
     }
 
     private void withdraw(Waiter<T> waiter) {
         if (waiter.isAnswered()) {
             return;
         }
-        long now = engine.dispatcher.lock();
-        try {
+        engine.dispatcher.change(now -> {
             if (!waiter.isAnswered()) {
                 inventory.dequeue(waiter);
                 waiter.reason = FailureReason.INTERRUPTED;
             }
-        } finally {
-            engine.dispatcher.settle(now);
-        }
+        });
     }
 
-    private Waiter<T> join(@Nullable Object key, long timeout, @Nullable Consumer<Waiter<T>> whenAnswered) {
-        long now = engine.dispatcher.lock();
-        try {
+    private Waiter<T> newWaiter(long timeout, @Nullable Consumer<Waiter<T>> whenAnswered) {
+        Limits limits = engine.limits;
+        long now = engine.time.exact();
+        long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
+        boolean impatient = allowed == 0;
+        long deadline = now + (impatient ? limits.connectTimeout() : allowed);
+        return new Waiter<>(inventory.main, now, deadline, impatient, whenAnswered);
+    }
+
+    private void join(Waiter<T> waiter, @Nullable Object key) {
+        engine.dispatcher.change(now -> {
             Limits limits = engine.limits;
-            long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
-            boolean impatient = allowed == 0;
-            long deadline = now + (impatient ? limits.connectTimeout() : allowed);
-            Waiter<T> waiter = new Waiter<>(inventory.group(key), now, deadline, impatient, whenAnswered);
-            FailureReason reason = reasonToTurnAway(impatient, limits);
+            waiter.group = inventory.group(key);
+            FailureReason reason = reasonToTurnAway(waiter.impatient, limits);
             if (reason != null) {
                 inventory.timeouts += reason == FailureReason.EXHAUSTED ? 1 : 0;
                 waiter.reason = reason;
-                return waiter;
+                return;
             }
             waiter.foundRoom = engine.watch.isTiming() && inventory.waiting() + inventory.inUse() < limits.maxSize();
             inventory.enqueue(waiter);
+            engine.time.pauses.watch(now);
             engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
-            engine.keeper.wakeBy(whenAnswered != null ? deadline : PoolTime.NEVER);
-            return waiter;
-        } finally {
-            engine.dispatcher.settle(now);
-        }
+            engine.keeper.wakeBy(waiter.thread == null ? waiter.deadline : PoolTime.NEVER);
+        });
     }
 
     private @Nullable FailureReason reasonToTurnAway(boolean impatient, Limits limits) {
@@ -151,8 +239,7 @@ final class Queueing<T> {
     private void lookAgain(Waiter<T> waiter) {
         // Cleared before settling looks for idle slots, so a later return rouses again (I3).
         waiter.roused = false;
-        long now = engine.dispatcher.lock();
-        try {
+        engine.dispatcher.change(now -> {
             if (waiter.isAnswered()) {
                 return;
             }
@@ -161,13 +248,13 @@ final class Queueing<T> {
             } else if (now >= waiter.deadline) {
                 timeOut(waiter, now);
             }
-        } finally {
-            engine.dispatcher.settle(now);
-        }
+        });
     }
 
     private void timeOut(Waiter<T> waiter, long now) {
+        String cycle = engine.deadlocks.around(waiter, now);
+        FailureReason reason = cycle != null ? FailureReason.DEADLOCK : diagnosis.reasonForTimeout(waiter, now);
         inventory.timeouts++;
-        engine.dispatcher.fail(waiter, diagnosis.reasonForTimeout(waiter, now), null);
+        engine.dispatcher.fail(waiter, reason, cycle);
     }
 }

@@ -60,7 +60,30 @@ public final class Slot<T> extends SlotState {
 
     long timedFrom;
 
-    Slot(T item, Group<T> group, long id, long now, long lifeLimit, double jitter, ReferenceQueue<Object> dropped) {
+    /** The waiter that has been given the slot and has yet to collect it. */
+    @Nullable
+    Waiter<T> grantedTo;
+
+    Closer<T>.@Nullable Disposal disposal;
+
+    /** The number of loans at the keeper's last tick. */
+    long loansAtTick;
+
+    /** The stamp of the last loan that a global transaction owned. */
+    private long enlistedStamp;
+
+    private final Pauses pauses;
+
+    Slot(
+            T item,
+            Group<T> group,
+            long id,
+            long now,
+            long lifeLimit,
+            double jitter,
+            Pauses pauses,
+            ReferenceQueue<Object> dropped) {
+        this.pauses = pauses;
         this.item = item;
         this.jitter = jitter;
         this.group = group;
@@ -91,6 +114,22 @@ public final class Slot<T> extends SlotState {
     /** Has the threads that used this slot last try it first again, even after the next sweep. */
     public void keepHints() {
         keepsHints = true;
+    }
+
+    /** Records a round trip that has just succeeded, before its call is counted out. */
+    public void provenAt(long time) {
+        if (time != provenAt && !pauses.anySince(lastUsedAt())) {
+            provenAt = time;
+        }
+    }
+
+    /** Notes that this loan ends only with its borrower's present transaction. */
+    public void enlisted(long stamp) {
+        enlistedStamp = stamp;
+    }
+
+    boolean isInTransactionOfHolder() {
+        return enlistedStamp == stamp() && isWithItsBorrower();
     }
 
     /** Why the slot is doomed or retired. */

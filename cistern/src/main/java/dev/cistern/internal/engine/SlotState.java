@@ -176,11 +176,6 @@ public abstract class SlotState extends SlotPadding {
         return holder == Thread.currentThread();
     }
 
-    /** Records a round trip that succeeded. */
-    public final void provenAt(long time) {
-        provenAt = time;
-    }
-
     final boolean beginReturn(long stamp, Object returned, long now) {
         for (long seen = word; (seen & (STAMP | CALLS)) == stamp; seen = word) {
             token = returned;
@@ -246,6 +241,12 @@ public abstract class SlotState extends SlotPadding {
     final boolean tryHoldAfterReturn() {
         long seen = word;
         return (seen & PHASE) == RETURNING && WORD.compareAndSet(this, seen, (seen & ~PHASE) | HELD);
+    }
+
+    /** Takes back a loan that its borrower never collected. */
+    final boolean tryHoldUncollected() {
+        long seen = word;
+        return (seen & PHASE) == LENT && WORD.compareAndSet(this, seen, (seen & ~PHASE) | HELD);
     }
 
     final void idleFromHeld() {
@@ -321,6 +322,15 @@ public abstract class SlotState extends SlotPadding {
 
     final boolean isIdle() {
         return (word & PHASE) == IDLE;
+    }
+
+    final boolean isHeld() {
+        return (word & PHASE) == HELD;
+    }
+
+    /** Whether the last thread to use the resource is the one that borrowed it. */
+    final boolean isWithItsBorrower() {
+        return holder == home;
     }
 
     final boolean isLent() {

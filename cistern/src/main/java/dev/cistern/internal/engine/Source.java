@@ -5,7 +5,7 @@ import dev.cistern.pool.FailureReason;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an engine's resources come from. The first five methods may hang: they run on worker threads and under no
+ * Where an engine's resources come from. The first six methods may hang: they run on worker threads and under no
  * lock. The rest only look at what is already known.
  */
 public interface Source<T> {
@@ -23,6 +23,16 @@ public interface Source<T> {
 
     /** Cuts off a resource that another thread may be stuck in. False means that that thread can still do work on it. */
     boolean abort(T item) throws Exception;
+
+    /** Whether the default key's login differs from the one that was last rejected. It must not try to log in. */
+    default boolean hasNewLogin() throws Exception {
+        return false;
+    }
+
+    /** Whether the default key's login can change without the engine being told, so that it should ask. */
+    default boolean mayChangeLogin() {
+        return false;
+    }
 
     /** Tells a failure to open that a retry can cure from one that it cannot. */
     FailureReason classify(Throwable openFailure);

@@ -19,6 +19,7 @@ final class Sweeper<T> {
         Limits limits = engine.limits;
         workLeft = engine.source.sweep();
         engine.loans.reclaimWrecked(now);
+        engine.queueing.reclaimUncollected(now);
         List<Slot<T>> slots = inventory.slots();
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);
@@ -31,7 +32,7 @@ final class Sweeper<T> {
                 workLeft |= !engine.checker.checkIfIdle(slot, now);
             }
         }
-        engine.loans.breakDeadlock(now);
+        engine.deadlocks.sweep(now);
         tidyGroups(now);
         boolean hurry = workLeft || inventory.oldest != null;
         return Math.min(next, now + Math.min(limits.sweepPeriod(), hurry ? Keeper.HURRIED_SWEEP : PoolTime.NEVER));

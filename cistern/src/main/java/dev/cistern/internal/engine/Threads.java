@@ -3,24 +3,19 @@ package dev.cistern.internal.engine;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /** The engine's daemon threads. Workers need no limit of their own: every job counts towards the cap or as hung (I2). */
 final class Threads {
     private static final long IDLE_SECONDS = 30;
-    static final long COMPLETER_PATIENCE = 50 * PoolTime.MILLI;
-
     private static final int SPARE_COMPLETERS = 4;
-    private static final int MOST_UNDELIVERED_EVENTS = 4096;
 
     private final Clock clock;
     private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
@@ -30,17 +25,15 @@ final class Threads {
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicInteger workerNumber = new AtomicInteger();
     private final ThreadPoolExecutor workers;
-    private final ThreadPoolExecutor messenger;
-    private final ThreadPoolExecutor completers;
+    private final Messenger messenger = new Messenger(this, TimeUnit.SECONDS.toNanos(IDLE_SECONDS));
 
-    /** Enough for every holder's continuation to run at once, with refusals still getting through. */
-    private final int fewestCompleters;
+    /** Enough for every holder's continuation to run at once. */
+    private final Completers forLoans;
 
-    private @Nullable Runnable stuckHead;
-    private long stuckSince;
+    /** Apart, so that a flood of refusals whose handlers block cannot keep a loan from its borrower. */
+    private final Completers forRefusals;
 
     Threads(String poolName, Clock clock, int maxSize) {
-        fewestCompleters = Math.min(maxSize, 1000) + SPARE_COMPLETERS;
         this.clock = clock;
         prefix = "cistern-" + poolName + "-";
         workers = new ThreadPoolExecutor(
@@ -50,53 +43,21 @@ final class Threads {
                 TimeUnit.SECONDS,
                 new SynchronousQueue<>(),
                 task -> newThread("worker-" + workerNumber.incrementAndGet(), task));
-        messenger = new ThreadPoolExecutor(
-                0,
-                1,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new ArrayBlockingQueue<>(MOST_UNDELIVERED_EVENTS),
-                task -> newThread("events", task));
-        completers = new ThreadPoolExecutor(
-                fewestCompleters,
-                Integer.MAX_VALUE,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                task -> newThread("async-" + workerNumber.incrementAndGet(), task));
-        completers.allowCoreThreadTimeOut(true);
+        ThreadFactory async = task -> newThread("async-" + workerNumber.incrementAndGet(), task);
+        forLoans = new Completers(Math.min(maxSize, 1000) + SPARE_COMPLETERS, IDLE_SECONDS, async);
+        forRefusals = new Completers(SPARE_COMPLETERS, IDLE_SECONDS, async);
     }
 
-    /** Runs what an asynchronous borrower has asked to have done, which may block. */
-    void complete(Runnable continuation) {
-        Runnable handed = clock.handingOver(continuation);
-        try {
-            completers.execute(handed);
-        } catch (OutOfMemoryError noThread) {
-            // The next look at the queue finds it stuck, and tries for a thread again.
-            if (!completers.getQueue().contains(handed)) {
-                completers.getQueue().add(handed);
-            }
-        }
+    /** Runs what an asynchronous borrower has asked to have done, which may block. Throws if no thread can be had. */
+    void complete(boolean lent, Runnable continuation) {
+        Headroom.require();
+        (lent ? forLoans : forRefusals).execute(clock.handingOver(continuation));
     }
 
-    /**
-     * Doubles the threads for continuations if the first in line has been kept waiting, so that those which block cannot
-     * hold up the rest for ever. Says whether any are waiting. Only the keeper calls this.
-     */
+    /** Adds threads for continuations that are kept waiting, and says whether any are. Only the keeper calls this. */
     boolean relieveCompleters(long now) {
-        Runnable head = completers.getQueue().peek();
-        if (head == null) {
-            completers.setCorePoolSize(Math.max(fewestCompleters, completers.getActiveCount()));
-        } else if (head != stuckHead) {
-            stuckSince = now;
-        } else if (now - stuckSince >= COMPLETER_PATIENCE) {
-            stuckSince = now;
-            completers.setCorePoolSize(Math.max(fewestCompleters, 2 * completers.getPoolSize()));
-            completers.prestartCoreThread();
-        }
-        stuckHead = head;
-        return head != null;
+        boolean loansWait = forLoans.relieve(now);
+        return forRefusals.relieve(now) || loansWait;
     }
 
     /** Takes nothing from the borrower that happened to need it, which could pin that borrower's class loader. */
@@ -109,10 +70,16 @@ final class Threads {
         return thread;
     }
 
+    /** Throws if the system has no thread to give. */
+    void work(Runnable job) {
+        Headroom.require();
+        workers.execute(clock.handingOver(job));
+    }
+
     /** False means that the system has no thread to give. The job then waits for {@link #startBacklog}. */
-    boolean work(Runnable job) {
+    boolean workOrKeep(Runnable job) {
         try {
-            workers.execute(clock.handingOver(job));
+            work(job);
             return true;
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
             backlog.add(job);
@@ -122,20 +89,19 @@ final class Threads {
 
     /** Whether every job now has a thread. */
     boolean startBacklog() {
-        Runnable job;
-        do {
-            job = backlog.poll();
-        } while (job != null && work(job));
-        return job == null;
+        try {
+            for (Runnable job; (job = backlog.peek()) != null; backlog.poll()) {
+                work(job);
+            }
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            return false;
+        }
     }
 
-    /** Runs tasks one at a time, in order. If they back up or no thread can be had, the newest are dropped. */
+    /** Runs tasks one at a time, in order. If they back up, the newest are dropped. */
     void deliver(Runnable event) {
-        try {
-            messenger.execute(event);
-        } catch (RejectedExecutionException | OutOfMemoryError dropped) {
-            // Callers hold the engine's lock, and a blocked logger must not stop the pool.
-        }
+        messenger.deliver(event);
     }
 
     /**
@@ -143,9 +109,11 @@ final class Threads {
      * returns later still has a resource to close.
      */
     List<Thread> stop(long waitNanos) throws InterruptedException {
+        Headroom.require();
         workers.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
-        messenger.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
-        completers.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+        messenger.stopLingering();
+        forLoans.stopLingering();
+        forRefusals.stopLingering();
         long deadline = System.nanoTime() + waitNanos;
         for (Thread thread : others()) {
             TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());

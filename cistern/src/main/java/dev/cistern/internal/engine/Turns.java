@@ -43,7 +43,7 @@ final class Turns<T> {
     void rouseOldest() {
         Waiter<T> oldest = inventory.oldest;
         if (oldest != null && !oldest.rouse()) {
-            engine.dispatcher.settle(engine.dispatcher.lock());
+            engine.dispatcher.look();
         }
     }
 

@@ -6,10 +6,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One borrower in the queue. It leaves the queue, under the engine's lock, with either a slot or a reason. */
-final class Waiter<T> {
+final class Waiter<T> extends Errand {
     static final long TURNED_AWAY = -1;
 
-    final Group<T> group;
+    /** How long after its deadline a thread that has not stirred is taken to have gone. */
+    private static final long GRACE = 5 * PoolTime.SECOND;
+
+    /** Set when it joins. */
+    Group<T> group;
+
     final long since;
     final long deadline;
 
@@ -19,7 +24,8 @@ final class Waiter<T> {
     /** Null for an asynchronous borrower. */
     final @Nullable Thread thread;
 
-    private final @Nullable Consumer<Waiter<T>> whenAnswered;
+    /** Dropped after the delivery, or it would keep a leaked handle from being collected. */
+    private volatile @Nullable Consumer<Waiter<T>> whenAnswered;
 
     final Line.Place<Waiter<T>> inQueue = new Line.Place<>(this);
     final Line.Place<Waiter<T>> inGroup = new Line.Place<>(this);
@@ -42,6 +48,15 @@ final class Waiter<T> {
 
     /** A slot has gone idle since the waiter last looked. */
     volatile boolean roused;
+
+    /** An {@link Error} has thrown its borrower out, who will never look at the answer. */
+    volatile boolean gone;
+
+    volatile boolean delivering;
+
+    // Who has the slot that it was given: its borrower, or the pool again. Guarded by the waiter's monitor.
+    private boolean claimed;
+    private boolean forfeited;
 
     /** Without {@code whenAnswered}, the calling thread is the one that waits. */
     Waiter(Group<T> group, long since, long deadline, boolean impatient, @Nullable Consumer<Waiter<T>> whenAnswered) {
@@ -71,12 +86,53 @@ final class Waiter<T> {
         return thread != null;
     }
 
+    /** The JVM may skip a handler when the heap is full, so a borrower can go without leaving its mark. */
+    boolean seemsGone(long now) {
+        return gone || (thread != null && now - deadline >= GRACE);
+    }
+
+    /** Takes the slot for the borrower. False if it has had it before, or the pool has taken it back. */
+    synchronized boolean claim() {
+        boolean won = !claimed && !forfeited;
+        claimed |= won;
+        return won;
+    }
+
+    /** Takes the slot back for the pool, unless the borrower has it. */
+    synchronized boolean forfeit() {
+        forfeited = !claimed;
+        return forfeited;
+    }
+
+    /** False if another thread is telling its asynchronous borrower, or there is nobody to tell. */
+    synchronized boolean beginDelivery() {
+        boolean won = !delivering && !gone;
+        delivering = true;
+        return won;
+    }
+
+    void delivered() {
+        whenAnswered = null;
+    }
+
     /** Tells it that it has been answered. */
-    void signal() {
-        if (whenAnswered != null) {
-            whenAnswered.accept(this);
-        } else if (thread != Thread.currentThread()) {
+    @Override
+    void send() {
+        Consumer<Waiter<T>> callback = whenAnswered;
+        if (callback != null) {
+            // First, because a delivery that fails clears it.
+            sent = true;
+            callback.accept(this);
+            return;
+        }
+        if (thread != Thread.currentThread()) {
             LockSupport.unpark(thread);
         }
+        sent = true;
+    }
+
+    @Override
+    boolean isDone() {
+        return gone || (sent && whenAnswered == null);
     }
 }

@@ -202,8 +202,8 @@ public final class Cluster implements RunningPool {
 
     private View awaitCurrentView() {
         long deadline = watch.now() + HEALTH_PATIENCE;
-        watch.join();
         try {
+            watch.join();
             while (!watch.view().routes().current()
                     && !watch.isPaused()
                     && !watch.isStopped()

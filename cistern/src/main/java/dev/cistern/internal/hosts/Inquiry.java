@@ -37,7 +37,7 @@ final class Inquiry {
         return silent || latest.askedAt() >= time;
     }
 
-    /** Takes in what has happened, and says whether the role has changed. */
+    /** Takes in what has happened, and says whether the role differs from the one last {@linkplain #announced() announced}. */
     boolean collect(long now) {
         Answer answer = arrived;
         if (answer != null) {
@@ -49,26 +49,36 @@ final class Inquiry {
         } else if (asking && now >= silentAt) {
             silent = true;
         }
-        Role before = announced;
+        return answer().role() != announced;
+    }
+
+    void announced() {
         announced = answer().role();
-        return announced != before;
     }
 
     /** Asks if the last question is this old, and says when to call again. */
     long askEvery(long interval, long now) {
         if (!asking && now - askedAt >= interval) {
+            host.probe.pool.engine().work(() -> ask(now));
             asking = true;
             // The first question includes a login, and perhaps loading the driver.
             silentAt = now + host.pool.engine().limits().validationTimeout() / (askedAt < 0 ? 1 : PATIENCE_DIVISOR);
             askedAt = now;
-            host.probe.pool.engine().work(() -> {
-                arrived = host.probe.ask(now);
-                whenAnswered.run();
-            });
         }
         if (!asking) {
             return askedAt + interval;
         }
         return silent ? PoolTime.NEVER : silentAt;
+    }
+
+    /** Some answer arrives even if there is no memory to make one, or the host would never be asked again. */
+    private void ask(long now) {
+        Answer answer = Answer.NONE;
+        try {
+            answer = host.probe.ask(now);
+        } finally {
+            arrived = answer;
+            whenAnswered.run();
+        }
     }
 }

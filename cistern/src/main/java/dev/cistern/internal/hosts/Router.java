@@ -59,8 +59,8 @@ final class Router implements Lender {
         if (atHand != null) {
             return atHand;
         }
-        watch.join();
         try {
+            watch.join();
             return new Trip(readOnly, timeout, now).borrow(user);
         } finally {
             watch.leave();
@@ -102,8 +102,8 @@ final class Router implements Lender {
 
     /** Waits for one answer from each host, and gives the host that such a borrower would go to. */
     Host awaitFirst(boolean readOnly) throws SQLException {
-        watch.join();
         try {
+            watch.join();
             return new Trip(readOnly, 0, watch.now()).awaitHost();
         } finally {
             watch.leave();
@@ -116,10 +116,17 @@ final class Router implements Lender {
 
     List<WaiterReport> waiters() {
         long now = watch.now();
+        forgetEnded();
         return stranded.entrySet().stream()
                 .map(one -> new WaiterReport(
                         Text.thread(one.getKey()), Duration.ofNanos(Math.max(0, now - one.getValue()))))
                 .toList();
+    }
+
+    /** An Error can keep a thread from taking itself off the list. */
+    private int forgetEnded() {
+        stranded.keySet().removeIf(thread -> !thread.isAlive());
+        return stranded.size();
     }
 
     private boolean prefersReplica(boolean readOnly) {
@@ -243,7 +250,9 @@ final class Router implements Lender {
                 return whyNoHost(view);
             }
             boolean joining = view.routes().current() && !stranded.containsKey(Thread.currentThread());
-            return joining && stranded.size() >= limits.maxWaiters() ? FailureReason.QUEUE_FULL : null;
+            return joining && stranded.size() >= limits.maxWaiters() && forgetEnded() >= limits.maxWaiters()
+                    ? FailureReason.QUEUE_FULL
+                    : null;
         }
 
         private FailureReason whyNoHost(View view) {

@@ -47,6 +47,7 @@ final class Watch {
     private long awakeSince = NEVER;
 
     private @Nullable Host lastPrimary;
+    private @Nullable Throwable failure;
 
     /** A {@code maxLag} of zero is no limit. */
     Watch(List<Host> hosts, Clock clock, long maxLag) {
@@ -134,16 +135,29 @@ final class Watch {
         sleepers.forEach(LockSupport::unpark);
     }
 
+    /** The handler neither calls nor allocates, so the thread outlives a full heap. */
     private void run() {
         while (!stopped) {
-            long next;
-            long seen = news.get();
             try {
-                next = round(now());
-            } catch (RuntimeException | Error e) {
-                next = now() + STEADY;
-                inquiries.get(0).host.pool.engine().events().warn("watching the hosts failed and will go on", e);
+                watch();
+            } catch (Throwable e) {
+                failure = e;
             }
+        }
+    }
+
+    private void watch() {
+        if (failure != null) {
+            Thread.interrupted();
+            parkUntil(now() + STEADY);
+            inquiries.get(0).host.pool.engine().events().warn("watching the hosts failed and goes on", failure);
+            failure = null;
+            // The round may have ended between changing the routes and saying so.
+            wakeSleepers();
+        }
+        while (!stopped) {
+            long seen = news.get();
+            long next = round(now());
             // A lock taken in the round may have used up the permit of a wake.
             if (news.get() == seen) {
                 parkUntil(next);
@@ -155,11 +169,14 @@ final class Watch {
 
     /** Says when the next is due. */
     private long round(long now) {
+        // An Error can keep a thread from leaving.
+        sleepers.removeIf(sleeper -> !sleeper.isAlive());
         boolean wanted = !paused && (now < wantedUntil || !sleepers.isEmpty());
         awakeSince = wanted ? Math.max(awakeSince == NEVER ? now : awakeSince, resumedAt) : NEVER;
         for (Inquiry inquiry : inquiries) {
             if (inquiry.collect(now)) {
                 announce(inquiry);
+                inquiry.announced();
             }
         }
         Routes before = view.routes();

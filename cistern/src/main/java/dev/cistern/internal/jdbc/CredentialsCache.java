@@ -20,6 +20,9 @@ final class CredentialsCache {
     private long refreshAtMillis;
     private int fetching;
 
+    /** What was handed out for the last attempt to log in. */
+    private volatile @Nullable Credentials tried;
+
     /** Raised when credentials are dropped, so that a fetch from before then cannot bring them back. */
     private long epoch;
 
@@ -29,6 +32,18 @@ final class CredentialsCache {
     }
 
     Credentials get() throws Exception {
+        Credentials credentials = sharedOrFetched();
+        tried = credentials;
+        return credentials;
+    }
+
+    /** Asks the provider afresh, and says whether it now gives something other than what was last tried. */
+    boolean hasChanged() throws Exception {
+        clear();
+        return !sharedOrFetched().equals(tried);
+    }
+
+    private Credentials sharedOrFetched() throws Exception {
         long fetchedIn;
         synchronized (this) {
             long deadline = System.nanoTime() + PATIENCE;

@@ -1,0 +1,58 @@
+package dev.cistern.bench.soak;
+
+import dev.cistern.bench.faults.Stage;
+import java.sql.SQLException;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+
+/** A runaway recursion that makes a request near the end of its stack, so that it overflows in the pool or the driver. */
+final class Overflows {
+    private static final int STACK_BYTES = 256 << 10;
+
+    /** More than a request needs. */
+    private static final int MOST_FRAMES_LEFT = 300;
+
+    private final Stage stage;
+    private int framesLeft;
+
+    private Overflows(Stage stage) {
+        this.stage = stage;
+    }
+
+    static void strike(Stage stage, long millis, Random random) throws InterruptedException {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        Overflows overflows = new Overflows(stage);
+        Runnable repeat = () -> {
+            // With room first, so that no class of the driver's is initialised without.
+            overflows.request();
+            do {
+                overflows.framesLeft = random.nextInt(MOST_FRAMES_LEFT);
+                overflows.descend();
+            } while (end - System.nanoTime() > 0);
+        };
+        Thread thread = new Thread(null, repeat, "soak", STACK_BYTES);
+        thread.setDaemon(true);
+        thread.start();
+        thread.join();
+    }
+
+    @SuppressWarnings("InfiniteRecursion") // The overflow is the point.
+    private void descend() {
+        try {
+            descend();
+        } catch (StackOverflowError e) {
+            // Either the end of the stack, or a request that has overflowed.
+        }
+        if (framesLeft-- == 0) {
+            request();
+        }
+    }
+
+    private void request() {
+        try {
+            stage.request("select 1");
+        } catch (SQLException | RuntimeException | StackOverflowError e) {
+            // This request may fail. The audits say whether any other has suffered.
+        }
+    }
+}

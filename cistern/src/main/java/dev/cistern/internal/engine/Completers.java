@@ -1,0 +1,58 @@
+package dev.cistern.internal.engine;
+
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Threads for what asynchronous borrowers have asked to have done, which may block. */
+final class Completers {
+    static final long PATIENCE = 50 * PoolTime.MILLI;
+
+    /** The threads that may be added for continuations that block. Beyond these, continuations wait their turn. */
+    static final int MOST_ADDED = 128;
+
+    private final ThreadPoolExecutor executor;
+    private final int fewest;
+    private @Nullable Runnable stuckHead;
+    private long stuckSince;
+
+    Completers(int fewest, long idleSeconds, ThreadFactory factory) {
+        this.fewest = fewest;
+        this.executor = new ThreadPoolExecutor(
+                fewest, fewest + MOST_ADDED, idleSeconds, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), factory);
+        executor.allowCoreThreadTimeOut(true);
+    }
+
+    void execute(Runnable continuation) {
+        executor.execute(continuation);
+    }
+
+    /**
+     * Doubles the threads if the first in line has been kept waiting, so that a few continuations that block cannot hold
+     * up the rest. Says whether any are waiting. Only the keeper calls this.
+     */
+    boolean relieve(long now) {
+        Runnable head = executor.getQueue().peek();
+        if (head == null) {
+            resize(executor.getActiveCount());
+        } else if (head != stuckHead) {
+            stuckSince = now;
+        } else if (now - stuckSince >= PATIENCE) {
+            stuckSince = now;
+            resize(2 * executor.getPoolSize());
+            executor.prestartCoreThread();
+        }
+        stuckHead = head;
+        return head != null;
+    }
+
+    void stopLingering() {
+        executor.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+    }
+
+    private void resize(int threads) {
+        executor.setCorePoolSize(Math.min(Math.max(fewest, threads), fewest + MOST_ADDED));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.cistern.internal.engine;
+
+import dev.cistern.pool.CheckOccasion;
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.FailureReason;
+import dev.cistern.pool.PoolHealth;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Initialises, on a fresh stack, the classes that a borrower could otherwise be the first to need. A class whose
+ * initialiser overflows the stack or the heap is unusable for as long as the JVM lives.
+ */
+final class Rehearsal implements Runnable {
+    private static final AtomicBoolean DONE = new AtomicBoolean();
+
+    private Rehearsal() {}
+
+    static void runOnce(Events events) {
+        if (!DONE.getAndSet(true)) {
+            events.inBackground(new Rehearsal());
+        }
+    }
+
+    @Override
+    @SuppressWarnings({"ReturnValueIgnored", "CheckReturnValue"}) // Making the calls is the point.
+    public void run() {
+        List.of(CheckOccasion.IDLE, CloseCause.ERROR, PoolHealth.Status.UP, System.Logger.Level.WARNING);
+        Flight.isOn();
+        Diagnosis.headline(FailureReason.EXHAUSTED);
+        Holders.describe(Thread.currentThread().getStackTrace());
+        Text.duration(PoolTime.SECOND);
+        Text.thread(Thread.currentThread());
+    }
+}
