@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 
 /** The only address that the fixtures listen on or connect to. */
 public final class Loopback {
@@ -17,6 +18,16 @@ public final class Loopback {
             return socket.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether a server that a test has started is listening yet. */
+    public static boolean accepts(int port) {
+        try (Socket socket = new Socket()) {
+            socket.connect(address(port));
+            return true;
+        } catch (IOException refused) {
+            return false;
         }
     }
 

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -51,6 +52,10 @@ final class ServerFolder {
     }
 
     ChildProcess spawn(Path program, List<String> arguments) {
+        return spawn(program, arguments, Map.of());
+    }
+
+    ChildProcess spawn(Path program, List<String> arguments, Map<String, String> environment) {
         List<String> command = new ArrayList<>(launcher);
         command.add(program.toString());
         command.addAll(arguments);
@@ -58,6 +63,7 @@ final class ServerFolder {
         // Variables such as PGPORT or MYSQL_HOME belong to the user's own servers.
         builder.environment().keySet().retainAll(Set.of("PATH"));
         builder.environment().put("TMPDIR", root.toString());
+        builder.environment().putAll(environment);
         return new ChildProcess(builder, resolve(program.getFileName() + ".log"));
     }
 
