@@ -26,6 +26,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DeferredSettingsTest extends PoolFixture {
     private static final Use SERIALIZABLE = connection -> connection.setTransactionIsolation(TRANSACTION_SERIALIZABLE);
 
+    /** A pool of one, on a database whose settings are known to be safe to remember. */
+    private StubConnection startDeferring() throws SQLException {
+        return startSinglePosingAs("MariaDB");
+    }
+
     static Stream<Use> setters() {
         return Stream.of(
                 SERIALIZABLE,
@@ -42,7 +47,7 @@ class DeferredSettingsTest extends PoolFixture {
     @ParameterizedTest
     @MethodSource("setters")
     void aValueIsSentAtOnceOnlyUntilTheDriverHasAcceptedIt(Use setter) throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startDeferring();
 
         assertThat(callsOfLoan(physical, setter)).anyMatch(call -> call.startsWith("Connection.set"));
         assertThat(callsOfLoan(physical, setter)).isEmpty();
@@ -51,7 +56,7 @@ class DeferredSettingsTest extends PoolFixture {
     @ParameterizedTest
     @MethodSource("setters")
     void aClosedHandleRefusesEvenAValueThatCouldWait(Use setter) throws Exception {
-        startSingle();
+        startDeferring();
         Connection closed = pool.getConnection();
         setter.accept(closed);
         closed.close();
@@ -61,7 +66,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void metadataIsReadUnderSettingsMadeAfterItWasObtained() throws Exception {
-        Connection raw = startSingle().connection();
+        Connection raw = startDeferring().connection();
         loan(connection -> {
             DatabaseMetaData about = connection.getMetaData();
             connection.setAutoCommit(false);
@@ -75,7 +80,7 @@ class DeferredSettingsTest extends PoolFixture {
     @Test
     void aRefusedValueFailsInTheSetterEveryTimeAndChangesNothing() throws Exception {
         SQLException refusal = new SQLException("no such level", "22023");
-        startSingle().fail("Connection.setTransactionIsolation", () -> refusal);
+        startDeferring().fail("Connection.setTransactionIsolation", () -> refusal);
 
         try (Connection connection = pool.getConnection()) {
             assertThatThrownBy(() -> SERIALIZABLE.accept(connection)).isSameAs(refusal);
@@ -87,7 +92,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void acceptedValuesAreNotRememberedWithoutBound() throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startDeferring();
         loan(connection -> {
             for (int tenant = 0; tenant <= 256; tenant++) {
                 connection.setSchema("tenant" + tenant);
@@ -102,7 +107,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void readingAndRepeatingTheDefaultsCostsNothing() throws Exception {
-        assertThat(callsOfLoan(startSingle(), connection -> {
+        assertThat(callsOfLoan(startDeferring(), connection -> {
                     connection.setAutoCommit(connection.getAutoCommit());
                     connection.setReadOnly(connection.isReadOnly());
                     connection.setTransactionIsolation(connection.getTransactionIsolation());
@@ -114,7 +119,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void aGetterGivesWhatTheDriverMadeOfAValueAndAsksOnce() throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startDeferring();
         physical.answer("Connection.getTransactionIsolation", TRANSACTION_SERIALIZABLE);
         Use rounded = connection -> {
             connection.setTransactionIsolation(TRANSACTION_REPEATABLE_READ);
@@ -127,7 +132,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void aChangedNameIsAlwaysReadFromTheDriver() throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startDeferring();
         try (Connection connection = pool.getConnection()) {
             connection.setSchema("dropped");
             assertThat(connection.getSchema()).isEqualTo("dropped");
@@ -140,7 +145,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void insideATransactionOnlyTheServersSettingsAreReadFromTheDriver() throws Exception {
-        assertThat(callsOfLoan(startSingle(), connection -> {
+        assertThat(callsOfLoan(startDeferring(), connection -> {
                     beginWork(connection);
                     assertThat(connection.getTransactionIsolation()).isEqualTo(TRANSACTION_READ_COMMITTED);
                     assertThat(connection.getCatalog()).isEqualTo("stub");
@@ -163,7 +168,7 @@ class DeferredSettingsTest extends PoolFixture {
     @ParameterizedTest
     @MethodSource("timingThatShows")
     void whereItsTimingCouldShowASetterIsSentAtOnceForThatLoanOnly(Use before) throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startDeferring();
         loan(SERIALIZABLE);
 
         try (Connection connection = pool.getConnection()) {
@@ -179,7 +184,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void switchingAutoCommitOnEndsTheTransactionAndSoLeavesNothingToRollBack() throws Exception {
-        assertThat(callsOfLoan(startSingle(), connection -> {
+        assertThat(callsOfLoan(startDeferring(), connection -> {
                     beginWork(connection);
                     connection.setAutoCommit(true);
                     assertThat(connection.getAutoCommit()).isTrue();
@@ -189,7 +194,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void afterAnUnwrapGettersGiveWhatTheDriverHas() throws Exception {
-        startSingle();
+        startDeferring();
         try (Connection connection = pool.getConnection()) {
             Connection raw = connection.unwrap(StubConnection.class).connection();
             assertThat(connection.getAutoCommit()).isTrue();
@@ -204,7 +209,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void anUnwrapSendsWhatIsPending() throws Exception {
-        startSingle();
+        startDeferring();
         try (Connection connection = pool.getConnection()) {
             connection.setAutoCommit(false);
 
@@ -216,7 +221,7 @@ class DeferredSettingsTest extends PoolFixture {
     @Test
     void aSettingThatFailsWhenSentLateFailsThatCallAndCostsTheConnection() throws Exception {
         SQLException refusal = new SQLException("no", "55000");
-        startSingle().fail("Connection.setAutoCommit", () -> refusal).once();
+        startDeferring().fail("Connection.setAutoCommit", () -> refusal).once();
 
         try (Connection connection = pool.getConnection()) {
             assertThatThrownBy(() -> beginWork(connection)).isSameAs(refusal);
@@ -236,7 +241,7 @@ class DeferredSettingsTest extends PoolFixture {
     @Test
     void aSettingWithNoGetterCostsTheConnectionOnlyOnceItIsChanged() throws Exception {
         db.fail("Connection.getHoldability", SQLFeatureNotSupportedException::new);
-        startSingle();
+        startDeferring();
 
         loan(connection -> {
             assertThatThrownBy(connection::getHoldability).isInstanceOf(SQLFeatureNotSupportedException.class);
@@ -251,7 +256,7 @@ class DeferredSettingsTest extends PoolFixture {
     @Test
     void thereIsNoWayBackToNoCatalogUnlessTheDriverIgnoredTheChange() throws Exception {
         var noCatalog = db.answer("Connection.getCatalog", null);
-        startSingle();
+        startDeferring();
 
         loan(connection -> connection.setCatalog("ignored"));
         assertThat(closedSoFar()).isEmpty();
@@ -263,7 +268,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void nullsAreTheDriversToJudgeAndDoNotReachTheNextBorrower() throws Exception {
-        Connection raw = startSingle().connection();
+        Connection raw = startDeferring().connection();
 
         try (Connection connection = pool.getConnection()) {
             connection.setSchema(null);
@@ -280,7 +285,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void clientInfoAddsUpWithinALoanAndGoesWithIt() throws Exception {
-        Connection raw = startSingle().connection();
+        Connection raw = startDeferring().connection();
         Properties replacement = new Properties();
         replacement.setProperty("c", "3");
 
@@ -305,7 +310,7 @@ class DeferredSettingsTest extends PoolFixture {
     void clientInfoIsClearedFromADriverThatOnlyEverAdds() throws Exception {
         Properties driversOwn = new Properties();
         db.answer("Connection.getClientInfo", driversOwn);
-        startSingle();
+        startDeferring();
         loan(connection -> connection.setClientInfo("tenant", "7"));
         driversOwn.setProperty("tenant", "7");
 
@@ -316,7 +321,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void refusedClientInfoKeepsItsError() throws Exception {
-        startSingle().fail("Connection.setClientInfo", () -> new SQLException("too long", "22001"));
+        startDeferring().fail("Connection.setClientInfo", () -> new SQLException("too long", "22001"));
 
         try (Connection connection = pool.getConnection()) {
             assertThatThrownBy(() -> connection.setClientInfo("a", "1"))
@@ -327,7 +332,7 @@ class DeferredSettingsTest extends PoolFixture {
 
     @Test
     void changingAMapThatAGetterGaveChangesNothing() throws Exception {
-        startSingle();
+        startDeferring();
         loan(connection -> {
             connection.getTypeMap().put("point", String.class);
             connection.getClientInfo().setProperty("tenant", "7");

@@ -118,7 +118,7 @@ class HandOverTest extends PoolFixture {
 
     @Test
     void setAndRestoreCancelOut() throws Exception {
-        StubConnection physical = startSingle();
+        StubConnection physical = startSinglePosingAs("MariaDB");
         for (int i = 0; i < 3; i++) {
             physical.clearCalls();
             try (Connection connection = pool.getConnection()) {
@@ -134,6 +134,7 @@ class HandOverTest extends PoolFixture {
             }
         }
         assertThat(physical.calls())
+                .filteredOn(call -> !call.equals("Connection.isWrapperFor"))
                 .containsExactly(
                         "Connection.clearWarnings",
                         "Connection.createStatement",

@@ -109,9 +109,12 @@ class LeaseTest extends PoolFixture {
             one.setSchema("one");
             one.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
             for (int i = 0; i < 2; i++) {
+                // Inside a transaction, as the settings are put back once the connection is given up.
+                one.setAutoCommit(false);
                 assertThat(db.behind(one).connection().getSchema()).isEqualTo("one");
                 assertThat(physical.connection().getTransactionIsolation())
                         .isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
+                one.setAutoCommit(true);
                 assertThat(db.behind(other).connection().getSchema()).isNotEqualTo("one");
                 assertThat(other.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
             }
@@ -183,7 +186,7 @@ class LeaseTest extends PoolFixture {
                 assertThat(inUse()).isZero();
                 physical.clearCalls();
                 statement.executeQuery().close();
-                assertThat(arguments("Connection.setCatalog")).containsExactly("earlier", "later");
+                assertThat(arguments("Connection.setCatalog")).containsSequence("earlier", "later");
                 assertThat(physical.calls())
                         .containsSubsequence(
                                 "Connection.setCatalog",

@@ -128,12 +128,13 @@ class SessionResetTest extends PoolFixture {
             Connection raw = connection.unwrap(StubConnection.class).connection();
             raw.setSchema("other");
             raw.setReadOnly(true);
+            physical.clearCalls();
         });
         awaitWorkers();
 
         assertThat(physical.calls()).contains("Connection.isValid");
-        assertThat(callsOfLoan(physical, PoolFixture::select))
-                .filteredOn(call -> call.startsWith("Connection.set"))
+        assertThat(physical.calls())
+                .filteredOn(call -> call.matches("Connection.set(?!AutoCommit|NetworkTimeout).*"))
                 .containsExactly("Connection.setSchema", "Connection.setReadOnly");
         assertThat(physical.connection().getSchema()).isEqualTo("public");
     }

@@ -77,7 +77,7 @@ class NativeImageMetadataTest {
         assertThat(SOURCES.keySet())
                 .filteredOn(name ->
                         Pattern.compile(REFLECTION).matcher(SOURCES.get(name)).find())
-                .containsExactlyInAnyOrder("Connector", "Dialect", "DriverApi", "Values");
+                .containsExactlyInAnyOrder("Connector", "DriverApi", "Secrets", "Values");
     }
 
     @Test

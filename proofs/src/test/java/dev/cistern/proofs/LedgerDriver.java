@@ -4,6 +4,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -59,6 +60,8 @@ final class LedgerDriver implements InvocationHandler {
     private Object answer(Object proxy, String name, Class<?> type, Object[] arguments) {
         return switch (name) {
             case "createStatement", "prepareStatement" -> as(PreparedStatement.class);
+            case "getMetaData" -> as(DatabaseMetaData.class);
+            case "getURL" -> "jdbc:ledger://server";
             case "nativeSQL" -> Integer.toString(session);
             case "getAutoCommit" -> ledger.autoCommits(session);
             case "isClosed" -> ledger.isClosed(session);

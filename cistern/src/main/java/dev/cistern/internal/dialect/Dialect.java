@@ -18,11 +18,20 @@ import org.jspecify.annotations.Nullable;
 public class Dialect {
     /** Where a database's data lives. */
     public enum Storage {
+        /** On a server, which keeps it with or without connections. */
         DURABLE,
+        /** In files that this process opens, or not known. Temporary tables and the like go with the last connection. */
+        LOCAL,
         /** In memory, until the last connection closes. */
         SHARED_MEMORY,
         /** In memory, and in one connection only. */
-        PRIVATE_MEMORY
+        PRIVATE_MEMORY,
+        /** An unknown driver's URL that names no database, so each connection may be one. */
+        PERHAPS_PRIVATE;
+
+        public boolean isOwnDatabase() {
+            return this == PRIVATE_MEMORY || this == PERHAPS_PRIVATE;
+        }
     }
 
     Dialect() {}
@@ -31,8 +40,29 @@ public class Dialect {
         return Syntax.GENERIC;
     }
 
+    /** Judges by the URL, which is empty if it is not known. */
     public Storage storage(String url) {
         return Storage.DURABLE;
+    }
+
+    /**
+     * Whether tests have shown that settings can be read ahead, remembered and sent late. Otherwise each getter and setter
+     * but those of auto-commit goes to the driver, and client info is left alone until a borrower sets it.
+     */
+    public boolean defersSettings() {
+        return false;
+    }
+
+    /** Whether the driver moves between sockets that each keep a network timeout of their own. */
+    public boolean hasTimeoutPerSocket(String url) {
+        return false;
+    }
+
+    /** Turns auto-commit on in a session that has just logged in. */
+    public void beginAutoCommit(Connection raw) throws SQLException {
+        if (!raw.getAutoCommit()) {
+            raw.setAutoCommit(true);
+        }
     }
 
     /** Whether an unfinished result goes on holding locks after a rollback. */
@@ -40,8 +70,8 @@ public class Dialect {
         return false;
     }
 
-    /** Properties to connect with where the user has not set them, above all those that make a hung attempt end. */
-    public Map<String, String> connectDefaults(int timeoutMillis) {
+    /** Properties to connect with where the user has not set them, besides the {@link LoginOptions}. */
+    public Map<String, String> connectDefaults() {
         return Map.of();
     }
 
@@ -177,9 +207,9 @@ public class Dialect {
         raw.setSchema(saved);
     }
 
-    /** Notes what a connection that has just been set up looks like. Null if its session cannot be reset. */
-    public @Nullable Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
-        return null;
+    /** Runs on a new connection, under auto-commit and before the pool's own set-up. */
+    public ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
+        return initSql -> null;
     }
 
     /** Runs a text of one or more statements. */

@@ -22,6 +22,7 @@ public final class Dialects {
                 case "mariadb", "mysql" -> MySqlDialect.INSTANCE;
                 case "h2" -> H2Dialect.INSTANCE;
                 case "sqlite" -> SqliteDialect.INSTANCE;
+                case "duckdb" -> DuckDbDialect.INSTANCE;
                 case "sqlserver" -> SqlServerDialect.INSTANCE;
                 case "oracle" -> OracleDialect.INSTANCE;
                 default -> null;

@@ -2,13 +2,30 @@ package dev.cistern.internal.dialect;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches a driver's own methods by name, since the pool is not compiled against any driver. */
 final class DriverApi {
+    /** Some of these calls are made in every transaction, and looking for a class that is not there is slow. */
+    private static final ByClass<Optional<Class<?>>> TYPES = new ByClass<>();
+
+    private static final ByClass<Method> METHODS = new ByClass<>();
+
+    /** Each map is held by a driver's class and has only the JDK's types in it, so it pins no class loader. */
+    private static final class ByClass<V> extends ClassValue<Map<String, V>> {
+        @Override
+        protected Map<String, V> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    }
+
     private DriverApi() {}
 
     /** The connection as the named driver type, or null if it is not one. */
@@ -16,10 +33,12 @@ final class DriverApi {
         if (raw instanceof SharedConnection shared) {
             return as(shared.target, typeName);
         }
+        Class<?> type = TYPES.get(raw.getClass())
+                .computeIfAbsent(typeName, name -> load(name, loaderOf(raw)))
+                .orElse(null);
         try {
-            Class<?> type = Class.forName(typeName, false, loaderOf(raw));
-            return type.isInstance(raw) ? raw : raw.isWrapperFor(type) ? raw.unwrap(type) : null;
-        } catch (ClassNotFoundException | SQLException e) {
+            return type == null ? null : type.isInstance(raw) ? raw : raw.isWrapperFor(type) ? raw.unwrap(type) : null;
+        } catch (SQLException e) {
             return null;
         }
     }
@@ -81,11 +100,29 @@ final class DriverApi {
         Object value = target;
         try {
             for (int i = 0; i < methods.length && value != null; i++) {
-                value = value.getClass().getMethod(methods[i]).invoke(value);
+                value = method(value.getClass(), methods[i]).invoke(value);
             }
             return value;
         } catch (InvocationTargetException e) {
             throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+        }
+    }
+
+    private static Method method(Class<?> type, String name) throws NoSuchMethodException {
+        Map<String, Method> known = METHODS.get(type);
+        Method method = known.get(name);
+        if (method == null) {
+            method = type.getMethod(name);
+            known.put(name, method);
+        }
+        return method;
+    }
+
+    private static Optional<Class<?>> load(String name, ClassLoader loader) {
+        try {
+            return Optional.of(Class.forName(name, false, loader));
+        } catch (ClassNotFoundException e) {
+            return Optional.empty();
         }
     }
 

@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that we do not know, or do not know yet because a wrapper hides its driver. */
 final class GenericDialect extends Dialect {
+    @Override
+    public Storage storage(String url) {
+        return UrlStorage.of(url);
+    }
+
     /** With no connection to ask, the code that raised the error tells whose it is. */
     @Override
     public @Nullable FailureReason judgeOpenFailure(SQLException error) {

@@ -23,9 +23,15 @@ final class H2Dialect extends Dialect {
     public Storage storage(String url) {
         Matcher memory = IN_MEMORY.matcher(url);
         if (!memory.find()) {
-            return Storage.DURABLE;
+            // Even H2's server closes a database with its last connection.
+            return Storage.LOCAL;
         }
         return memory.group(1).isEmpty() ? Storage.PRIVATE_MEMORY : Storage.SHARED_MEMORY;
+    }
+
+    @Override
+    public boolean defersSettings() {
+        return true;
     }
 
     @Override

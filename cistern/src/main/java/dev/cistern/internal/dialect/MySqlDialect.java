@@ -29,9 +29,29 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public Map<String, String> connectDefaults(int timeoutMillis) {
-        String millis = String.valueOf(timeoutMillis);
-        return Map.of("connectTimeout", millis, "socketTimeout", millis, "useResetConnection", "true");
+    public boolean defersSettings() {
+        return true;
+    }
+
+    @Override
+    public Map<String, String> connectDefaults() {
+        return Map.of("useResetConnection", "true");
+    }
+
+    /** MariaDB's driver carries the timeout over to the other socket. */
+    @Override
+    public boolean hasTimeoutPerSocket(String url) {
+        return !url.startsWith("jdbc:mariadb:")
+                && MySqlDriver.SEVERAL_SESSIONS.matcher(url).lookingAt();
+    }
+
+    /** MySQL's driver may report the mode that it assumes, whatever the server's default or a session variable has made it. */
+    @Override
+    public void beginAutoCommit(Connection raw) throws SQLException {
+        super.beginAutoCommit(raw);
+        if (DriverApi.as(raw, MARIADB_CONNECTION) == null) {
+            execute(raw, "SET autocommit=1");
+        }
     }
 
     @Override
@@ -135,8 +155,8 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public @Nullable Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
-        return MySqlReset.prepare(this, raw, initSql);
+    public ResetPlan planReset(Connection raw, Origin origin) {
+        return initSql -> MySqlReset.prepare(this, raw, initSql);
     }
 
     @Override

@@ -7,8 +7,6 @@ import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,28 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class PostgresDialect extends Dialect {
     static final Dialect INSTANCE = new PostgresDialect();
 
-    private static final String CONNECTION = "org.postgresql.core.BaseConnection";
+    static final String CONNECTION = "org.postgresql.core.BaseConnection";
 
-    private static final String DEFAULT_PATH = "SET search_path TO DEFAULT; ";
-
-    /** {@code DISCARD ALL} in pieces, leaving out the driver's own prepared statements and their plans. */
-    private static final String DISCARD = """
-            RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;
-            SELECT pg_catalog.pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;
-            DO $$ DECLARE n text; BEGIN
-              FOR n IN SELECT name FROM pg_catalog.pg_prepared_statements WHERE from_sql LOOP
-                EXECUTE pg_catalog.format('DEALLOCATE %I', n);
-              END LOOP;
-            END $$;
-            """;
-
-    /** Gives SQL that repeats every setting made in this session so far, by the driver or by us. */
-    private static final String REPLAY = """
-            SELECT pg_catalog.string_agg(
-              pg_catalog.format('SELECT pg_catalog.set_config(%L, %L, false);', name, setting), ' ')
-            FROM pg_catalog.pg_settings WHERE source = 'session' AND name NOT IN
-              ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')
-            """;
+    static final String DEFAULT_PATH = "SET search_path TO DEFAULT; ";
 
     /** The path, the role that {@code $user} in it stands for, a temporary table, or code that hides what it sets. */
     private static final Pattern REDIRECTING = Pattern.compile(
@@ -50,9 +29,8 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public Map<String, String> connectDefaults(int timeoutMillis) {
-        String seconds = String.valueOf((timeoutMillis + 999L) / 1000);
-        return Map.of("connectTimeout", seconds, "socketTimeout", seconds);
+    public boolean defersSettings() {
+        return true;
     }
 
     @Override
@@ -187,38 +165,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public Reset prepareReset(Connection raw, @Nullable String initSql) throws SQLException {
+    public ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
         if (raw instanceof SharedConnection) {
-            return () -> true; // It lets nothing into a session.
+            return initSql -> () -> true; // It lets nothing into a session.
         }
-        String replay = selectText(raw, REPLAY);
-        String setUp = (replay == null ? "" : replay) + (initSql == null ? "" : initSql);
-        return new Reset() {
-            @Override
-            public boolean run() throws SQLException {
-                return runAfter("");
-            }
-
-            /** An older driver does not take RESET ALL for a change of path, and would keep that schema's plans. */
-            @Override
-            public boolean runAfterSchemaChange() throws SQLException {
-                return runAfter(DEFAULT_PATH);
-            }
-
-            private boolean runAfter(String prelude) throws SQLException {
-                // Not even DISCARD ALL takes back a seed, which would make random() predictable for the next borrower.
-                double seed = ThreadLocalRandom.current().nextDouble(-1, 1);
-                execute(raw, prelude + DISCARD + "SELECT pg_catalog.setseed(" + seed + ");" + setUp);
-                // Notifications that have already arrived wait in the driver.
-                DriverApi.call(DriverApi.as(raw, CONNECTION), "getNotifications");
-                return true;
-            }
-
-            @Override
-            public boolean coversServerSettings() {
-                return true;
-            }
-        };
+        return PostgresReset.plan(raw, origin);
     }
 
     private static String transactionState(Connection raw) {

@@ -21,6 +21,9 @@ final class SqliteDialect extends Dialect {
 
     @Override
     public Storage storage(String url) {
+        if (!url.contains("sqlite:")) {
+            return Storage.LOCAL;
+        }
         String file = url.substring(url.indexOf("sqlite:") + "sqlite:".length());
         if (file.startsWith("file:") && (file.contains(":memory:") || file.contains("mode=memory"))) {
             return file.contains("cache=shared") ? Storage.SHARED_MEMORY : Storage.PRIVATE_MEMORY;
@@ -30,7 +33,7 @@ final class SqliteDialect extends Dialect {
         }
         // With no name at all, it is a temporary file that goes with its connection.
         boolean unnamed = file.matches("(file:)?(\\?.*)?");
-        return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.DURABLE;
+        return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.LOCAL;
     }
 
     /** It also keeps a cancel in force, which then fails every statement. */

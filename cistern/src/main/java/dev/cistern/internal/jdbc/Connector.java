@@ -6,10 +6,12 @@ import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.config.Values;
 import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Dialects;
+import dev.cistern.internal.dialect.LoginOptions;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -28,6 +30,9 @@ sealed interface Connector {
 
     /** The best guess before there is a connection to ask. */
     Dialect dialect();
+
+    /** The class of the driver or the data source. */
+    Class<?> type();
 
     /** Throws IllegalArgumentException if there is no driver to be had */
     static Connector of(Settings settings, boolean forXa) {
@@ -53,8 +58,6 @@ sealed interface Connector {
 
     /** Not a record, whose {@code toString} would show the URL. */
     final class ByUrl implements Connector {
-        private static final String SOCKET_TIMEOUT = "socketTimeout";
-
         private final Driver driver;
         private final String url;
         private final Map<String, String> driverProperties;
@@ -79,11 +82,12 @@ sealed interface Connector {
                 properties.put("password", credentials.password());
             }
             boolean timeoutIsOurs = false;
-            for (Map.Entry<String, String> fallback :
-                    dialect.connectDefaults(timeoutMillis).entrySet()) {
+            Map<String, String> fallbacks = new HashMap<>(dialect.connectDefaults());
+            fallbacks.putAll(LoginOptions.timeouts(driver, url, properties, timeoutMillis));
+            for (Map.Entry<String, String> fallback : fallbacks.entrySet()) {
                 if (!isSetByUser(fallback.getKey(), properties)) {
                     properties.put(fallback.getKey(), fallback.getValue());
-                    timeoutIsOurs |= fallback.getKey().equals(SOCKET_TIMEOUT);
+                    timeoutIsOurs |= fallback.getKey().equals(LoginOptions.SOCKET_TIMEOUT);
                 }
             }
             Connection connection = driver.connect(url, properties);
@@ -96,6 +100,11 @@ sealed interface Connector {
         @Override
         public Dialect dialect() {
             return dialect;
+        }
+
+        @Override
+        public Class<?> type() {
+            return driver.getClass();
         }
 
         private boolean isSetByUser(String name, Properties properties) {
@@ -185,6 +194,11 @@ sealed interface Connector {
         @Override
         public Dialect dialect() {
             return dialect;
+        }
+
+        @Override
+        public Class<?> type() {
+            return source.getClass();
         }
     }
 }

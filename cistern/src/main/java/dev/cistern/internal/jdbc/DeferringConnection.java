@@ -44,12 +44,13 @@ public abstract class DeferringConnection extends Loan implements Connection {
     @Override
     public final void setAutoCommit(boolean on) throws SQLException {
         requireOn();
-        if (!session.direct && (on == wanted.autoCommit || isQuiet())) {
+        if (!session.direct && (on == wanted.autoCommit || (isQuiet() && session.state.hasAcceptedManualCommit))) {
             wanted = wanted.withAutoCommit(on);
             return;
         }
         call(() -> {
             session.raw.setAutoCommit(on);
+            session.state.hasAcceptedManualCommit |= !on;
             session.working &= !on;
             nowHas(wanted.withAutoCommit(on));
             return on;
@@ -147,7 +148,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
         try {
             requireOn();
             Object current = wanted.get(CLIENT_INFO);
-            if (name == null || value == null || current == SessionSettings.UNKNOWN) {
+            if (name == null || value == null || current == SessionSettings.UNKNOWN || !session.state.defers) {
                 setBlindly(CLIENT_INFO, asGiven);
                 return;
             }
@@ -184,7 +185,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
     }
 
     private boolean joinsTransaction(SessionProperty property) {
-        return property.isName() && !wanted.autoCommit && session.dialect.namesJoinTransactions();
+        return property.isName() && !wanted.autoCommit && session.state.namesJoinTransactions();
     }
 
     private boolean callsAreWork() {
@@ -199,10 +200,13 @@ public abstract class DeferringConnection extends Loan implements Connection {
         requireOn();
         SessionState state = session.state;
         Object change = wanted.get(property);
-        boolean joins = property == SCHEMA && joinsTransaction(property);
+        boolean joins = (property == SCHEMA || !state.defers) && joinsTransaction(property);
         // A transaction may have its own values of the server's settings, or have failed and refuse the question.
-        boolean predictable =
-                !session.direct && !joins && !callsAreWork() && !(property.isServerSide() && session.working);
+        boolean predictable = state.defers
+                && !session.direct
+                && !joins
+                && !callsAreWork()
+                && !(property.isServerSide() && session.working);
         if (predictable && change == null && state.hasBaseline(property)) {
             return state.baseline(property);
         }
@@ -235,7 +239,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
             setBlindly(property, send);
         } else if (!defer(property, value)) {
             call(() -> {
-                send.run(session.raw);
+                sendNow(property, send);
                 session.state.accepted(property, value);
                 nowHas(wanted.with(property, session.state.asChange(property, value)));
                 return value;
@@ -244,7 +248,7 @@ public abstract class DeferringConnection extends Loan implements Connection {
     }
 
     private boolean defer(SessionProperty property, Object value) {
-        if (!isQuiet() || joinsTransaction(property)) {
+        if (!session.state.defers || !isQuiet() || joinsTransaction(property)) {
             return false;
         }
         Object change = session.state.asChange(property, value);
@@ -261,11 +265,28 @@ public abstract class DeferringConnection extends Loan implements Connection {
     private void setBlindly(SessionProperty property, DriverCall send) throws SQLException {
         call(() -> {
             session.working |= joinsTransaction(property);
-            send.run(session.raw);
+            // After session-changing SQL the value may be the borrower's. With no baseline, the connection is replaced.
+            if (property == CLIENT_INFO && !session.changed) {
+                session.state.beforeClientInfoChanges();
+            }
+            sendNow(property, send);
             loseTrack(false);
             nowHas(wanted.with(property, SessionSettings.UNKNOWN));
             return true;
         });
+    }
+
+    /** Firebird's driver, for one, keeps an isolation level that it has refused. */
+    private void sendNow(SessionProperty property, DriverCall send) throws SQLException {
+        try {
+            send.run(session.raw);
+        } catch (SQLException | RuntimeException e) {
+            // Reading client info may begin a transaction.
+            if (property != CLIENT_INFO && session.state.hasStrayed(property)) {
+                nowHas(wanted.with(property, SessionSettings.UNKNOWN));
+            }
+            throw e;
+        }
     }
 
     private void nowHas(SessionSettings settings) {

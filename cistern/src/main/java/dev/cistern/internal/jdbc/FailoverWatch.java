@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.internal.dialect.Dialect.Storage;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.engine.Slot;
 import dev.cistern.pool.CloseCause;
@@ -66,7 +67,8 @@ final class FailoverWatch {
     /** A borrower that did not ask for read-only was told that it may not write. */
     void writeRefused(Session session, Slot<Session> slot) {
         pool.raiseAlarm();
-        if (!enabled) {
+        // No other server can take over from a database in this process.
+        if (!enabled || (session.storage != Storage.DURABLE && session.storage != Storage.LOCAL)) {
             return;
         }
         if (session.role == Role.WRITABLE) {

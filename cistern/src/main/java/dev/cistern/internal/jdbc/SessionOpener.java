@@ -9,22 +9,34 @@ import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Dialects;
+import dev.cistern.internal.dialect.Origin;
+import dev.cistern.internal.dialect.ResetPlan;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Logs in, and sets the connection up under auto-commit, so that no borrower's rollback can undo the set-up. */
 final class SessionOpener {
     private final JdbcPool pool;
     private final Connector connector;
+    private final Origin origin;
+    private final AtomicBoolean warnedOfManualCommit = new AtomicBoolean();
 
     SessionOpener(JdbcPool pool, Connector connector) {
         this.pool = pool;
         this.connector = connector;
+        this.origin = new Origin(connector.type());
+    }
+
+    /** A connection that is not set up, and is never lent. */
+    Link logIn(Credentials credentials) throws SQLException {
+        return connector.connect(
+                credentials, PoolTime.ceilMillis(pool.engine.limits().connectTimeout()));
     }
 
     Session open(Credentials credentials) throws SQLException {
@@ -55,37 +67,36 @@ final class SessionOpener {
     private Session setUp(Link link, Credentials credentials, int timeout) throws SQLException {
         Settings settings = pool.settings;
         Connection raw = link.connection();
-        DatabaseMetaData about = raw.getMetaData();
-        Dialect dialect = about == null ? Dialects.GENERIC : Dialects.named(about.getDatabaseProductName());
-        String url = about == null ? null : about.getURL();
+        Dialect dialect = dialectOf(raw);
+        String url = urlOf(raw);
 
-        Integer ownTimeout = link.timeoutIsOurs() ? Integer.valueOf(0) : networkTimeout(raw, dialect);
+        // Where a timeout could be left behind on a socket, the pool sets none, and relies on aborting.
+        boolean hasTimeout = !dialect.hasTimeoutPerSocket(url);
+        Integer ownTimeout = link.timeoutIsOurs()
+                ? Integer.valueOf(0)
+                : hasTimeout ? OptionalCalls.ask(raw, dialect, raw::getNetworkTimeout) : null;
         boolean bounded = ownTimeout != null && OptionalCalls.setNetworkTimeout(raw, dialect, timeout);
-        boolean driverAutoCommit = raw.getAutoCommit();
-        if (!driverAutoCommit) {
-            raw.setAutoCommit(true);
+        if (!raw.getAutoCommit() && settings.get(JdbcSettings.AUTO_COMMIT) == null) {
+            warnOfManualCommit();
         }
+        dialect.beginAutoCommit(raw);
         if (sharesSessions(raw, dialect)) {
             raw = dialect.sharingSessions(raw, pool.texts(dialect.syntax()));
             link = new Link(raw, link.pooled(), link.timeoutIsOurs());
         }
+        ResetPlan plan = pool.sessionReset == SessionReset.NEVER ? null : planReset(raw, dialect);
         configure(raw, dialect, settings);
 
-        SessionState state = new SessionState(raw, dialect);
-        boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, driverAutoCommit);
-        Dialect.Storage storage = url == null ? Dialect.Storage.DURABLE : dialect.storage(url);
+        SessionState state = new SessionState(raw, dialect, hasTimeout);
+        boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, true);
+        Dialect.Storage storage = dialect.storage(url);
         Session session = new Session(pool, link, dialect, state, autoCommit, credentials, storage);
         session.rollsBackForFree = dialect.rollsBackForFree(raw);
         session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
         session.cleansEveryLoan =
                 session.requestBoundaries || pool.hook != null || pool.sessionReset == SessionReset.ALWAYS;
-        if (pool.sessionReset != SessionReset.NEVER) {
-            try {
-                session.reset = dialect.prepareReset(raw, settings.get(JdbcSettings.INIT_SQL));
-            } catch (SQLException e) {
-                // A server that only speaks this dialect's protocol: its connections are replaced instead.
-                OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
-            }
+        if (plan != null) {
+            session.reset = OptionalCalls.ask(raw, dialect, () -> plan.afterSetUp(settings.get(JdbcSettings.INIT_SQL)));
         }
         pool.failover.askRole(session);
 
@@ -95,6 +106,38 @@ final class SessionOpener {
             state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
         }
         return session;
+    }
+
+    private static Dialect dialectOf(Connection raw) throws SQLException {
+        return Dialects.named(OptionalCalls.ask(raw, Dialects.GENERIC, () -> {
+            DatabaseMetaData about = raw.getMetaData();
+            return about == null ? null : about.getDatabaseProductName();
+        }));
+    }
+
+    /** The driver's word comes first, as it leaves out a wrapper's prefix. Empty if nobody knows. */
+    private String urlOf(Connection raw) throws SQLException {
+        String url = OptionalCalls.ask(raw, Dialects.GENERIC, () -> {
+            DatabaseMetaData about = raw.getMetaData();
+            return about == null ? null : about.getURL();
+        });
+        return url != null ? url : pool.settings.getOr(JdbcSettings.URL, "");
+    }
+
+    /** Null for a server that only speaks this dialect's protocol. Its connections are replaced instead of reset. */
+    private @Nullable ResetPlan planReset(Connection raw, Dialect dialect) throws SQLException {
+        return OptionalCalls.ask(raw, dialect, () -> dialect.planReset(raw, origin));
+    }
+
+    private void warnOfManualCommit() {
+        if (warnedOfManualCommit.compareAndSet(false, true)) {
+            pool.engine
+                    .events()
+                    .warn(
+                            "new connections arrive with auto-commit off, and the pool turns it on."
+                                    + " Set autoCommit=false to keep it off, or autoCommit=true to end this warning",
+                            null);
+        }
     }
 
     private boolean sharesSessions(Connection raw, Dialect dialect) throws SQLException {
@@ -119,15 +162,6 @@ final class SessionOpener {
 
     private static boolean isStillOurs(SessionState state, int timeout) {
         return !(state.baseline(SessionProperty.NETWORK_TIMEOUT) instanceof Integer now) || now == timeout;
-    }
-
-    private static @Nullable Integer networkTimeout(Connection raw, Dialect dialect) throws SQLException {
-        try {
-            return raw.getNetworkTimeout();
-        } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
-            OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
-            return null;
-        }
     }
 
     private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {

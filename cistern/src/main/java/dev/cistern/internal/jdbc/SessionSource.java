@@ -1,13 +1,11 @@
 package dev.cistern.internal.jdbc;
 
-import dev.cistern.ConnectionValidator;
 import dev.cistern.Credentials;
 import dev.cistern.CredentialsProvider;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.engine.Clock;
-import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.engine.Source;
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.FailureReason;
@@ -23,6 +21,7 @@ final class SessionSource implements Source<Session> {
     private final Clock clock;
     private final Dialect expectedDialect;
     private final SessionOpener opener;
+    private final Validation validation;
     private final @Nullable CredentialsCache provided;
     private final MemoryDatabase memory = new MemoryDatabase();
 
@@ -32,6 +31,7 @@ final class SessionSource implements Source<Session> {
         this.clock = clock;
         this.expectedDialect = connector.dialect();
         this.opener = new SessionOpener(pool, connector);
+        this.validation = new Validation(pool);
         this.provided = provider == null ? null : new CredentialsCache(provider, clock);
     }
 
@@ -41,26 +41,24 @@ final class SessionSource implements Source<Session> {
         if (kept != null) {
             return kept;
         }
-        Session session;
-        if (key != null) {
-            session = open((Credentials) key);
-        } else if (provided != null) {
-            session = openWithProvided(provided);
-        } else {
-            session = open(pool.ownCredentials());
-        }
+        memory.opening(clock.nanoTime());
         try {
-            if (pool.settings.require(JdbcSettings.VALIDATE_ON_CONNECT) && !check(session, CheckOccasion.CONNECT)) {
-                throw new SQLException("A new connection failed its check", "08004");
+            return openNew(key);
+        } catch (SQLException | RuntimeException e) {
+            if (classify(e) == FailureReason.REJECTED_LOGIN) {
+                memory.refused();
+                throw e;
             }
-            pool.checkStorage(session.storage);
-            pool.routines.onOpen(session);
-            memory.opened(session, key);
-        } catch (SQLException | RuntimeException | Error e) {
-            session.link.discard(session::rollBack);
-            throw e;
+            // A lingering connection may hold a file lock, or the only login that is allowed.
+            if (memory.makeWay()) {
+                return openNew(key);
+            }
+            Session revived = memory.revive(key);
+            if (revived == null) {
+                throw e;
+            }
+            return revived;
         }
-        return session;
     }
 
     @Override
@@ -68,7 +66,7 @@ final class SessionSource implements Source<Session> {
         return scrubbing(
                 session,
                 () -> session.bounded(() -> {
-                    boolean sound = validate(session, occasion) && pool.failover.isStillWritable(session);
+                    boolean sound = validation.check(session, occasion) && pool.failover.isStillWritable(session);
                     if (sound) {
                         pool.routines.onCheck(session);
                     }
@@ -89,11 +87,12 @@ final class SessionSource implements Source<Session> {
 
     @Override
     public boolean abort(Session session) throws Exception {
-        return scrubbing(session, () -> {
-            session.dialect.prepareAbort(session.raw);
-            session.link.abort();
-            return session.raw.isClosed();
-        });
+        return mayCutOff(session)
+                && scrubbing(session, () -> {
+                    session.dialect.prepareAbort(session.raw);
+                    session.link.abort();
+                    return session.raw.isClosed();
+                });
     }
 
     @Override
@@ -160,32 +159,57 @@ final class SessionSource implements Source<Session> {
         memory.release();
     }
 
-    /** The user's check runs at the defaults and under auto-commit, so it neither sees nor leaves a borrower's state. */
-    private boolean validate(Session session, CheckOccasion occasion) throws SQLException {
-        int seconds = PoolTime.ceilSeconds(pool.engine.limits().validationTimeout());
-        String query = pool.settings.get(JdbcSettings.VALIDATION_QUERY);
-        ConnectionValidator validator = pool.settings.get(JdbcSettings.VALIDATOR);
-        if (query == null && validator == null) {
-            return session.raw.isValid(seconds);
+    private Session openNew(@Nullable Object key) throws Exception {
+        Session session;
+        if (key != null) {
+            session = open((Credentials) key);
+        } else if (provided != null) {
+            session = openWithProvided(provided);
+        } else {
+            session = open(pool.ownCredentials());
         }
-        session.state.changeTo(SessionSettings.baseline(true));
-        if (validator != null) {
-            boolean valid = validator.isValid(session.raw, occasion);
-            // One that switched auto-commit off may have left work open, which a close must roll back.
-            session.direct = !session.raw.isClosed() && !session.raw.getAutoCommit();
-            return valid && !session.direct;
+        try {
+            if (!passesFirstCheck(session, key)) {
+                throw new SQLException("A new connection failed its check", "08004");
+            }
+            pool.checkStorage(session.storage);
+            pool.routines.onOpen(session);
+            memory.opened(session, key);
+        } catch (SQLException | RuntimeException | Error e) {
+            session.link.discard(session::rollBack);
+            throw e;
         }
-        try (Statement statement = session.raw.createStatement()) {
-            statement.execute(query);
-            return true;
+        return session;
+    }
+
+    /** Another user may lack the rights that the check needs, which says nothing about the pool's settings. */
+    private boolean passesFirstCheck(Session session, @Nullable Object key) throws SQLException {
+        boolean required = pool.settings.require(JdbcSettings.VALIDATE_ON_CONNECT);
+        if (key == null && validation.needsTrial()) {
+            return scrubbing(session, () -> session.bounded(() -> validation.trial(session))) || !required;
         }
+        return !required || check(session, CheckOccasion.CONNECT);
+    }
+
+    private boolean mayCutOff(Session session) {
+        noticeShutdown(session);
+        return memory.mayCutOff(session, () -> opener.logIn(session.credentials));
     }
 
     private boolean keepsDatabaseAlive(Session session) {
-        try {
-            return memory.keep(session);
-        } catch (SQLException cannotRollBack) {
-            return false;
+        noticeShutdown(session);
+        // A branch is not ours to roll back, so its connection cannot be the one that lingers.
+        return !(session.inBranch && mayCutOff(session)) && memory.keep(session);
+    }
+
+    /** So that the last connection is closed like any other, on a thread that may hang. */
+    private void noticeShutdown(Session session) {
+        if (session.storage != Dialect.Storage.DURABLE) {
+            try {
+                pool.requireOpen();
+            } catch (SQLException closed) {
+                memory.stopKeeping();
+            }
         }
     }
 

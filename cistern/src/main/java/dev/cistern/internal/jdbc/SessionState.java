@@ -33,24 +33,62 @@ final class SessionState {
 
     SessionSettings has = SessionSettings.baseline(true);
 
-    /** Reads the baseline from a connection that is under auto-commit. */
-    SessionState(Connection raw, Dialect dialect) throws SQLException {
+    /** Whether settings may be remembered and sent late. Otherwise only auto-commit is. */
+    final boolean defers;
+
+    /** A driver that has no transactions must be able to say so in the setter. */
+    boolean hasAcceptedManualCommit;
+
+    private boolean clientInfoRead;
+
+    /**
+     * Reads the baseline from a connection that is under auto-commit.
+     *
+     * @param hasTimeout false if a network timeout, once set, cannot be taken back
+     */
+    SessionState(Connection raw, Dialect dialect, boolean hasTimeout) throws SQLException {
         this.raw = raw;
         this.dialect = dialect;
+        this.defers = dialect.defersSettings();
+        this.hasAcceptedManualCommit = defers;
+        this.clientInfoRead = defers;
         for (SessionProperty property : SessionProperty.ALL) {
-            if (property == SessionProperty.QUERY_TIMEOUT && !dialect.sharesQueryTimeout()) {
-                continue;
-            }
-            try {
-                Object value = property.read(raw);
-                if (property == SessionProperty.SCHEMA) {
-                    savedSchema = dialect.namesJoinTransactions() ? dialect.saveSchema(raw) : (String) value;
-                }
-                baseline.put(property, value);
-            } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
-                OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+            boolean read = switch (property) {
+                case NETWORK_TIMEOUT -> hasTimeout;
+                case QUERY_TIMEOUT -> dialect.sharesQueryTimeout();
+                // Firebird's driver, for one, begins a transaction to answer.
+                case CLIENT_INFO -> defers;
+                default -> true;
+            };
+            if (read) {
+                readBaseline(property);
             }
         }
+    }
+
+    /** Notes the client info, if that was put off, because a borrower is about to change it. */
+    void beforeClientInfoChanges() throws SQLException {
+        if (!clientInfoRead) {
+            clientInfoRead = true;
+            readBaseline(SessionProperty.CLIENT_INFO);
+        }
+    }
+
+    private void readBaseline(SessionProperty property) throws SQLException {
+        try {
+            Object value = property.read(raw);
+            if (property == SessionProperty.SCHEMA) {
+                savedSchema = dialect.namesJoinTransactions() ? dialect.saveSchema(raw) : (String) value;
+            }
+            baseline.put(property, value);
+        } catch (SQLException | RuntimeException | AbstractMethodError e) {
+            OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+        }
+    }
+
+    /** Whether setting or reading a name may begin a transaction, whose rollback may then undo the change. */
+    boolean namesJoinTransactions() {
+        return !defers || dialect.namesJoinTransactions();
     }
 
     boolean hasBaseline(SessionProperty property) {
@@ -109,11 +147,23 @@ final class SessionState {
         if (Objects.equals(change, has.get(property))) {
             return;
         }
-        if (property.isName() && dialect.namesJoinTransactions()) {
+        if (property.isName() && namesJoinTransactions()) {
             // Otherwise the borrower's first rollback would undo it.
             changeAutoCommit(true);
         }
         send(property, change);
+        if (property == SessionProperty.CLIENT_INFO && !defers) {
+            endStrayTransaction();
+        }
+    }
+
+    /** A driver may leave a transaction open for client info, even under auto-commit. Changing the mode ends it. */
+    private void endStrayTransaction() throws SQLException {
+        if (hasAcceptedManualCommit || raw.getMetaData().supportsTransactions()) {
+            changeAutoCommit(false);
+            raw.commit();
+            changeAutoCommit(true);
+        }
     }
 
     /** Sends one value as things stand, inside a transaction too. Null stands for the baseline. */
@@ -129,6 +179,7 @@ final class SessionState {
     void changeAutoCommit(boolean on) throws SQLException {
         if (has.autoCommit != on) {
             raw.setAutoCommit(on);
+            hasAcceptedManualCommit |= !on;
             has = has.withAutoCommit(on);
         }
     }
@@ -140,10 +191,16 @@ final class SessionState {
                     ? Objects.equals(dialect.saveSchema(raw), savedSchema)
                     : Objects.equals(property.read(raw), baseline.get(property));
             has = has.with(property, same ? null : SessionSettings.UNKNOWN);
+            if (property == SessionProperty.CLIENT_INFO && !defers) {
+                endStrayTransaction();
+            }
         }
     }
 
-    /** Whether every change can be undone. JDBC has no way back to "no catalog", or to a value that it would not tell. */
+    /**
+     * Whether every change can be undone. JDBC has no way back to "no catalog", or to a value that it would not tell. Where
+     * settings are not deferred only trying tells, so they are undone now, and a failure is not the next borrower's.
+     */
     boolean canRestore() throws SQLException {
         if (has == SessionSettings.baseline(has.autoCommit)) {
             return true;
@@ -157,6 +214,37 @@ final class SessionState {
                 return false;
             }
         }
+        if (!defers) {
+            for (SessionProperty property : SessionProperty.ALL) {
+                change(property, null);
+            }
+        }
         return true;
+    }
+
+    /** For a connection that cannot be replaced: what the driver will not put back stays as it is. */
+    void restoreWhatItCan() throws SQLException {
+        for (SessionProperty property : SessionProperty.ALL) {
+            try {
+                if (hasBaseline(property)) {
+                    change(property, null);
+                }
+            } catch (SQLException e) {
+                OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
+            }
+            has = has.with(property, null);
+        }
+    }
+
+    /** Whether a setter that has just failed changed the value all the same, as far as the driver tells. */
+    boolean hasStrayed(SessionProperty property) {
+        if (defers || has.get(property) != null || !hasBaseline(property)) {
+            return false;
+        }
+        try {
+            return !Objects.equals(property.read(raw), baseline.get(property));
+        } catch (SQLException | RuntimeException cannotTell) {
+            return false;
+        }
     }
 }

@@ -164,7 +164,7 @@ class DialectTest {
             jdbc:h2:.,                                     PRIVATE_MEMORY
             jdbc:h2:mem:app,                               SHARED_MEMORY
             jdbc:h2:tcp://db:9092/mem:app,                 SHARED_MEMORY
-            jdbc:h2:./app,                                 DURABLE
+            jdbc:h2:./app,                                 LOCAL
             jdbc:sqlite:,                                  PRIVATE_MEMORY
             jdbc:sqlite::memory:,                          PRIVATE_MEMORY
             jdbc:sqlite:file:,                             PRIVATE_MEMORY
@@ -173,8 +173,31 @@ class DialectTest {
             jdbc:sqlite:file:app?mode=memory&cache=shared, SHARED_MEMORY
             jdbc:sqlite:file::memory:?cache=shared,        SHARED_MEMORY
             jdbc:sqlite:file:/app?vfs=memdb,               SHARED_MEMORY
-            jdbc:sqlite:app.db,                            DURABLE
-            jdbc:sqlite:file:app.db?cache=shared,          DURABLE
+            jdbc:sqlite:app.db,                            LOCAL
+            jdbc:sqlite:file:app.db?cache=shared,          LOCAL
+            jdbc:h2:tcp://db:9092/app,                     LOCAL
+            jdbc:duckdb:,                                  PRIVATE_MEMORY
+            jdbc:duckdb:;threads=2,                        PRIVATE_MEMORY
+            jdbc:duckdb::memory:,                          PRIVATE_MEMORY
+            jdbc:duckdb::memory:app,                       SHARED_MEMORY
+            jdbc:duckdb:/data/app.db,                      LOCAL
+            jdbc:hsqldb:mem:app;shutdown=true,             SHARED_MEMORY
+            jdbc:hsqldb:file:/data/app,                    LOCAL
+            jdbc:hsqldb:hsql://db/app,                     DURABLE
+            jdbc:derby:memory:app,                         SHARED_MEMORY
+            jdbc:derby:/data/app,                          LOCAL
+            jdbc:derby://db:1527/app,                      DURABLE
+            jdbc:db2://[::1]:50000/app,                    DURABLE
+            jdbc:hive2://db:10000/mem,                     DURABLE
+            jdbc:firebirdsql:embedded://data/app.fdb,      LOCAL
+            jdbc:ucanaccess://c:/data/app.mdb,             LOCAL
+            jdbc:ucanaccess:///data/app.mdb,               LOCAL
+            jdbc:unheard:,                                 PERHAPS_PRIVATE
+            jdbc:unheard::memory:,                         PERHAPS_PRIVATE
+            jdbc:unheard:mem:;mode=fast,                   PERHAPS_PRIVATE
+            jdbc:unheard:;host=db,                         LOCAL
+            '',                                            LOCAL
+            jdbc:oracle:thin:@app,                         DURABLE
             jdbc:postgresql://db/mem:,                     DURABLE
             """)
     void whereTheDataLives(String url, Storage storage) {

@@ -17,7 +17,8 @@ final class MetaDataStub extends JdbcStub {
         return switch (call.methodName()) {
             case "getDatabaseProductName", "getDriverName" -> "Stub";
             case "getDatabaseProductVersion", "getDriverVersion" -> "1.0";
-            case "getURL" -> session.database.url();
+            // It names a host, as a server's URL does.
+            case "getURL" -> session.database.url().replace(StubDriver.PREFIX, StubDriver.PREFIX + "//server/");
             case "getUserName" -> session.user();
             case "getDefaultTransactionIsolation" -> Connection.TRANSACTION_READ_COMMITTED;
             case "supportsTransactions",

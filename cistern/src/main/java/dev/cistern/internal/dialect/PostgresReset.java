@@ -1,0 +1,175 @@
+package dev.cistern.internal.dialect;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code DISCARD ALL} in pieces, followed by the connection's set-up, in one round trip of plain SQL. It leaves the
+ * driver's own prepared statements alone unless the loan's SQL dealt with prepared statements itself.
+ */
+final class PostgresReset implements Reset {
+    /** These are known to run no SQL of their own that sets a custom setting. A subclass or a wrapper may. */
+    private static final Set<String> PLAIN_ORIGINS = Set.of(
+            "org.postgresql.Driver",
+            "org.postgresql.ds.PGSimpleDataSource",
+            "org.postgresql.ds.PGConnectionPoolDataSource",
+            "org.postgresql.xa.PGXADataSource");
+
+    private static final String SET_IN_SESSION = """
+            FROM pg_catalog.pg_settings WHERE source = 'session' AND name NOT IN
+              ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')""";
+
+    /** Gives SQL that drops every statement that was prepared with {@code PREPARE}, or null. */
+    private static final String DEALLOCATIONS = """
+            SELECT pg_catalog.string_agg(pg_catalog.format('DEALLOCATE %I;', name), ' ')
+            FROM pg_catalog.pg_prepared_statements WHERE from_sql""";
+
+    /** Gives SQL that takes on the present identity. Setting the session user clears the role, so that comes second. */
+    private static final String IDENTITY = """
+            SELECT pg_catalog.format(
+              'SELECT pg_catalog.set_config(''session_authorization'', %L, false) WHERE session_user <> %1$L;'
+              'SELECT pg_catalog.set_config(''role'', %L, false);', session_user, pg_catalog.current_setting('role'))""";
+
+    /** Gives a row if the session has objects that a reset would drop. */
+    private static final String HAS_OBJECTS = """
+            SELECT 1 WHERE EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE from_sql)
+              OR EXISTS (SELECT FROM pg_catalog.pg_listening_channels())
+              OR EXISTS (SELECT FROM pg_catalog.pg_class
+                WHERE pg_catalog.pg_my_temp_schema() <> 0 AND relnamespace = pg_catalog.pg_my_temp_schema())""";
+
+    /** Gives SQL that repeats every listed setting made in this session so far, and then {@link #DEALLOCATIONS}. */
+    private static final String SET_UP = "SELECT pg_catalog.string_agg("
+            + "pg_catalog.format('SELECT pg_catalog.set_config(%L, %L, false);', name, setting), ' '), ("
+            + DEALLOCATIONS + ") " + SET_IN_SESSION;
+
+    /** {@code RESET ALL}, but for custom settings. */
+    private static final String RESET_BUILT_IN =
+            "SELECT pg_catalog.set_config(name, NULL, false) " + SET_IN_SESSION + " AND name NOT LIKE '%.%';";
+
+    private static final String DISCARD =
+            "CLOSE ALL; UNLISTEN *; SELECT pg_catalog.pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;";
+
+    private static final Pattern PREPARING = Pattern.compile("(?i)\\b(prepare|deallocate|discard\\s+all)\\b");
+
+    private final Connection raw;
+
+    /** Null where the pool has seen the whole set-up, and can repeat it. */
+    private final @Nullable CustomSettings custom;
+
+    /** The settings are made as the login user, and the init SQL runs as whoever the connection was when it arrived. */
+    private final String setUp;
+
+    /** Drops what the set-up has prepared, which it is about to prepare again. */
+    private final String deallocateSetUp;
+
+    private boolean preparing;
+    private boolean unseen;
+
+    private PostgresReset(Connection raw, @Nullable CustomSettings custom, String identity, @Nullable String initSql)
+            throws SQLException {
+        this.raw = raw;
+        this.custom = custom;
+        try (Statement statement = raw.createStatement();
+                ResultSet row = statement.executeQuery(SET_UP)) {
+            boolean found = row.next();
+            this.setUp = orNothing(found ? row.getString(1) : null) + identity + orNothing(initSql);
+            this.deallocateSetUp = orNothing(found ? row.getString(2) : null);
+        }
+    }
+
+    static ResetPlan plan(Connection raw, Origin origin) throws SQLException {
+        // A driver with no pgjdbc inside is another vendor's own, and not a wrapper.
+        boolean plain = PLAIN_ORIGINS.contains(origin.type.getName())
+                || (Driver.class.isAssignableFrom(origin.type)
+                        && DriverApi.as(raw, PostgresDialect.CONNECTION) == null);
+        if (!plain && "1".equals(Dialect.selectText(raw, HAS_OBJECTS))) {
+            return initSql -> null;
+        }
+        String identity = orNothing(Dialect.selectText(raw, IDENTITY));
+        return initSql -> new PostgresReset(raw, plain ? null : new CustomSettings(raw, origin), identity, initSql);
+    }
+
+    @Override
+    public void beforeSessionSql(String sql) throws SQLException {
+        preparing |= PREPARING.matcher(sql).find();
+        if (custom != null) {
+            custom.beforeSessionSql(sql);
+        }
+    }
+
+    @Override
+    public void unknownChange() {
+        unseen = true;
+        if (custom != null) {
+            custom.unknownChange();
+        }
+    }
+
+    @Override
+    public boolean run() throws SQLException {
+        return runAfter("");
+    }
+
+    /** An older driver does not take RESET ALL for a change of path, and would keep that schema's plans. */
+    @Override
+    public boolean runAfterSchemaChange() throws SQLException {
+        return runAfter(PostgresDialect.DEFAULT_PATH);
+    }
+
+    @Override
+    public boolean coversServerSettings() {
+        return true;
+    }
+
+    private boolean runAfter(String prelude) throws SQLException {
+        String undoCustom = custom == null ? "" : custom.endLoan();
+        if (undoCustom == null) {
+            return false;
+        }
+        boolean dropsAll = preparing || (unseen && !deallocateSetUp.isEmpty());
+        preparing = false;
+        unseen = false;
+        // Not even DISCARD ALL takes back a seed, which would make random() predictable for the next borrower.
+        double seed = ThreadLocalRandom.current().nextDouble(-1, 1);
+        String leftOver = firstValue((custom == null ? "RESET ALL;" : "RESET statement_timeout;")
+                + prelude
+                + "SET SESSION AUTHORIZATION DEFAULT; RESET ROLE;"
+                + (dropsAll ? "DEALLOCATE ALL;" : deallocateSetUp)
+                + DEALLOCATIONS + ";"
+                + (custom == null ? "" : RESET_BUILT_IN + undoCustom)
+                + DISCARD
+                + "SELECT pg_catalog.setseed(" + seed + ");"
+                + setUp);
+        if (leftOver != null) {
+            // A routine or an unwrapped connection has prepared these, unseen.
+            Dialect.execute(raw, leftOver);
+        }
+        // Notifications that have already arrived wait in the driver.
+        DriverApi.call(DriverApi.as(raw, PostgresDialect.CONNECTION), "getNotifications");
+        return true;
+    }
+
+    /** Runs a text of several statements, and gives the value that its first query found. */
+    private @Nullable String firstValue(String script) throws SQLException {
+        try (Statement statement = raw.createStatement()) {
+            boolean hasRows = statement.execute(script);
+            while (!hasRows && statement.getUpdateCount() != -1) {
+                hasRows = statement.getMoreResults();
+            }
+            ResultSet row = hasRows ? statement.getResultSet() : null;
+            return row != null && row.next() ? row.getString(1) : null;
+        }
+    }
+
+    private static String orNothing(@Nullable String sql) {
+        return Objects.requireNonNullElse(sql, "");
+    }
+}
