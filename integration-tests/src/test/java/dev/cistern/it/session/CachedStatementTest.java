@@ -16,7 +16,7 @@ class CachedStatementTest {
     private static final String QUERY = "select * from items where id >= ? order by id";
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL", "H2"})
     void aCachedStatementFollowsTheSchemaAndForgetsItsOptionsAndParameters(Sandbox.Driver driver) throws SQLException {
         try (Sandbox sandbox = new Sandbox(driver);
                 CisternDataSource pool = cachingPool(sandbox)) {
@@ -47,7 +47,7 @@ class CachedStatementTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL", "H2"})
     void aCachedStatementSurvivesAChangeOfItsTableAndASessionReset(Sandbox.Driver driver) throws SQLException {
         try (Sandbox sandbox = new Sandbox(driver);
                 CisternDataSource pool = cachingPool(sandbox)) {

@@ -24,6 +24,11 @@ enum Defaults {
         this.readOnly = readOnly;
     }
 
+    /** Whether a connection can have them. Firebird has no schemas, and DuckDB no choice of isolation or read-only. */
+    boolean suits(Sandbox.Driver driver) {
+        return !elsewhere || (driver != Sandbox.Driver.FIREBIRD && driver != Sandbox.Driver.DUCKDB);
+    }
+
     CisternDataSource pool(Sandbox sandbox) {
         CisternDataSource pool = sandbox.pool();
         if (elsewhere && sandbox.driver.usesCatalogs()) {

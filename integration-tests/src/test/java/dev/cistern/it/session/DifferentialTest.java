@@ -40,7 +40,7 @@ class DifferentialTest {
         for (int round = Integer.getInteger("differential.rounds", 1); round > 0; round--) {
             for (Sandbox.Driver driver : Sandbox.Driver.values()) {
                 for (Defaults defaults : Defaults.values()) {
-                    if ((driver + "/" + defaults).matches(only)) {
+                    if (defaults.suits(driver) && (driver + "/" + defaults).matches(only)) {
                         runs.add(Arguments.of(driver, defaults, seed));
                         seed += scriptsPerRound(driver);
                     }
@@ -65,6 +65,10 @@ class DifferentialTest {
     }
 
     private static int scriptsPerRound(Sandbox.Driver driver) {
-        return driver == Sandbox.Driver.H2 ? 40 : 6;
+        return switch (driver) {
+            case H2 -> 40;
+            case DUCKDB, FIREBIRD -> 2;
+            default -> 6;
+        };
     }
 }

@@ -40,6 +40,7 @@ class LeaseDifferentialTest {
 
     static Stream<Arguments> runs() {
         return DifferentialTest.runs().stream()
+                .filter(run -> !((Sandbox.Driver) run.get()[0]).isPlain())
                 .filter(run -> run.get()[1] == Defaults.OF_THE_DRIVER || run.get()[1] == Defaults.MANUAL_COMMIT);
     }
 

@@ -190,6 +190,7 @@ final class LeaseVocabulary {
             case MARIADB, MYSQL -> List.of(execute(HANDLE, insertTicket), execute(HANDLE, "select last_insert_id()"));
             // H2 has no such function outside its compatibility modes.
             case H2 -> generatedKeys();
+            default -> throw new IllegalArgumentException("No lease scripts for " + sandbox.driver);
         };
     }
 }

@@ -3,6 +3,9 @@ package dev.cistern.it.session;
 import dev.cistern.CisternDataSource;
 import dev.cistern.it.RealDriver;
 import dev.cistern.testkit.server.DatabaseServer;
+import dev.cistern.testkit.server.FirebirdServer;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -16,7 +19,11 @@ final class Sandbox implements AutoCloseable {
         POSTGRESQL("org.postgresql.jdbc.PgConnection"),
         MARIADB("org.mariadb.jdbc.Connection"),
         MYSQL("com.mysql.cj.jdbc.JdbcConnection"),
-        H2("org.h2.jdbc.JdbcConnection");
+        H2("org.h2.jdbc.JdbcConnection"),
+        HSQLDB("org.hsqldb.jdbc.JDBCConnection"),
+        DERBY("org.apache.derby.impl.jdbc.EmbedConnection"),
+        DUCKDB("org.duckdb.DuckDBConnection"),
+        FIREBIRD("org.firebirdsql.jdbc.FBConnection");
 
         private final String connectionType;
 
@@ -30,6 +37,11 @@ final class Sandbox implements AutoCloseable {
             } catch (ClassNotFoundException e) {
                 throw new IllegalStateException(e);
             }
+        }
+
+        /** Whether the pool gives it plain JDBC, with no shortcuts. */
+        boolean isPlain() {
+            return this == HSQLDB || this == DERBY || this == DUCKDB || this == FIREBIRD;
         }
 
         /** Whether tables are grouped by catalog, and not by schema. */
@@ -58,6 +70,22 @@ final class Sandbox implements AutoCloseable {
             password = "";
             home = "PUBLIC";
             other = "OTHER";
+        } else if (driver.isPlain()) {
+            url = switch (driver) {
+                case HSQLDB -> "jdbc:hsqldb:mem:" + UUID.randomUUID() + ";shutdown=true;hsqldb.tx=mvcc";
+                case DERBY -> "jdbc:derby:memory:" + UUID.randomUUID();
+                case DUCKDB ->
+                    "jdbc:duckdb::memory:db" + UUID.randomUUID().toString().replace("-", "");
+                default -> FirebirdServer.shared().newDatabaseUrl();
+            };
+            user = driver == Driver.FIREBIRD ? FirebirdServer.USER : "APP";
+            password = FirebirdServer.PASSWORD;
+            if (driver == Driver.DERBY) {
+                DriverManager.getConnection(url + ";create=true", user, password)
+                        .close();
+            }
+            home = driver == Driver.HSQLDB ? "PUBLIC" : driver == Driver.DUCKDB ? "main" : "APP";
+            other = "OTHER";
         } else {
             RealDriver real = RealDriver.valueOf(driver.name());
             DatabaseServer server = real.server();
@@ -72,17 +100,20 @@ final class Sandbox implements AutoCloseable {
             }
         }
         onlooker = connect();
-        if (!driver.usesCatalogs()) {
+        if (!driver.usesCatalogs() && driver != Driver.FIREBIRD) {
             execute("create schema " + other);
         }
-        execute("create table " + home + ".news (n int)");
+        execute("create table " + table(home, "news") + " (n int)");
         for (String namespace : List.of(home, other)) {
-            execute("create table " + namespace + ".items (id int primary key, n int)");
+            execute("create table " + table(namespace, "items") + " (id int primary key, n int)");
         }
     }
 
     Connection connect() throws SQLException {
         Connection connection = DriverManager.getConnection(url, user, password);
+        if (driver == Driver.DERBY) {
+            return rollingBackOnClose(connection);
+        }
         // pgjdbc and H2 ask the server for these once per connection, which may begin a transaction or fail in a broken
         // one. No connection that is used twice can repeat that.
         connection.getCatalog();
@@ -90,6 +121,29 @@ final class Sandbox implements AutoCloseable {
             statement.getQueryTimeout();
         }
         return connection;
+    }
+
+    /** Firebird has no schemas, so there the other namespace is a prefix that no script uses. */
+    String table(String namespace, String name) {
+        if (driver == Driver.FIREBIRD) {
+            return namespace.equals(home) ? name : namespace + "_" + name;
+        }
+        return namespace + "." + name;
+    }
+
+    /** Derby refuses to close a connection that has work open, where the pool rolls back as other drivers do. */
+    private static Connection rollingBackOnClose(Connection connection) {
+        return (Connection) Proxy.newProxyInstance(
+                Sandbox.class.getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("close")) {
+                        connection.rollback();
+                    }
+                    try {
+                        return method.invoke(connection, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
     }
 
     CisternDataSource pool() {
@@ -102,23 +156,31 @@ final class Sandbox implements AutoCloseable {
 
     /** The first rows differ, so that any query shows which namespace it ran in. */
     void restoreRows() throws SQLException {
-        execute("delete from " + home + ".news");
-        execute("delete from " + home + ".items");
-        execute("delete from " + other + ".items");
-        execute("insert into " + home + ".items values (10, 0), (11, 0), (12, 0)");
-        execute("insert into " + other + ".items values (20, 0), (21, 0), (22, 0)");
+        execute("delete from " + table(home, "news"));
+        execute("delete from " + table(home, "items"));
+        execute("delete from " + table(other, "items"));
+        for (int i = 0; i < 3; i++) {
+            execute("insert into %s values (%d, 0)".formatted(table(home, "items"), 10 + i));
+            execute("insert into %s values (%d, 0)".formatted(table(other, "items"), 20 + i));
+        }
     }
 
     /** Commits a row to {@code news} from outside, which a snapshot taken too early would miss. */
     void publishNews() throws SQLException {
-        execute("insert into " + home + ".news values (1)");
+        execute("insert into " + table(home, "news") + " values (1)");
     }
 
     String committedRows() throws SQLException {
         try (Statement statement = onlooker.createStatement()) {
             return Rows.of(statement.executeQuery(
-                    "select 'home', id, n from %s.items union all select 'other', id, n from %s.items order by 1, 2"
-                            .formatted(home, other)));
+                    "select 'home', id, n from %s union all select 'other', id, n from %s order by 1, 2"
+                            .formatted(table(home, "items"), table(other, "items"))));
+        } catch (SQLException e) {
+            // Derby's readers wait for writers, and the build sets that wait to nothing.
+            if ("40XL1".equals(e.getSQLState())) {
+                return "locked by open work";
+            }
+            throw e;
         }
     }
 

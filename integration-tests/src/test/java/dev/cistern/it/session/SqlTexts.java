@@ -28,6 +28,43 @@ record SqlTexts(String probe, List<String> transactional, List<String> lasting) 
             case POSTGRESQL -> postgres(sandbox);
             case MARIADB, MYSQL -> mySqlFamily(sandbox);
             case H2 -> h2(sandbox);
+            case HSQLDB ->
+                new SqlTexts(
+                        "values (current_schema, isolation_level(), is_autocommit(), is_readonly_transaction(), transaction_size())",
+                        List.of(
+                                "start transaction",
+                                "commit",
+                                "rollback",
+                                "set autocommit false",
+                                "set transaction read only"),
+                        List.of(
+                                "set schema " + sandbox.other,
+                                "set session characteristics as transaction isolation level serializable",
+                                "declare local temporary table scratch (id int)"));
+            case DERBY ->
+                new SqlTexts(
+                        "values (current schema, current isolation)",
+                        List.of("savepoint here on rollback retain cursors", "rollback to savepoint here"),
+                        List.of(
+                                "set schema " + sandbox.other,
+                                "set isolation serializable",
+                                "declare global temporary table scratch (id int) not logged"));
+            case DUCKDB ->
+                new SqlTexts(
+                        "select current_schema(), current_catalog(), getvariable('mine')",
+                        List.of("begin", "commit", "rollback"),
+                        List.of(
+                                "set schema = '" + sandbox.other + "'",
+                                "set variable mine = 1",
+                                "create temporary table items (id int primary key, n int)"));
+            case FIREBIRD ->
+                new SqlTexts(
+                        "select rdb$get_context('SYSTEM', 'ISOLATION_LEVEL'), rdb$get_context('SYSTEM', 'READ_ONLY'),"
+                                + " rdb$get_context('USER_SESSION', 'mine'), current_role from rdb$database",
+                        List.of("savepoint here", "rollback to savepoint here"),
+                        List.of(
+                                "set role rdb$admin",
+                                "execute block as begin rdb$set_context('USER_SESSION', 'mine', '1'); end"));
         };
     }
 

@@ -162,7 +162,7 @@ final class Vocabulary {
                             c.setClientInfo(both);
                         }),
                         on.ask("getClientInfo(ApplicationName)", c -> c.getClientInfo("ApplicationName")),
-                        on.ask("getClientInfo()", c -> new TreeMap<>(c.getClientInfo()))));
+                        on.ask("getClientInfo()", Vocabulary::clientInfo)));
     }
 
     private static List<Call> transactions(Receiver<Connection> on) {
@@ -217,7 +217,7 @@ final class Vocabulary {
     }
 
     private List<Call> news() {
-        if (sandbox.driver.usesCatalogs()) {
+        if (sandbox.driver.usesCatalogs() || sandbox.driver == Sandbox.Driver.DERBY) {
             // A serializable reader would block the writer. The probe shows an open transaction there instead.
             return List.of();
         }
@@ -225,7 +225,7 @@ final class Vocabulary {
             sandbox.publishNews();
             return Call.DONE;
         });
-        Call read = execute(HANDLE, "select count(*) from " + sandbox.home + ".news");
+        Call read = execute(HANDLE, "select count(*) from " + sandbox.table(sandbox.home, "news"));
         return List.of(publish, publish, read, read);
     }
 
@@ -288,6 +288,12 @@ final class Vocabulary {
 
     private static Call getter(List<Call> setting) {
         return setting.get(setting.size() - 1);
+    }
+
+    /** HSQLDB gives null for none, where a handle gives an empty list as JDBC says. */
+    private static Map<Object, Object> clientInfo(Connection connection) throws SQLException {
+        Properties all = connection.getClientInfo();
+        return all == null ? Map.of() : new TreeMap<>(all);
     }
 
     private static Properties applicationName(String name) {
