@@ -25,6 +25,8 @@ class JvmPauseTest {
     private final FakeClock clock = new FakeClock();
     private final CisternDataSource pool = new CisternDataSource(Settings.DEFAULTS, new SteadyClock());
     private volatile CompletableFuture<Void> keeperMayRun = CompletableFuture.completedFuture(null);
+    private final Thread own = Thread.currentThread();
+    private int ownReads;
     private StubConnection first;
 
     @BeforeEach
@@ -108,6 +110,34 @@ class JvmPauseTest {
         assertThat(clock.parks() - parks).isLessThanOrEqualTo(1);
     }
 
+    @Test
+    void onlyLoansTooQuickForARoundTripSpareTheClock() throws Exception {
+        loans(200, Duration.ZERO);
+        for (int tick = 0; tick < 3; tick++) {
+            assertThat(loans(20_000, Duration.ZERO)).as("clock reads").isZero();
+            tick();
+        }
+        loans(1000, Duration.ZERO);
+        tick();
+        assertThat(loans(100, Duration.ofNanos(30_000))).as("clock reads").isGreaterThanOrEqualTo(100);
+    }
+
+    /** Gives the number of times that they read the clock. */
+    private int loans(int count, Duration apart) throws SQLException {
+        ownReads = 0;
+        for (int i = 0; i < count; i++) {
+            clock.advanceWithoutWaking(apart);
+            pool.getConnection().close();
+        }
+        return ownReads;
+    }
+
+    private void tick() {
+        Await.until("the pool's threads wait", () -> Activity.isQuiet("cistern-" + pool.getName() + "-"));
+        clock.awaitSleepers(1);
+        clock.advance(ofMillis(20));
+    }
+
     private StubConnection request() throws SQLException {
         try (Connection connection = pool.getConnection()) {
             PoolFixture.select(connection);
@@ -133,6 +163,9 @@ class JvmPauseTest {
     private final class SteadyClock implements Clock {
         @Override
         public long nanoTime() {
+            if (Thread.currentThread() == own) {
+                ownReads++;
+            }
             return clock.nanoTime();
         }
 
