@@ -14,6 +14,7 @@ final class Overflows {
 
     private final Stage stage;
     private int framesLeft;
+    private boolean failed;
 
     private Overflows(Stage stage) {
         this.stage = stage;
@@ -28,6 +29,12 @@ final class Overflows {
             do {
                 overflows.framesLeft = random.nextInt(MOST_FRAMES_LEFT);
                 overflows.descend();
+                if (overflows.failed) {
+                    // pgjdbc can overflow between forgetting its socket and closing it. Only a collection closes it
+                    // then.
+                    System.gc();
+                    overflows.failed = false;
+                }
             } while (end - System.nanoTime() > 0);
         };
         Thread thread = new Thread(null, repeat, "soak", STACK_BYTES);
@@ -53,6 +60,7 @@ final class Overflows {
             stage.request("select 1");
         } catch (SQLException | RuntimeException | StackOverflowError e) {
             // This request may fail. The audits say whether any other has suffered.
+            failed = true;
         }
     }
 }
