@@ -1,16 +1,96 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.ProxyPooling;
+import dev.cistern.SessionReset;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.internal.routines.Accounts;
+import dev.cistern.internal.routines.Learner;
+import dev.cistern.internal.routines.Verdict;
+import dev.cistern.internal.routines.Verdict.Definition;
+import dev.cistern.internal.routines.Verdict.Doubt;
+import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.RoutineEffects;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.internal.sql.Trait;
+import dev.cistern.pool.CloseCause;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** What one pool knows of its database's routines, triggers and views. */
+/**
+ * What one pool knows of its database's routines, triggers and views.
+ *
+ * <p>It takes no connection of its own. When it wants to read the catalog it gives a provisional verdict, and has the
+ * connection of that loan checked on its return. So a pool that nobody uses reads nothing.
+ */
 final class Routines {
+    /** What a loan that met a provisional verdict leaves to be done. */
+    private static final class Debts {
+        /** Texts that were let off a reset, and are judged again before the connection's next loan. */
+        final Set<String> texts = ConcurrentHashMap.newKeySet();
+
+        volatile Definition definition = Definition.NONE;
+    }
+
+    private static final int MOST_TEXTS_OWED = 256;
+
+    /** For this long a reading goes on though a borrower may be waiting for its connection. */
+    private static final long BRIEF = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final JdbcPool pool;
+    private final Runnable forgetVerdicts;
+    private final Accounts accounts;
+    private final Map<Session, Debts> debts = Collections.synchronizedMap(new WeakHashMap<>());
+
+    /** Null until the first connection has shown whether a proxy shares its sessions, where no reset would help. */
+    private volatile @Nullable Boolean ownsSessions;
+
     /** @param forgetVerdicts makes the pool ask {@link #effectsOf} again for every text */
-    Routines(JdbcPool pool, Runnable forgetVerdicts) {}
+    Routines(JdbcPool pool, Runnable forgetVerdicts) {
+        this.pool = pool;
+        this.forgetVerdicts = forgetVerdicts;
+        this.accounts = new Accounts(() -> pool.engine.time().exact());
+    }
 
     /** On the borrower's thread, before a text can run. It must not reach the server. */
     RoutineEffects effectsOf(Session session, String sql) {
-        return RoutineEffects.NONE;
+        Learner learner = learnerOf(session);
+        if (learner == null) {
+            return RoutineEffects.NONE;
+        }
+        Verdict verdict = judge(session, learner, sql);
+        Doubt doubt = verdict.doubt();
+        boolean changes = changesSession(session, verdict) || verdict.definition() == Definition.RISKY;
+        boolean provisional = doubt.compareTo(Doubt.AGED) > 0 || verdict.definition() != Definition.NONE;
+        if (provisional || doubt == Doubt.AGED) {
+            // Once is enough to be told of the return, and a long loan must not have its SQL read at each execution.
+            provisional |= !debts.containsKey(session);
+            Debts owed = debts.computeIfAbsent(session, unused -> new Debts());
+            changes = changes || (doubt != Doubt.NONE && !letOff(session, owed, sql, doubt));
+            if (verdict.definition().compareTo(owed.definition) > 0) {
+                owed.definition = verdict.definition();
+            }
+            if (verdict.definition() == Definition.RISKY) {
+                defined(Definition.RISKY);
+            }
+        }
+        Set<Trait> traits = verdict.traits();
+        boolean unknown = traits.contains(Trait.UNREADABLE) || doubt == Doubt.UNKNOWN_NAME;
+        // PostgreSQL is asked afterwards which locks there are, so a guess does no harm there.
+        boolean mayLock = unknown && session.dialect.syntax() == Syntax.POSTGRESQL;
+        return new RoutineEffects(
+                changes,
+                mayLock || traits.contains(Trait.TAKES_LOCK),
+                mayLock || traits.contains(Trait.RELEASES_LOCK),
+                unknown || traits.contains(Trait.DRAWS_KEY),
+                provisional);
     }
 
     /**
@@ -19,15 +99,157 @@ final class Routines {
      * @return whether the connection should go through {@link #onCheck} before its next loan
      */
     boolean onReturn(Session session) {
-        return false;
+        Debts owed = debts.get(session);
+        if (owed != null) {
+            // Only now is the DDL sure to be committed, and so to be seen by a reading.
+            defined(owed.definition);
+            if (!owed.texts.isEmpty()) {
+                return true;
+            }
+            debts.remove(session);
+        }
+        Learner learner = learnerOf(session);
+        return learner != null && learner.wantsConnection();
     }
 
     /** On a worker, once a new connection is set up and before anyone can borrow it. */
-    void onOpen(Session session) throws SQLException {}
+    void onOpen(Session session) throws SQLException {
+        if (ownsSessions == null && hasCatalog(session)) {
+            ownsSessions = session.bounded(() -> !isBehindSharingProxy(session));
+        }
+        Learner learner = learnerOf(session);
+        if (learner != null && learner.wantsConnection()) {
+            // A large catalog is left for later, since the start of the pool may be waiting for this connection.
+            session.bounded(() -> read(session, learner, 0, (held, large) -> !large && held < longestHold()));
+        }
+    }
 
     /** On a worker, once an idle connection has passed a check, and under that check's timeout. */
-    void onCheck(Session session) throws SQLException {}
+    void onCheck(Session session) throws SQLException {
+        Debts owed = debts.remove(session);
+        Learner learner = learnerOf(session);
+        if (learner == null) {
+            return;
+        }
+        if (owed != null && !owed.texts.isEmpty()) {
+            settle(session, learner, owed.texts);
+        } else if (learner.wantsConnection()) {
+            read(session, learner, 0, this::keepsNobodyWaiting);
+        }
+    }
 
     /** On the keeper, under the engine's lock, at each sweep. It must not block. */
-    void onSweep() {}
+    void onSweep() {
+        for (Learner learner : accounts.all()) {
+            if (learner.needsAttention()) {
+                forgetVerdicts.run();
+            }
+        }
+    }
+
+    private boolean hasCatalog(Session session) {
+        Syntax syntax = session.dialect.syntax();
+        return pool.sessionReset == SessionReset.AUTO && (syntax == Syntax.POSTGRESQL || syntax == Syntax.MYSQL);
+    }
+
+    private boolean isBehindSharingProxy(Session session) throws SQLException {
+        ProxyPooling pooling = pool.settings.require(JdbcSettings.PROXY_POOLING);
+        try {
+            return pooling == ProxyPooling.TRANSACTION
+                    || (pooling == ProxyPooling.AUTO && session.dialect.isBehindProxy(session.raw));
+        } catch (SQLException e) {
+            OptionalCalls.rethrowIfLinkFailed(session.raw, session.dialect, e);
+            return false;
+        }
+    }
+
+    /** Null if there is nothing to learn, or no way to. */
+    private @Nullable Learner learnerOf(Session session) {
+        if (!Boolean.TRUE.equals(ownsSessions) || !hasCatalog(session)) {
+            return null;
+        }
+        Learner learner = accounts.of(session.dialect.syntax(), session.credentials.username());
+        return learner.isRefused() ? null : learner;
+    }
+
+    /** A verdict is remembered for all of the pool's users, so it takes in what any of them can see. */
+    private Verdict judge(Session session, Learner learner, String sql) {
+        Outline text = Outline.of(sql, session.dialect.syntax());
+        Verdict verdict = learner.knowledge.judge(text);
+        for (Learner other : accounts.all()) {
+            if (!other.equals(learner)) {
+                verdict.traits().addAll(other.knowledge.traits(text.runs));
+            }
+        }
+        return verdict;
+    }
+
+    /** That a table has a trigger which the account may not read is not worth a login for each write. */
+    private static boolean changesSession(Session session, Verdict verdict) {
+        return verdict.traits().contains(Trait.CHANGES_SESSION)
+                || verdict.traits().contains(Trait.UNREADABLE)
+                || (verdict.traits().contains(Trait.HIDDEN) && session.reset != null);
+    }
+
+    /** A doubt is met with a reset, unless it is slight or that would cost a login. Then the verdict is put off. */
+    private static boolean letOff(Session session, Debts owed, String sql, Doubt doubt) {
+        if (doubt != Doubt.AGED && session.reset != null) {
+            return false;
+        }
+        if (owed.texts.size() < MOST_TEXTS_OWED) {
+            owed.texts.add(sql);
+        }
+        return doubt == Doubt.AGED || owed.texts.contains(sql);
+    }
+
+    private void defined(Definition definition) {
+        if (definition != Definition.NONE) {
+            accounts.all().forEach(learner -> learner.knowledge.defined(definition));
+            forgetVerdicts.run();
+        }
+    }
+
+    /** Replaces the connection unless a fresh reading shows that the texts left nothing in it. */
+    private void settle(Session session, Learner learner, Set<String> texts) throws SQLException {
+        boolean costsLogin = session.reset == null;
+        Learner.Patience patience = costsLogin ? (held, large) -> held < longestHold() : this::keepsNobodyWaiting;
+        read(session, learner, costsLogin ? longestHold() / 2 : 0, patience);
+        for (String sql : texts) {
+            Verdict verdict = judge(session, learner, sql);
+            if (changesSession(session, verdict)
+                    || (costsLogin && verdict.doubt().compareTo(Doubt.OUTDATED) >= 0)) {
+                pool.engine.control().evictIf(session::equals, CloseCause.NOT_RESET);
+                return;
+            }
+        }
+    }
+
+    private boolean keepsNobodyWaiting(long held, boolean large) {
+        return held < BRIEF || (held < longestHold() && pool.stats().waiting() == 0);
+    }
+
+    /** With one more query, which may take half of it, a reading stays within the time that a check has. */
+    private long longestHold() {
+        return pool.engine.limits().validationTimeout() / 4;
+    }
+
+    private boolean read(Session session, Learner learner, long wait, Learner.Patience patience) throws SQLException {
+        session.state.changeAutoCommit(true);
+        boolean wasBlind = learner.knowledge.isBlind();
+        boolean ended;
+        try {
+            ended = learner.advance(session.raw, wait, PoolTime.ceilMillis(2 * longestHold()), patience);
+        } catch (SQLException | RuntimeException e) {
+            ended = learner.knowledge.isBlind();
+            if (ended && !wasBlind) {
+                String message = "cannot read the catalog, so what routines and triggers do to a session may go unseen";
+                pool.engine.events().log(Level.INFO, message, pool.scrub(e, session.credentials));
+            }
+            OptionalCalls.rethrowIfLinkFailed(session.raw, session.dialect, e);
+        }
+        if (ended) {
+            forgetVerdicts.run();
+        }
+        return ended;
+    }
 }

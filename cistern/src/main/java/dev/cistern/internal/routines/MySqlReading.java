@@ -1,0 +1,127 @@
+package dev.cistern.internal.routines;
+
+import dev.cistern.internal.sql.Outline;
+import dev.cistern.internal.sql.Reach;
+import dev.cistern.internal.sql.Reference;
+import dev.cistern.internal.sql.Reference.Use;
+import dev.cistern.internal.sql.Syntax;
+import dev.cistern.internal.sql.Trait;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Reads what one account may see of the catalog of MariaDB or MySQL. Foreign keys fire no triggers there. */
+final class MySqlReading extends Reading {
+    /** Each server takes the other's way to limit the time for a comment. The LIMIT overrides sql_select_limit. */
+    private static final String LIMITED = "/*M!100102 SET STATEMENT max_statement_time=%.3f FOR */"
+            + " SELECT /*+ MAX_EXECUTION_TIME(%d) */ %s LIMIT 2147483647";
+
+    private static final String OF_USERS = " NOT IN ('sys', 'mysql', 'information_schema', 'performance_schema')";
+    private static final String SOURCE = "IF(routine_schema" + OF_USERS + ", routine_definition, NULL)";
+    private static final String CENSUS = "COUNT(*), SUM(LENGTH(" + SOURCE + ")) FROM information_schema.routines";
+    private static final String ROUTINES = "routine_name, routine_type, " + SOURCE + ", routine_schema" + OF_USERS
+            + " FROM information_schema.routines WHERE MOD(CRC32(routine_name), %d) = %d";
+    private static final String TRIGGERS = "event_object_table, event_manipulation, action_statement"
+            + " FROM information_schema.triggers WHERE event_object_schema" + OF_USERS;
+    private static final String VIEWS =
+            "table_name, view_definition FROM information_schema.views WHERE table_schema" + OF_USERS;
+
+    private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
+
+    private final Set<Reference> procedures = new HashSet<>();
+
+    MySqlReading(int timeoutMillis) {
+        super(timeoutMillis);
+        steps.add(connection -> {
+            select(connection, CENSUS, this::planPages);
+            steps.add(later -> select(later, TRIGGERS, this::takeTrigger));
+            steps.add(later -> select(later, VIEWS, this::takeView));
+            steps.add(this::readVariables);
+        });
+    }
+
+    @Override
+    Catalog finish() {
+        graph.markUnlisted(BuiltIns::isInMySql);
+        // The server puts LAST_INSERT_ID() back when a function or a trigger ends.
+        return graph.resolve(procedures::contains);
+    }
+
+    @Override
+    void readPage(Connection connection, long page, long pages) throws SQLException {
+        select(connection, String.format(Locale.ROOT, ROUTINES, pages, page), this::takeRoutine);
+    }
+
+    private void select(Connection connection, String rest, Rows rows) throws SQLException {
+        query(connection, String.format(Locale.ROOT, LIMITED, timeoutMillis / 1000.0, timeoutMillis, rest), 0, rows);
+    }
+
+    private void takeRoutine(ResultSet row) throws SQLException {
+        Reference routine = graph.routine(row.getString(1));
+        String type = row.getString(2);
+        String source = row.getString(3);
+        if (type.equals("PROCEDURE")) {
+            procedures.add(routine);
+        } else if (row.getBoolean(4)) {
+            graph.link(CallGraph.SOME_FUNCTION, routine);
+        }
+        // A package of MariaDB's has variables that last as long as the session.
+        if (source == null || source.isEmpty() || type.startsWith("PACKAGE")) {
+            graph.mark(routine, Trait.UNREADABLE);
+        } else {
+            graph.add(routine, Outline.ofBody(source, Syntax.MYSQL));
+        }
+    }
+
+    private void takeTrigger(ResultSet row) throws SQLException {
+        String source = row.getString(3);
+        for (Use use : WRITES) {
+            Reference event = CallGraph.reference(use, row.getString(1));
+            if (!row.getString(2).contains(use.name())) {
+                continue;
+            } else if (source == null || source.isEmpty()) {
+                graph.mark(event, Trait.HIDDEN);
+            } else {
+                graph.add(event, Outline.ofBody(source, Syntax.MYSQL));
+            }
+        }
+    }
+
+    private void takeView(ResultSet row) throws SQLException {
+        Reference view = CallGraph.reference(Use.READ, row.getString(1));
+        String source = row.getString(2);
+        if (source == null || source.isEmpty()) {
+            graph.link(view, CallGraph.SOME_FUNCTION);
+            passWrites(view, Reference.ANY);
+            return;
+        }
+        Reach reach = Outline.ofBody(source, Syntax.MYSQL);
+        graph.add(view, reach);
+        for (Reference table : reach.references) {
+            if (table.use() == Use.READ) {
+                passWrites(view, table.name());
+            }
+        }
+    }
+
+    private void passWrites(Reference view, String table) {
+        for (Use use : WRITES) {
+            graph.link(new Reference(use, view.name()), new Reference(use, table));
+        }
+    }
+
+    /** A body comes without its parameters, so what it assigns is told from a system variable by name. */
+    private void readVariables(Connection connection) throws SQLException {
+        if (graph.hasUse(Use.ASSIGN)) {
+            query(
+                    connection,
+                    "SHOW SESSION VARIABLES",
+                    0,
+                    row -> graph.mark(CallGraph.reference(Use.ASSIGN, row.getString(1)), Trait.CHANGES_SESSION));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.cistern.internal.routines;
+
+import dev.cistern.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * One reading of a server's catalog, as a row of queries that may each run on another connection. Routines come in
+ * pages, so that neither the memory used nor the time for which a connection is held grows with their source.
+ */
+abstract class Reading {
+    interface Rows {
+        void take(ResultSet row) throws SQLException;
+    }
+
+    interface Step {
+        void run(Connection connection) throws SQLException;
+    }
+
+    private static final long PAGE_BYTES = 2 << 20;
+    private static final long PAGE_ROUTINES = 2000;
+
+    final CallGraph graph = new CallGraph();
+    final Deque<Step> steps = new ArrayDeque<>();
+
+    /** How long the server may take over one query. */
+    final int timeoutMillis;
+
+    private long pages;
+
+    Reading(int timeoutMillis) {
+        this.timeoutMillis = timeoutMillis;
+    }
+
+    static Reading of(Syntax syntax, int timeoutMillis) {
+        return syntax == Syntax.POSTGRESQL ? new PostgresReading(timeoutMillis) : new MySqlReading(timeoutMillis);
+    }
+
+    /** Runs the next query, under auto-commit, and says whether it was the last. */
+    final boolean step(Connection connection) throws SQLException {
+        steps.pop().run(connection);
+        return steps.isEmpty();
+    }
+
+    /** Known after the first step. */
+    final boolean isLarge() {
+        return pages > 1;
+    }
+
+    abstract Catalog finish();
+
+    abstract void readPage(Connection connection, long page, long pages) throws SQLException;
+
+    /** Takes the number of routines and the size of their source from the first two columns. */
+    final void planPages(ResultSet census) throws SQLException {
+        long routines = census.getLong(1);
+        pages = routines == 0 ? 0 : 1 + Math.max(routines / PAGE_ROUTINES, census.getLong(2) / PAGE_BYTES);
+        for (long i = 0; i < pages; i++) {
+            long page = i;
+            steps.add(connection -> readPage(connection, page, pages));
+        }
+    }
+
+    /** @param skipped how many results come before the one that is wanted */
+    static void query(Connection connection, String sql, int skipped, Rows rows) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            boolean found = statement.execute(sql);
+            for (int i = 0; i < skipped; i++) {
+                found = statement.getMoreResults();
+            }
+            if (!found) {
+                throw new SQLException("A query of the catalog gave no result", "0A000");
+            }
+            try (ResultSet result = statement.getResultSet()) {
+                while (result.next()) {
+                    rows.take(result);
+                }
+            }
+        }
+    }
+}

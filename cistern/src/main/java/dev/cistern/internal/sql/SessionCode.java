@@ -1,0 +1,176 @@
+package dev.cistern.internal.sql;
+
+import dev.cistern.internal.sql.Reference.Use;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Finds what procedural code does to the session by itself. Unlike {@link Body}, it cannot take every unknown statement
+ * or mention of a variable for a change: routines are full of both.
+ */
+final class SessionCode {
+    private static final Set<String> POSTGRESQL_VERBS = Set.of("reset", "listen", "load", "discard", "prepare");
+    private static final Set<String> MYSQL_VERBS = Set.of("prepare", "handler", "lock", "flush");
+
+    /** These show that the word before them was a column in a CASE, and not the verb of a statement. */
+    private static final Set<String> AFTER_VALUE = Set.of("end", "else", "when", "and", "or", "is");
+
+    private static final Set<String> SCOPES = Set.of("session", "local", "names", "role", "character", "charset");
+
+    private final Words words;
+    private final Set<String> locals = new HashSet<>();
+
+    private int depth;
+
+    /** The depth of the arguments of the outermost open {@code set_config}, or 0. */
+    private int setConfigDepth;
+
+    private boolean lastArgumentIsTrue;
+
+    /** Between PL/pgSQL's DECLARE and BEGIN, where each statement begins with a variable's name. */
+    private boolean inDeclarations;
+
+    private boolean declaring;
+    private boolean assigning;
+    private boolean fillingVariables;
+    private boolean makesTemporary;
+
+    SessionCode(Words words) {
+        this.words = words;
+    }
+
+    /** The names that follow, up to the first statement, are parameters. */
+    void beginParameters() {
+        declaring = true;
+    }
+
+    /**
+     * Looks at the word in view.
+     *
+     * @param opens whether a statement may begin with it
+     * @param inStatement whether it is part of a statement that has a {@code SET} clause of its own
+     */
+    void look(Reach reach, boolean opens, boolean inStatement) {
+        depth += words.is("(") ? 1 : words.is(")") ? -1 : 0;
+        if (words.precedes("(")) {
+            call(reach);
+        }
+        makesTemporary |= isTemporary(words);
+        if (words.syntax == Syntax.MYSQL) {
+            lookAtMySql(reach, opens, inStatement);
+        } else {
+            lookAtPostgres(reach, opens);
+        }
+    }
+
+    void endStatement(Reach reach) {
+        changesIf(makesTemporary || setConfigDepth > 0, reach);
+        depth = 0;
+        setConfigDepth = 0;
+        declaring = false;
+        assigning = false;
+        fillingVariables = false;
+        makesTemporary = false;
+    }
+
+    /** Whether the word in view makes the object of a {@code CREATE} temporary. */
+    static boolean isTemporary(Words words) {
+        return (words.is("temp") || words.is("temporary"))
+                && (words.follows("create")
+                        || words.follows("replace")
+                        || words.follows("local")
+                        || words.follows("global")
+                        || (words.follows("into") && words.precedes("table")));
+    }
+
+    private void call(Reach reach) {
+        switch (words.name) {
+            case "pg_advisory_lock",
+                    "pg_advisory_lock_shared",
+                    "pg_try_advisory_lock",
+                    "pg_try_advisory_lock_shared",
+                    "get_lock" -> {
+                reach.traits.add(Trait.TAKES_LOCK);
+                reach.traits.add(Trait.CHANGES_SESSION);
+            }
+            case "pg_advisory_unlock",
+                    "pg_advisory_unlock_shared",
+                    "pg_advisory_unlock_all",
+                    "release_lock",
+                    "release_all_locks" -> reach.traits.add(Trait.RELEASES_LOCK);
+            case "setseed", "set_limit", "dblink_connect", "dblink_connect_u" -> changesIf(true, reach);
+            case "nextval", "setval" -> reach.traits.add(Trait.DRAWS_KEY);
+            case "set_config" -> {
+                changesIf(setConfigDepth > 0, reach);
+                setConfigDepth = words.syntax == Syntax.POSTGRESQL && !words.follows("function") ? depth + 1 : 0;
+                lastArgumentIsTrue = false;
+            }
+            default -> {}
+        }
+    }
+
+    private void lookAtPostgres(Reach reach, boolean opens) {
+        if (setConfigDepth > 0 && words.is(")") && depth < setConfigDepth) {
+            changesIf(!lastArgumentIsTrue, reach);
+            setConfigDepth = 0;
+        } else if (setConfigDepth > 0) {
+            lastArgumentIsTrue = (words.follows(",") || words.follows(">"))
+                    && (words.is("true")
+                            || (words.is(Words.STRING) && words.text().matches("(?i)t|true|on")));
+        }
+        if (words.is("drop") && words.follows("commit")) {
+            makesTemporary = false;
+        }
+        makesTemporary |= words.qualifier.equals("pg_temp") && (words.follows("table") || words.follows("exists"));
+        boolean scoped = words.precedes("local") || words.precedes("constraints") || words.precedes("transaction");
+        changesIf(opens && words.is("set") && words.precedesName() && !scoped, reach);
+        inDeclarations = (opens && words.is("declare")) || (inDeclarations && !words.is("begin"));
+        changesIf(opens && !inDeclarations && isVerb(POSTGRESQL_VERBS), reach);
+        changesIf(words.is("hold") && words.follows("with"), reach);
+        changesIf(words.name.equals("pg_settings") && words.follows("update"), reach);
+    }
+
+    private void lookAtMySql(Reach reach, boolean opens, boolean inStatement) {
+        changesIf(opens && isVerb(MYSQL_VERBS), reach);
+        if (words.is("set") && !inStatement && !words.follows("character") && !words.precedes("(")) {
+            assigning = !words.precedes("statement") && !words.precedes("transaction");
+            declaring = false;
+        } else if (assigning && depth == 0 && (words.follows("set") || words.follows(","))) {
+            assignment(reach);
+        }
+        declaring = words.is("declare") || (declaring && !words.is("begin") && !words.is("handler"));
+        if (declaring) {
+            locals.add(words.name);
+        }
+        fillingVariables = (words.is("into") && !inStatement)
+                || words.is("call")
+                || words.is("diagnostics")
+                || (fillingVariables && !words.is("from"));
+        boolean userVariable = words.is("@") && !words.follows("@") && !words.precedes("@");
+        changesIf(fillingVariables && userVariable, reach);
+        changesIf(words.follows("@") && words.precedes(":"), reach);
+        if (words.is("value") && words.follows("next")) {
+            reach.traits.add(Trait.DRAWS_KEY);
+        }
+    }
+
+    private void assignment(Reach reach) {
+        if (words.is("@") || (SCOPES.contains(words.word) && !words.precedes("=") && !words.precedes(":"))) {
+            changesIf(true, reach);
+        } else if (words.qualifier.isEmpty() && !words.is("global") && !locals.contains(words.name)) {
+            reach.add(Use.ASSIGN, words.name);
+        }
+    }
+
+    private boolean isVerb(Set<String> verbs) {
+        return verbs.contains(words.word)
+                && (words.precedesName() || words.precedes(Words.STRING))
+                && !AFTER_VALUE.contains(words.after);
+    }
+
+    private static void changesIf(boolean changes, Reach reach) {
+        if (changes) {
+            reach.traits.add(Trait.CHANGES_SESSION);
+        }
+    }
+}

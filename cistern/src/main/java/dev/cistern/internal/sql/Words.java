@@ -1,0 +1,149 @@
+package dev.cistern.internal.sql;
+
+import dev.cistern.internal.sql.SqlScanner.Token;
+
+/**
+ * A text as a row of short strings, of which three are in view. A keyword or a plain name is itself in lower case, and a
+ * symbol is itself. Anything else is one of the constants here, so that no quoted or qualified name passes for a keyword.
+ */
+final class Words {
+    /** Before the first word and after the last. */
+    static final String NOTHING = "";
+
+    static final String STRING = "''";
+    static final String NUMBER = "0";
+    static final String NAME = "\"\"";
+
+    private static final String[] SYMBOLS = new String[128];
+
+    static {
+        for (char c = 0; c < SYMBOLS.length; c++) {
+            SYMBOLS[c] = String.valueOf(c);
+        }
+    }
+
+    final Syntax syntax;
+    private final String sql;
+    private final SqlScanner scanner;
+
+    String before = NOTHING;
+    String word = NOTHING;
+    String after = NOTHING;
+
+    /** The last part of the name that the word is, or nothing. */
+    String name = NOTHING;
+
+    /** The part before that, or nothing. */
+    String qualifier = NOTHING;
+
+    private String nextName = NOTHING;
+    private String nextQualifier = NOTHING;
+    private int start;
+    private int end;
+    private int nextStart;
+    private int nextEnd;
+
+    Words(String sql, Syntax syntax, boolean backslashEscapes) {
+        this.sql = sql;
+        this.syntax = syntax;
+        this.scanner = new SqlScanner(sql, syntax, backslashEscapes);
+        scanner.next();
+        lookAhead();
+    }
+
+    /** False at the end. */
+    boolean next() {
+        before = word;
+        word = after;
+        name = nextName;
+        qualifier = nextQualifier;
+        start = nextStart;
+        end = nextEnd;
+        lookAhead();
+        return !word.isEmpty();
+    }
+
+    boolean is(String wanted) {
+        return word.equals(wanted);
+    }
+
+    boolean follows(String wanted) {
+        return before.equals(wanted);
+    }
+
+    boolean precedes(String wanted) {
+        return after.equals(wanted);
+    }
+
+    boolean precedesName() {
+        return !nextName.isEmpty();
+    }
+
+    boolean precedesStatementEnd() {
+        return after.isEmpty() || precedes(";");
+    }
+
+    /** Whether the whole text has been cut up as the server would. */
+    boolean wasUnderstood() {
+        return scanner.token() == Token.END && !scanner.isDoubtful();
+    }
+
+    /** What the string in view holds. */
+    String text() {
+        if (sql.charAt(end - 1) == '$') {
+            int tag = sql.indexOf('$', start + 1) + 1 - start;
+            return sql.substring(start + tag, end - tag);
+        }
+        String text = sql.substring(start, Math.max(start, sql.lastIndexOf('\'', end - 1)));
+        boolean escapes = start > 1 && (sql.charAt(start - 2) | 0x20) == 'e';
+        return (escapes ? text.replaceAll("\\\\[nrt]", " ").replace("\\'", "'") : text).replace("''", "'");
+    }
+
+    private void lookAhead() {
+        nextName = NOTHING;
+        nextQualifier = NOTHING;
+        nextStart = scanner.start();
+        nextEnd = scanner.position();
+        if (scanner.isOver()) {
+            after = NOTHING;
+        } else if (isAtName()) {
+            readName();
+        } else {
+            after = switch (scanner.token()) {
+                case STRING -> STRING;
+                case SYMBOL -> SYMBOLS[scanner.peek(0) % SYMBOLS.length];
+                default -> NUMBER;
+            };
+            scanner.next();
+        }
+    }
+
+    private void readName() {
+        nextName = scanner.name();
+        after = scanner.token() == Token.WORD ? nextName : NAME;
+        scanner.next();
+        while (scanner.isSymbol('.')) {
+            after = NAME;
+            scanner.next();
+            if (isAtName()) {
+                nextQualifier = nextName;
+                nextName = scanner.name();
+                scanner.next();
+            }
+        }
+    }
+
+    /** In MySQL a name may begin with a digit. */
+    private boolean isAtName() {
+        if (scanner.token() != Token.WORD) {
+            return scanner.token() == Token.QUOTED_NAME;
+        }
+        int length = syntax == Syntax.MYSQL ? scanner.position() - scanner.start() : 1;
+        for (int i = 0; i < length; i++) {
+            if (!Character.isDigit(scanner.peek(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

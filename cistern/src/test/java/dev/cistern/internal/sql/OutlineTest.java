@@ -1,0 +1,146 @@
+package dev.cistern.internal.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.cistern.internal.sql.Reference.Use;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutlineTest {
+    private record Sample(Syntax syntax, String traits, String body) {}
+
+    @Test
+    void everyBodyHasItsTraits() throws IOException {
+        List<Sample> samples = samples();
+        assertThat(samples).hasSizeGreaterThan(50);
+        assertThat(samples.stream().filter(sample -> {
+                    Reach reach = Outline.ofBody(sample.body(), sample.syntax());
+                    String traits = reach.traits.stream().map(Trait::name).collect(joining(" "));
+                    return !traits.equals(sample.traits());
+                }))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            POSTGRESQL | insert into s."T" (a) select b from u                                  | INSERT t
+            POSTGRESQL | insert into t values (1) on conflict (a) do update set b = 1           | INSERT t, UPDATE t
+            POSTGRESQL | with d as (delete from only t returning *) update u set a = 1          | DELETE t, UPDATE u
+            POSTGRESQL | merge into t using u on true when matched then update set a = 1        | DELETE t, INSERT t, UPDATE t
+            POSTGRESQL | select * from t for update of t                                        | ~~
+            POSTGRESQL | select * from t for no key update skip locked                          | ~~
+            POSTGRESQL | truncate table t, u                                                    | TRUNCATE t, TRUNCATE u
+            POSTGRESQL | copy t (a) from stdin                                                  | INSERT t
+            POSTGRESQL | copy t to stdout                                                       | ~~
+            POSTGRESQL | do $x$ begin execute format('delete from %I', n); end $x$              | DELETE *
+            MYSQL      | insert low_priority ignore t set a = 1 on duplicate key update a = 2   | INSERT t, UPDATE t
+            MYSQL      | replace `t` values (replace(a, 'b', 'c'), insert(a, 1, 1, 'b'))        | DELETE t, INSERT t
+            MYSQL      | update t, 2u set a = 1                                                 | UPDATE 2u, UPDATE t
+            MYSQL      | delete from t where a in (select b from u)                             | DELETE t
+            MYSQL      | load data infile 'f' replace into table t                              | DELETE t, INSERT t
+            """)
+    void aWriteIsKnownByItsTableAndItsKind(Syntax syntax, String sql, String writes) {
+        assertThat(Outline.of(sql, syntax).runs.references.stream()
+                        .filter(reference -> reference.use() != Use.READ && reference.use() != Use.CALL)
+                        .map(reference -> reference.use() + " " + reference.name())
+                        .sorted()
+                        .collect(joining(", ")))
+                .isEqualTo(writes);
+    }
+
+    @Test
+    void tablesAliasesAndTypesDoNotPassForFunctions() {
+        Reach reach = Outline.of(
+                        "with c (a) as (select distinct on (a) s.F(a)::money2(3) from g() x (a)) insert into t (a) table c",
+                        Syntax.POSTGRESQL)
+                .runs;
+        assertThat(reach.functions).contains("f", "g").doesNotContain("c", "x", "t", "money2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"call p", "{call s.p}", "{? = call P(?)}", "call `p`(1);"})
+    void aProcedureIsCalledWithOrWithoutParentheses(String sql) {
+        assertThat(Outline.of(sql, Syntax.MYSQL).runs.procedures).containsExactly("p");
+    }
+
+    @Test
+    void onlyAnUndeclaredNameMayBeASystemVariable() {
+        String body = "begin declare a, b int; set a = f(1, c), new.d = 2, time_zone = '+01:00', b = 1; end";
+        assertThat(Outline.ofBody(body, Syntax.MYSQL).references)
+                .filteredOn(reference -> reference.use() == Use.ASSIGN)
+                .containsExactly(new Reference(Use.ASSIGN, "time_zone"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            POSTGRESQL | create or replace function s.f(a int) returns void as 'set a.b = ''c''' language sql
+            POSTGRESQL | create procedure f() begin atomic select 1; select set_config('a.b', 'c', false); end
+            MYSQL      | create definer = 'a'@'%' procedure if not exists f(n int) set n = 1, @a = 1
+            MYSQL      | create function f() returns int begin do 1; set @a = 1; return 1; end
+            """)
+    void aDefinitionStoresItsBodyAndDoesNotRunIt(Syntax syntax, String sql) {
+        Outline outline = Outline.of(sql, syntax);
+        assertThat(outline.routines).containsExactly("f");
+        assertThat(outline.definesCode()).isTrue();
+        assertThat(outline.runs.traits).isEmpty();
+        assertThat(outline.stores.traits).containsExactly(Trait.CHANGES_SESSION);
+        assertThat(outline.stores.references).noneMatch(reference -> reference.use() == Use.ASSIGN);
+    }
+
+    @Test
+    void rubbishIsReadWithoutFailing() throws IOException {
+        List<Sample> samples = samples();
+        List<String> fragments = List.of(
+                "'",
+                "$$",
+                "\\",
+                "(",
+                ")",
+                ",",
+                "||",
+                ".",
+                ";",
+                "%",
+                "%0$s",
+                " execute ",
+                " format(",
+                " do ",
+                "e'",
+                "é");
+        Random random = new Random(1);
+        for (int i = 0; i < 20_000; i++) {
+            Sample sample = samples.get(random.nextInt(samples.size()));
+            StringBuilder text = new StringBuilder(sample.body());
+            for (int edits = random.nextInt(4); edits >= 0; edits--) {
+                text.insert(random.nextInt(text.length() + 1), fragments.get(random.nextInt(fragments.size())));
+            }
+            String sql = text.substring(0, random.nextBoolean() ? text.length() : random.nextInt(text.length()));
+            assertThatCode(() -> Outline.of(sql, sample.syntax())).as(sql).doesNotThrowAnyException();
+        }
+    }
+
+    private static List<Sample> samples() throws IOException {
+        List<Sample> samples = new ArrayList<>();
+        try (InputStream in = OutlineTest.class.getResourceAsStream("bodies.txt")) {
+            String[] heading = {};
+            for (String line : new String(in.readAllBytes(), UTF_8).lines().toList()) {
+                if (line.startsWith("== ")) {
+                    heading = (line + " ").split(" ", 3);
+                } else if (!line.isEmpty() && !line.startsWith("#")) {
+                    samples.add(new Sample(Syntax.valueOf(heading[1]), heading[2].strip(), line));
+                }
+            }
+        }
+        return samples;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.cistern.it.routines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cistern.CisternDataSource;
+import dev.cistern.SessionReset;
+import dev.cistern.it.RealDriver;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Catalogs that are large, locked or closed to the pool. */
+class DifficultCatalogTest {
+    private Stage stage;
+    private CisternDataSource pool;
+
+    @BeforeEach
+    void open() throws SQLException {
+        stage = new Stage(RealDriver.POSTGRESQL);
+        stage.define(
+                "create table items (a int)",
+                "create function f0() returns text language sql as $$select set_config('app.tenant', 'a', false)$$");
+        pool = stage.pool();
+    }
+
+    @AfterEach
+    void close() throws SQLException {
+        stage.close();
+    }
+
+    @Test
+    void aLargeOneIsReadAfterTheStartAndFollowedAcrossItsPages() throws SQLException {
+        stage.define("""
+                do $$begin for i in 1..2100 loop
+                  execute format('create function f%s() returns text language plpgsql as %L', i,
+                    format('begin return %s; end', case when i <= 50 then 'f' || i - 1 || '()' else 'null' end));
+                end loop; end$$""");
+        Stage.loan(pool, "select f2100()");
+        assertThat(stage.resets()).as("before it is known").isEqualTo(1);
+        assertThat(stage.costOfReturn(pool, "select f2100(), f51() from items")).isZero();
+        assertThat(Stage.loan(pool, "select f50()")).isEqualTo("a");
+        assertThat(stage.tenant(pool)).isNull();
+    }
+
+    @Test
+    void aLockedTableDoesNotHoldUpTheReading() throws SQLException {
+        stage.define(
+                "alter table items alter a set default 1, add check (a > 0)",
+                "create view viewed as select a, f0() from items",
+                "begin",
+                "lock table items, viewed");
+        assertThat(stage.costOfReturn(pool, "select upper(current_database())")).isZero();
+        stage.define("commit");
+        Stage.loan(pool, "insert into items values (1)", "select * from viewed");
+        assertThat(stage.tenant(pool)).isNull();
+    }
+
+    @Test
+    void oneThatIsRefusedIsNotAskedForAgain() throws SQLException {
+        stage.define("revoke select on pg_catalog.pg_trigger from public");
+        assertThat(stage.costOfReturn(pool, "select f0(), md5('a') from items")).isZero();
+        stage.pass(Duration.ofMinutes(2));
+        assertThat(stage.costOfReturn(pool, "select f0(), md5('a') from items")).isZero();
+    }
+
+    @Test
+    void nothingIsReadWhereNothingWouldBeReset() throws SQLException {
+        pool.setSessionReset(SessionReset.NEVER);
+        Stage.loan(pool, "select f0()");
+        stage.pass(Duration.ofMinutes(2));
+        assertThat(stage.costOfReturn(pool, "select f0()")).isZero();
+        assertThat(stage.tenant(pool)).isEqualTo("a");
+    }
+}
