@@ -1,5 +1,6 @@
 package dev.cistern.internal.routines;
 
+import dev.cistern.internal.sql.Apostrophes;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.Reach;
 import dev.cistern.internal.sql.Reference;
@@ -16,10 +17,6 @@ import java.util.Set;
 
 /** Reads what one account may see of the catalog of MariaDB or MySQL. Foreign keys fire no triggers there. */
 final class MySqlReading extends Reading {
-    /** Each server takes the other's way to limit the time for a comment. The LIMIT overrides sql_select_limit. */
-    private static final String LIMITED = "/*M!100102 SET STATEMENT max_statement_time=%.3f FOR */"
-            + " SELECT /*+ MAX_EXECUTION_TIME(%d) */ %s LIMIT 2147483647";
-
     private static final String OF_USERS = " NOT IN ('sys', 'mysql', 'information_schema', 'performance_schema')";
     private static final String SOURCE = "IF(routine_schema" + OF_USERS + ", routine_definition, NULL)";
     private static final String CENSUS = "COUNT(*), SUM(LENGTH(" + SOURCE + ")) FROM information_schema.routines";
@@ -33,10 +30,13 @@ final class MySqlReading extends Reading {
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
 
     private final Set<Reference> procedures = new HashSet<>();
+    private boolean keepsEscapes;
 
     MySqlReading(int timeoutMillis) {
         super(timeoutMillis);
         steps.add(connection -> {
+            keepsEscapes = String.valueOf(connection.getMetaData().getDatabaseProductVersion())
+                    .contains("MariaDB");
             select(connection, CENSUS, this::planPages);
             steps.add(later -> select(later, TRIGGERS, this::takeTrigger));
             steps.add(later -> select(later, VIEWS, this::takeView));
@@ -56,8 +56,15 @@ final class MySqlReading extends Reading {
         select(connection, String.format(Locale.ROOT, ROUTINES, pages, page), this::takeRoutine);
     }
 
+    /** Each server takes the other's way to limit the time for a comment. The LIMIT overrides sql_select_limit. */
     private void select(Connection connection, String rest, Rows rows) throws SQLException {
-        query(connection, String.format(Locale.ROOT, LIMITED, timeoutMillis / 1000.0, timeoutMillis, rest), 0, rows);
+        String sql = String.format(
+                Locale.ROOT,
+                "/*M!100102 SET STATEMENT max_statement_time=%.3f FOR */ SELECT /*+ MAX_EXECUTION_TIME(%d) */ %s LIMIT 2147483647",
+                timeoutMillis / 1000.0,
+                timeoutMillis,
+                rest);
+        query(connection, sql, 0, rows);
     }
 
     private void takeRoutine(ResultSet row) throws SQLException {
@@ -73,7 +80,7 @@ final class MySqlReading extends Reading {
         if (source == null || source.isEmpty() || type.startsWith("PACKAGE")) {
             graph.mark(routine, Trait.UNREADABLE);
         } else {
-            graph.add(routine, Outline.ofBody(source, Syntax.MYSQL));
+            graph.add(routine, reachOf(source));
         }
     }
 
@@ -83,10 +90,11 @@ final class MySqlReading extends Reading {
             Reference event = CallGraph.reference(use, row.getString(1));
             if (!row.getString(2).contains(use.name())) {
                 continue;
-            } else if (source == null || source.isEmpty()) {
+            }
+            if (source == null || source.isEmpty()) {
                 graph.mark(event, Trait.HIDDEN);
             } else {
-                graph.add(event, Outline.ofBody(source, Syntax.MYSQL));
+                graph.add(event, reachOf(source));
             }
         }
     }
@@ -99,13 +107,17 @@ final class MySqlReading extends Reading {
             passWrites(view, Reference.ANY);
             return;
         }
-        Reach reach = Outline.ofBody(source, Syntax.MYSQL);
+        Reach reach = reachOf(source);
         graph.add(view, reach);
         for (Reference table : reach.references) {
             if (table.use() == Use.READ) {
                 passWrites(view, table.name());
             }
         }
+    }
+
+    private Reach reachOf(String source) {
+        return Outline.ofBody(keepsEscapes ? source : Apostrophes.restore(source), Syntax.MYSQL);
     }
 
     private void passWrites(Reference view, String table) {

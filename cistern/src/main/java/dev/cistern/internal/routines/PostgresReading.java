@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Locale;
 
 /** Reads PostgreSQL's catalog, all of which any user may see. Objects numbered below 16384 come with the server. */
+@SuppressWarnings("InlineFormatString") // The queries read better side by side.
 final class PostgresReading extends Reading {
     /** The driver sends it with the query that follows, as one transaction. */
     private static final String LIMITS = """

@@ -98,6 +98,12 @@ class OutlineTest {
     }
 
     @Test
+    void apostrophesThatMySqlHasUnescapedAreRestored() {
+        assertThat(Apostrophes.restore("do 'it's'; /* don't */ set @a = x'ff'; do 'l'an', '', 'a''b'"))
+                .isEqualTo("do 'it''s'; /* don't */ set @a = x'ff'; do 'l''an', '', 'a''b'");
+    }
+
+    @Test
     void rubbishIsReadWithoutFailing() throws IOException {
         List<Sample> samples = samples();
         List<String> fragments = List.of(

@@ -22,6 +22,7 @@ class MySqlRoutinesTest {
         "create procedure enter() set @tenant = 'a'",
         "create function entered() returns int deterministic begin call enter(); return 1; end",
         "create procedure fill() select 'a' into @tenant",
+        "create procedure quoting() begin do 'it''s'; set @tenant = concat('a'); do 'that\\'s'; end",
         "create procedure travel() set time_zone = '+05:00'",
         "create table watched (a int)",
         "create trigger watching after insert on watched for each row set @tenant = 'a'",
@@ -48,6 +49,7 @@ class MySqlRoutinesTest {
     private static final List<String> ENTERING = List.of(
             "call enter",
             "call fill()",
+            "call quoting()",
             "select ENTERED()",
             "insert into watched values (1)",
             "replace `relayed` values (1)",
