@@ -148,7 +148,7 @@ class SessionStateTest {
     }
 
     @Test
-    void onlyResettingAlwaysCoversAStoredRoutine() throws SQLException {
+    void onlyResettingAlwaysCoversARoutineWhereNoCatalogIsRead() throws SQLException {
         String routine = Backend.newName();
         String definition = switch (backend) {
             case H2 -> "create alias %s for '" + Routine.class.getName() + ".run'";
@@ -159,7 +159,7 @@ class SessionStateTest {
             Sql.execute(connection, definition.formatted(routine));
         }
         Loans.run(pool, "call " + routine + "()");
-        assertThat(Loans.read(pool, outcomeOf(get("a")))).isEqualTo("5");
+        assertThat("5".equals(Loans.read(pool, outcomeOf(get("a"))))).isEqualTo(backend == Backend.H2);
 
         try (CisternDataSource always = backend.poolOfOne()) {
             always.setSessionReset(SessionReset.ALWAYS);
