@@ -35,7 +35,7 @@ class ErrorMarkTest {
             .start();
     private final Slot<Object> slot = borrow();
     private final long stamp = slot.stamp();
-    private final Object token = slot.takeToken();
+    private Object token = slot.takeToken();
 
     ErrorMarkTest() throws Refusal {}
 
@@ -63,6 +63,15 @@ class ErrorMarkTest {
         slot.fence(stamp);
         slot.unfinishedReturn = stamp;
         assertReplaced();
+    }
+
+    @Test
+    void aHandleThatAnErrorHasCostIsNoLeak() throws Exception {
+        slot.hitByError = true;
+        token = null;
+        System.gc();
+        assertReplaced();
+        assertThat(engine.control().stats().leaks()).isZero();
     }
 
     @Test

@@ -24,7 +24,10 @@ final class Loans<T> {
         for (; inHand != null || (inHand = dropped.poll()) != null; inHand = null) {
             @SuppressWarnings("unchecked") // Only this engine's slots use the queue.
             Slot<T> slot = ((Slot.Watch<T>) inHand).slot;
-            if (slot.isLent()) {
+            if (slot.isWrecked(slot.stamp())) {
+                // Its borrower is not to blame, so it is no leak.
+                reclaimWrecked(now);
+            } else if (slot.isLent()) {
                 inventory.leaks++;
                 boolean reclaimed = engine.source.isConfined(slot.item())
                         && engine.closer.revoke(slot, slot.stamp(), CloseCause.LEAKED, now);
