@@ -32,10 +32,10 @@ class HandleTest {
     void aCloseMeetsATransaction() throws Exception {
         explore(poolOf(1), stage -> {
             Loan held = stage.borrow();
-            held.connection.setAutoCommit(false);
             stage.start(
                     "user",
                     () -> held.unlessEnded(() -> {
+                        held.call(() -> held.connection.setAutoCommit(false));
                         held.execute();
                         held.call(held.connection::commit);
                     }));
