@@ -111,6 +111,24 @@ class OtherDatabasesTest {
     }
 
     @Test
+    void aTransactionThatFirebirdBeganToPrepareAStatementEndsWithTheLoan() throws SQLException {
+        pool.setUrl(FirebirdServer.shared().newDatabaseUrl());
+        pool.setUsername(FirebirdServer.USER);
+        pool.setPassword(FirebirdServer.PASSWORD);
+        pool.setMaxSize(1);
+        pool.setAutoCommit(false);
+
+        for (int loan = 0; loan < 3; loan++) {
+            try (Connection connection = pool.getConnection()) {
+                connection.setReadOnly(false);
+                connection.prepareStatement("select 1 from rdb$database").close();
+            }
+        }
+
+        Loans.assertConnectionKept(pool);
+    }
+
+    @Test
     void firebirdConnectionsAreLentAndKeptWithNoTransactionOpen() throws SQLException {
         String url = FirebirdServer.shared().newDatabaseUrl();
         pool.setUrl(url);

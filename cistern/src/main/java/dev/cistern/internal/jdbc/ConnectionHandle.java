@@ -150,6 +150,7 @@ public final class ConnectionHandle extends ForwardingConnection {
                     ? seconds
                     : PoolTime.ceilSeconds(session.engine.limits().validationTimeout());
             valid = session.raw.isValid(limit);
+            mayHaveBegunWork();
             if (!valid) {
                 brokenOrClosedByBorrower();
             }
@@ -234,6 +235,7 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     @Override
     PreparedStatement prepared(PreparedStatement raw, @Nullable String sql) {
+        mayHaveBegunWork();
         PreparedStatementHandle statement = new PreparedStatementHandle(this, raw);
         statement.preparedSql = sql;
         return track(statement);
@@ -241,9 +243,17 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     @Override
     CallableStatement callable(CallableStatement raw, @Nullable String sql) {
+        mayHaveBegunWork();
         CallableStatementHandle statement = new CallableStatementHandle(this, raw);
         statement.preparedSql = sql;
         return track(statement);
+    }
+
+    /** Firebird's driver, for one, begins a transaction to prepare a statement, and DuckDB's to check the connection. */
+    private void mayHaveBegunWork() {
+        if (!wanted.autoCommit && !session.working && !session.state.defers && slot.soil(stamp)) {
+            session.working = true;
+        }
     }
 
     /** Has a child closed at the end of the loan, if the borrower does not close it. */
