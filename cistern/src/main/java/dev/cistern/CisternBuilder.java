@@ -82,7 +82,7 @@ public final class CisternBuilder extends PoolBuilder<CisternBuilder> {
         return set(JdbcSettings.CREDENTIALS_PROVIDER, credentialsProvider);
     }
 
-    /** The auto-commit mode that each borrower starts with. By default the driver's, which is on. */
+    /** The auto-commit mode that each borrower starts with. By default on, whatever the driver's is. */
     public CisternBuilder autoCommit(boolean autoCommit) {
         return set(JdbcSettings.AUTO_COMMIT, autoCommit);
     }

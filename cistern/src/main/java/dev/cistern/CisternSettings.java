@@ -141,7 +141,7 @@ public abstract class CisternSettings {
         return settings().get(JdbcSettings.AUTO_COMMIT);
     }
 
-    /** The auto-commit mode that each borrower starts with. By default the driver's, which is on. */
+    /** The auto-commit mode that each borrower starts with. By default on, whatever the driver's is. */
     public void setAutoCommit(@Nullable Boolean autoCommit) {
         set(JdbcSettings.AUTO_COMMIT, autoCommit);
     }

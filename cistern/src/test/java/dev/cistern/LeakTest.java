@@ -100,6 +100,9 @@ class LeakTest extends PoolFixture {
         assertThat(lob.length()).isZero();
         assertThat(leaks).hasSize(1);
         assertThat(pool.stats().inUse()).isOne();
+
+        lob = null;
+        collectUntil(() -> pool.stats().inUse() == 0);
     }
 
     @Test

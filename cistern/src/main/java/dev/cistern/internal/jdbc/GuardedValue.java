@@ -109,6 +109,7 @@ public abstract class GuardedValue<V> implements Wrapper {
     /** A parser or a writer of XML hides the driver's stream, so only closing the connection can cut that off. */
     final <T> T unguardable(T xml) {
         if (!readsFromMemory && !(xml instanceof DOMSource || xml instanceof DOMResult)) {
+            loan.unwrapped();
             loan.session.engine.doom(loan.slot, CloseCause.NOT_RESET);
         }
         return xml;

@@ -130,7 +130,8 @@ final class SessionSource implements Source<Session> {
 
     @Override
     public boolean isConfined(Session session) {
-        return !session.unwrapped && !session.escaped;
+        // A LOB or a stream that needs the session keeps its handle reachable, and its use counts as a call.
+        return !session.unwrapped;
     }
 
     @Override
