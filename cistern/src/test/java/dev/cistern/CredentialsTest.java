@@ -128,6 +128,33 @@ class CredentialsTest extends PoolFixture {
     }
 
     @Test
+    void aProviderThatIsBehindIsAskedAgainSoonAtNoCostInLogins() throws Exception {
+        useProvider();
+        pool.resize(1, 2);
+        Connection held = pool.getConnection();
+        db.addUser("app", "second");
+        Borrower<Connection> waiter = queueBorrower();
+        run(ofSeconds(2), ofMillis(100));
+        assertThat(db.connectAttempts()).isEqualTo(2);
+        assertThat(fetches.get()).isBetween(4, 6);
+
+        current.set(Credentials.of("app", "second"));
+
+        advanceUntil(ofMillis(100), ofMillis(1100), waiter::isDone);
+        closeAll(List.of(held, waiter.get()));
+    }
+
+    @Test
+    void aProviderWhoseEveryAnswerIsNewAndWrongCausesFewLogins() throws Exception {
+        pool.setCredentialsProvider(() -> Credentials.of("app", "wrong" + fetches.incrementAndGet()));
+        for (int i = 0; i < 120; i++) {
+            assertThatThrownBy(pool::getConnection).isInstanceOf(PermanentBorrowException.class);
+            run(ofMillis(500), ofMillis(500));
+        }
+        assertThat(db.connectAttempts()).isLessThanOrEqualTo(14);
+    }
+
+    @Test
     void aProviderThatThrowsAndThenHangsIsOutlived() throws Exception {
         CountDownLatch never = new CountDownLatch(1);
         pool.setMinSize(0);

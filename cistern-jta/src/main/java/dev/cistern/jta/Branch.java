@@ -79,6 +79,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void start(Xid started, int flags) throws XAException {
+        Enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.ACTIVE && flags != TMNOFLAGS) {
@@ -111,6 +112,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void commit(Xid committed, boolean onePhase) throws XAException {
+        Enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.PREPARED || state == State.IN_DOUBT) {
@@ -131,6 +133,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void rollback(Xid undone) throws XAException {
+        Enlistment.requireHeadroom();
         lock.lock();
         try {
             switch (state) {
@@ -162,6 +165,7 @@ abstract class Branch extends Resource {
 
     /** Rolls it back unless it has got further than active. That cannot fail: the server undoes what is cut off. */
     final void abandon() {
+        Enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.NEW) {

@@ -1,6 +1,7 @@
 package dev.cistern.jta;
 
 import dev.cistern.Credentials;
+import dev.cistern.internal.jdbc.Enlistment;
 import dev.cistern.internal.jdbc.Physical;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -24,6 +25,7 @@ final class XaBranch extends Branch {
 
     @Override
     public int prepare(Xid xid) throws XAException {
+        Enlistment.requireHeadroom();
         lock.lock();
         try {
             stopWork(xid);

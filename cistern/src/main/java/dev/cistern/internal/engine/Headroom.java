@@ -2,16 +2,16 @@ package dev.cistern.internal.engine;
 
 /**
  * Overflows the stack now rather than in the next few calls. An overflow inside {@code java.util.concurrent} can leave
- * one of its locks held for good, so this comes before each use of an executor from a borrower's thread.
+ * one of its locks held for good, so this comes before each use of an executor or such a lock from a borrower's thread.
  */
-final class Headroom {
+public final class Headroom {
     /** Each takes at least 80 bytes, and an executor needs about 2 kB. */
     private static final int FRAMES = 64;
 
     private Headroom() {}
 
     /** Throws {@link StackOverflowError} unless some kilobytes of stack are left. */
-    static void require() {
+    public static void require() {
         long unused = descend(FRAMES, 1, 2, 3, 4, 5, 6, 7, 8);
     }
 

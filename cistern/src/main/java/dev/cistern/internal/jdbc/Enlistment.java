@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc;
 
+import dev.cistern.internal.engine.Headroom;
 import dev.cistern.pool.CloseCause;
 import java.sql.SQLException;
 import java.util.Map;
@@ -63,6 +64,11 @@ public final class Enlistment {
         Queue<Heir> waiting = Objects.requireNonNullElseGet(heirs, ConcurrentLinkedQueue::new);
         waiting.add(heir);
         heirs = waiting;
+    }
+
+    /** Overflows the stack now, if it is nearly full, and not while the caller holds a lock. */
+    public static void requireHeadroom() {
+        Headroom.require();
     }
 
     /** Sends the pending settings, and then has the driver start the branch. */

@@ -7,6 +7,7 @@ import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Headroom;
 import dev.cistern.internal.engine.Text;
 import dev.cistern.internal.hosts.Cluster;
 import dev.cistern.internal.jmx.PoolMBean;
@@ -172,6 +173,7 @@ public final class PoolStarter {
     }
 
     private RunningPool launch() throws SQLException {
+        Headroom.require();
         lock.lock();
         try {
             if (closed) {

@@ -107,6 +107,16 @@ final class SessionSource implements Source<Session> {
     }
 
     @Override
+    public boolean mayChangeLogin() {
+        return provided != null;
+    }
+
+    @Override
+    public boolean hasNewLogin() throws Exception {
+        return provided != null && provided.hasChanged();
+    }
+
+    @Override
     public FailureReason classify(Throwable openFailure) {
         return Errors.judgeOpenFailure(openFailure, expectedDialect);
     }
