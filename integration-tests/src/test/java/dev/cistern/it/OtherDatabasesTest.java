@@ -51,6 +51,15 @@ class OtherDatabasesTest {
                 .isZero();
     }
 
+    @Test
+    void aGlobalTemporaryTableCostsNoReplacementOnHsqldb() throws SQLException {
+        pool.setUrl("jdbc:hsqldb:mem:" + UUID.randomUUID() + ";shutdown=true");
+
+        Loans.run(pool, "create global temporary table scratch (id int)", "insert into scratch values (1)");
+
+        assertThat(pool.resetStats().resets()).isZero();
+    }
+
     /** Each kind of table goes when its database is left without a connection. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

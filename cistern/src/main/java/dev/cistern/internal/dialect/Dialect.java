@@ -40,6 +40,21 @@ public class Dialect {
         return Syntax.GENERIC;
     }
 
+    /** For the generic syntax: whether {@code CREATE GLOBAL TEMPORARY TABLE} is known to add to the schema. */
+    public boolean keepsGlobalTables() {
+        return false;
+    }
+
+    /** Whether the catalog leaves out the triggers that the account may not read. */
+    public boolean hidesTriggers(Connection raw) throws SQLException {
+        return false;
+    }
+
+    /** Has the server report changes to the session, under auto-commit. Null if it or the driver will not. */
+    public @Nullable SessionTracking trackSession(Connection raw) throws SQLException {
+        return null;
+    }
+
     /** Judges by the URL, which is empty if it is not known. */
     public Storage storage(String url) {
         return Storage.DURABLE;

@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks a dialect. */
 public final class Dialects {
-    public static final Dialect GENERIC = new GenericDialect();
+    public static final Dialect GENERIC = new GenericDialect(false);
+
+    /** Generic too, but its global temporary tables are schema, as in the standard. In Snowflake they are a session's. */
+    private static final Dialect STANDARD = new GenericDialect(true);
 
     /** Enough for "jdbc", a wrapper such as p6spy, and the driver. Later words are the user's own. */
     private static final int FAMILY_WORDS = 3;
@@ -25,6 +28,7 @@ public final class Dialects {
                 case "duckdb" -> DuckDbDialect.INSTANCE;
                 case "sqlserver" -> SqlServerDialect.INSTANCE;
                 case "oracle" -> OracleDialect.INSTANCE;
+                case "hsql", "firebird", "db2" -> STANDARD;
                 default -> null;
             };
             if (dialect != null) {

@@ -6,6 +6,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A database that we do not know, or do not know yet because a wrapper hides its driver. */
 final class GenericDialect extends Dialect {
+    private final boolean keepsGlobalTables;
+
+    GenericDialect(boolean keepsGlobalTables) {
+        this.keepsGlobalTables = keepsGlobalTables;
+    }
+
+    @Override
+    public boolean keepsGlobalTables() {
+        return keepsGlobalTables;
+    }
+
     @Override
     public Storage storage(String url) {
         return UrlStorage.of(url);

@@ -35,7 +35,17 @@ final class MySqlDialect extends Dialect {
 
     @Override
     public Map<String, String> connectDefaults() {
-        return Map.of("useResetConnection", "true");
+        return Map.of("useResetConnection", "true", SessionTracking.OPTION, "true");
+    }
+
+    @Override
+    public boolean hidesTriggers(Connection raw) throws SQLException {
+        return !String.valueOf(raw.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+    }
+
+    @Override
+    public @Nullable SessionTracking trackSession(Connection raw) throws SQLException {
+        return SessionTracking.start(raw);
     }
 
     /** MariaDB's driver carries the timeout over to the other socket. */

@@ -41,7 +41,7 @@ sealed interface MySqlDriver {
         return null;
     }
 
-    private static boolean isOn(Properties options, String name) {
+    static boolean isOn(Properties options, String name) {
         return options.getProperty(name, "").matches("(?i)true|yes");
     }
 

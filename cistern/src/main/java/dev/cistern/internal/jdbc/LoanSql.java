@@ -58,6 +58,9 @@ final class LoanSql {
         }
         note(loan, sql, impact);
         latest = impact;
+        if (impact.routines().needsTracking() && session.hiddenCode != null) {
+            session.hiddenCode.beforeExecution(sql);
+        }
         if (locks.mayTake(impact)) {
             loan.ranPlainSql = false;
             didMoreThanPrepare = true;
@@ -69,10 +72,24 @@ final class LoanSql {
         return true;
     }
 
-    void afterExecution(Loan loan, boolean succeeded) {
+    void afterExecution(ConnectionHandle loan, boolean succeeded) {
         locks.afterExecution(latest, succeeded);
         if (succeeded && latest.drawsKey()) {
             keys.drawn(loan);
+        }
+        if (latest.routines().needsTracking() && session.hiddenCode != null) {
+            String culprit = session.hiddenCode.afterExecution(loan, succeeded);
+            if (culprit != null && loan.slot.soil(loan.stamp)) {
+                changedByHiddenCode(culprit);
+            }
+        }
+    }
+
+    private void changedByHiddenCode(String sql) {
+        session.changed = true;
+        routineChangedSession = true;
+        if (resetCause == null) {
+            resetCause = sql;
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Counts one pool's session resets by their cause, and warns of those that an application would not expect. */
 final class ResetLog {
@@ -21,7 +22,7 @@ final class ResetLog {
     private final Events events;
     private final Map<String, ResetStats.Cause> causes = new HashMap<>();
     private final Set<String> warnedUnused = new HashSet<>();
-    private boolean warnedOfLogins;
+    private final AtomicBoolean warnedOfLogins = new AtomicBoolean();
 
     ResetLog(Events events) {
         this.events = events;
@@ -29,7 +30,8 @@ final class ResetLog {
 
     /** @param cause masked SQL, or a reason in parentheses */
     void count(String cause, boolean replaced) {
-        if (add(Text.oneLine(cause, LONGEST_SQL), replaced)) {
+        add(Text.oneLine(cause, LONGEST_SQL), replaced);
+        if (replaced && warnedOfLogins.compareAndSet(false, true)) {
             events.warn(
                     "a connection was replaced because its session could not be reset, after: "
                             + Text.oneLine(cause, LONGEST_SQL) + place()
@@ -37,6 +39,11 @@ final class ResetLog {
                             + " counts these, and this is not logged again",
                     null);
         }
+    }
+
+    /** For a change that was found after its loan. The next such loan is reset in time, so there is nothing to warn of. */
+    void countLateReplacement(String maskedSql) {
+        add(Text.oneLine(maskedSql, LONGEST_SQL), true);
     }
 
     /** For a loan that set something up and ran nothing that could use it. */
@@ -61,14 +68,10 @@ final class ResetLog {
                 sorted);
     }
 
-    /** Says whether this is the first replacement. */
-    private synchronized boolean add(String cause, boolean replaced) {
+    private synchronized void add(String cause, boolean replaced) {
         String key = causes.size() < MOST_CAUSES || causes.containsKey(cause) ? cause : "(other SQL)";
         ResetStats.Cause before = causes.getOrDefault(key, new ResetStats.Cause(key, 0, 0));
         causes.put(key, new ResetStats.Cause(key, before.resets() + 1, before.replacements() + (replaced ? 1 : 0)));
-        boolean first = replaced && !warnedOfLogins;
-        warnedOfLogins |= replaced;
-        return first;
     }
 
     private synchronized boolean isFirstUnused(String sql) {

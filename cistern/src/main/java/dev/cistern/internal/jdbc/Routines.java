@@ -1,8 +1,6 @@
 package dev.cistern.internal.jdbc;
 
-import dev.cistern.ProxyPooling;
 import dev.cistern.SessionReset;
-import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.routines.Accounts;
 import dev.cistern.internal.routines.Learner;
@@ -49,9 +47,6 @@ final class Routines {
     private final Accounts accounts;
     private final Map<Session, Debts> debts = Collections.synchronizedMap(new WeakHashMap<>());
 
-    /** Null until the first connection has shown whether a proxy shares its sessions, where no reset would help. */
-    private volatile @Nullable Boolean ownsSessions;
-
     /** @param forgetVerdicts makes the pool ask {@link #effectsOf} again for every text */
     Routines(JdbcPool pool, Runnable forgetVerdicts) {
         this.pool = pool;
@@ -63,9 +58,12 @@ final class Routines {
     RoutineEffects effectsOf(Session session, String sql) {
         Learner learner = learnerOf(session);
         if (learner == null) {
-            return RoutineEffects.NONE;
+            boolean tracked =
+                    tracksWrites(session) && outline(session, sql).runs.writes();
+            return tracked ? RoutineEffects.ONLY_TRACKED : RoutineEffects.NONE;
         }
-        Verdict verdict = judge(session, learner, sql);
+        Outline text = outline(session, sql);
+        Verdict verdict = judge(learner, text);
         Doubt doubt = verdict.doubt();
         boolean changes = changesSession(session, verdict) || verdict.definition() == Definition.RISKY;
         boolean provisional = doubt.compareTo(Doubt.AGED) > 0 || verdict.definition() != Definition.NONE;
@@ -84,12 +82,18 @@ final class Routines {
         Set<Trait> traits = verdict.traits();
         boolean unknown = traits.contains(Trait.UNREADABLE) || doubt == Doubt.UNKNOWN_NAME;
         // PostgreSQL is asked afterwards which locks there are, so a guess does no harm there.
-        boolean mayLock = unknown && session.dialect.syntax() == Syntax.POSTGRESQL;
+        boolean postgres = session.dialect.syntax() == Syntax.POSTGRESQL;
+        boolean mayLock = unknown && postgres;
+        boolean mayRedirect = traits.contains(Trait.REDIRECTS_NAMES) || unknown || doubt.compareTo(Doubt.AGED) > 0;
+        boolean mayHide = traits.contains(Trait.HIDDEN)
+                || (tracksWrites(session) && (text.runs.writes() || traits.contains(Trait.WRITES)));
         return new RoutineEffects(
                 changes,
                 mayLock || traits.contains(Trait.TAKES_LOCK),
                 mayLock || traits.contains(Trait.RELEASES_LOCK),
                 unknown || traits.contains(Trait.DRAWS_KEY),
+                postgres && mayRedirect,
+                session.hiddenCode != null && mayHide && !changes,
                 provisional);
     }
 
@@ -114,9 +118,6 @@ final class Routines {
 
     /** On a worker, once a new connection is set up and before anyone can borrow it. */
     void onOpen(Session session) throws SQLException {
-        if (ownsSessions == null && hasCatalog(session)) {
-            ownsSessions = session.bounded(() -> !isBehindSharingProxy(session));
-        }
         Learner learner = learnerOf(session);
         if (learner != null && learner.wantsConnection()) {
             // A large catalog is left for later, since the start of the pool may be waiting for this connection.
@@ -152,29 +153,25 @@ final class Routines {
         return pool.sessionReset == SessionReset.AUTO && (syntax == Syntax.POSTGRESQL || syntax == Syntax.MYSQL);
     }
 
-    private boolean isBehindSharingProxy(Session session) throws SQLException {
-        ProxyPooling pooling = pool.settings.require(JdbcSettings.PROXY_POOLING);
-        try {
-            return pooling == ProxyPooling.TRANSACTION
-                    || (pooling == ProxyPooling.AUTO && session.dialect.isBehindProxy(session.raw));
-        } catch (SQLException e) {
-            OptionalCalls.rethrowIfLinkFailed(session.raw, session.dialect, e);
-            return false;
-        }
-    }
-
-    /** Null if there is nothing to learn, or no way to. */
+    /** Null if there is nothing to learn, or no way to. Where a proxy shares its sessions, no reset would help. */
     private @Nullable Learner learnerOf(Session session) {
-        if (!Boolean.TRUE.equals(ownsSessions) || !hasCatalog(session)) {
+        if (session.sharesSessions || !hasCatalog(session)) {
             return null;
         }
         Learner learner = accounts.of(session.dialect.syntax(), session.credentials.username());
         return learner.isRefused() ? null : learner;
     }
 
+    private static boolean tracksWrites(Session session) {
+        return session.hiddenCode != null && session.hiddenCode.triggersAreUnlisted;
+    }
+
+    private static Outline outline(Session session, String sql) {
+        return Outline.of(sql, session.dialect.syntax());
+    }
+
     /** A verdict is remembered for all of the pool's users, so it takes in what any of them can see. */
-    private Verdict judge(Session session, Learner learner, String sql) {
-        Outline text = Outline.of(sql, session.dialect.syntax());
+    private Verdict judge(Learner learner, Outline text) {
         Verdict verdict = learner.knowledge.judge(text);
         for (Learner other : accounts.all()) {
             if (!other.equals(learner)) {
@@ -215,9 +212,15 @@ final class Routines {
         Learner.Patience patience = costsLogin ? (held, large) -> held < longestHold() : this::keepsNobodyWaiting;
         read(session, learner, costsLogin ? longestHold() / 2 : 0, patience);
         for (String sql : texts) {
-            Verdict verdict = judge(session, learner, sql);
+            Verdict verdict = judge(learner, outline(session, sql));
             if (changesSession(session, verdict)
                     || (costsLogin && verdict.doubt().compareTo(Doubt.OUTDATED) >= 0)) {
+                String cause = session.texts.masks().of(sql);
+                if (costsLogin) {
+                    pool.resets.count(cause, true);
+                } else {
+                    pool.resets.countLateReplacement(cause);
+                }
                 pool.engine.control().evictIf(session::equals, CloseCause.NOT_RESET);
                 return;
             }

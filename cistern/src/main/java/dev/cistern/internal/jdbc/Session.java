@@ -51,6 +51,13 @@ final class Session {
     @Nullable
     Reset reset;
 
+    /** Null unless the server reports changes to the session, and the pool has a use for that. */
+    @Nullable
+    HiddenCode hiddenCode;
+
+    /** Whether a proxy may run each transaction in another server session. */
+    boolean sharesSessions;
+
     boolean requestBoundaries;
     boolean cleansEveryLoan;
     boolean rollsBackForFree;
@@ -103,7 +110,9 @@ final class Session {
         this.link = link;
         this.raw = link.connection();
         this.dialect = dialect;
-        this.texts = pool.texts(dialect.syntax());
+        this.texts = dialect.keepsGlobalTables()
+                ? pool.texts(dialect.syntax()).keepingGlobalTables()
+                : pool.texts(dialect.syntax());
         this.impacts = pool.impacts(dialect.syntax());
         this.sql = new LoanSql(this);
         this.residence = new ValueResidence(raw, dialect.syntax());

@@ -11,8 +11,10 @@ import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Dialects;
 import dev.cistern.internal.dialect.Origin;
 import dev.cistern.internal.dialect.ResetPlan;
+import dev.cistern.internal.dialect.SessionTracking;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.pool.FailureReason;
+import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -22,10 +24,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Logs in, and sets the connection up under auto-commit, so that no borrower's rollback can undo the set-up. */
 final class SessionOpener {
+    private static final String NO_TRACKING = "the server's session tracking is not available, so what a trigger sets"
+            + " can reach the next borrower unless the account has the TRIGGER privilege. With MySQL's driver, set"
+            + " trackSessionState=true";
+
     private final JdbcPool pool;
     private final Connector connector;
     private final Origin origin;
     private final AtomicBoolean warnedOfManualCommit = new AtomicBoolean();
+    private final AtomicBoolean toldOfNoTracking = new AtomicBoolean();
 
     SessionOpener(JdbcPool pool, Connector connector) {
         this.pool = pool;
@@ -80,7 +87,8 @@ final class SessionOpener {
             warnOfManualCommit();
         }
         dialect.beginAutoCommit(raw);
-        if (sharesSessions(raw, dialect)) {
+        boolean shares = sharesSessions(raw, dialect);
+        if (shares) {
             raw = dialect.sharingSessions(raw, pool.texts(dialect.syntax()));
             link = new Link(raw, link.pooled(), link.timeoutIsOurs());
         }
@@ -91,12 +99,22 @@ final class SessionOpener {
         boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, true);
         Dialect.Storage storage = dialect.storage(url);
         Session session = new Session(pool, link, dialect, state, autoCommit, credentials, storage);
+        session.sharesSessions = shares;
         session.rollsBackForFree = dialect.rollsBackForFree(raw);
         session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
         session.cleansEveryLoan =
                 session.requestBoundaries || pool.hook != null || pool.sessionReset == SessionReset.ALWAYS;
+        boolean hidesTriggers = hidesTriggers(session);
+        // This comes first, so that a reset turns it on again.
+        if (hidesTriggers && !track(session, true) && toldOfNoTracking.compareAndSet(false, true)) {
+            pool.engine.events().log(Level.INFO, NO_TRACKING, null);
+        }
         if (plan != null) {
             session.reset = OptionalCalls.ask(raw, dialect, () -> plan.afterSetUp(settings.get(JdbcSettings.INIT_SQL)));
+        }
+        if (!hidesTriggers && session.reset == null && pool.sessionReset == SessionReset.AUTO) {
+            // Code that may not be read is not worth a login on suspicion, but is when the server reports a change.
+            track(session, false);
         }
         pool.failover.askRole(session);
 
@@ -106,6 +124,19 @@ final class SessionOpener {
             state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
         }
         return session;
+    }
+
+    private boolean hidesTriggers(Session session) throws SQLException {
+        return pool.sessionReset == SessionReset.AUTO
+                && Boolean.TRUE.equals(OptionalCalls.ask(
+                        session.raw, session.dialect, () -> session.dialect.hidesTriggers(session.raw)));
+    }
+
+    private static boolean track(Session session, boolean hidesTriggers) throws SQLException {
+        SessionTracking tracking =
+                OptionalCalls.ask(session.raw, session.dialect, () -> session.dialect.trackSession(session.raw));
+        session.hiddenCode = tracking == null ? null : new HiddenCode(tracking, hidesTriggers);
+        return tracking != null;
     }
 
     private static Dialect dialectOf(Connection raw) throws SQLException {

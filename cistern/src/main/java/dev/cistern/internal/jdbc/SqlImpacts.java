@@ -34,7 +34,7 @@ final class SqlImpacts {
 
     private static SqlImpact read(Session session, String sql) {
         Syntax syntax = session.dialect.syntax();
-        Effect effect = SqlClassifier.classify(sql, syntax);
+        Effect effect = SqlClassifier.classify(sql, syntax, session.dialect.keepsGlobalTables());
         Footprint footprint = Footprint.of(sql, syntax);
         RoutineEffects routines = session.pool.routines.effectsOf(session, sql);
         boolean drawsKey = footprint.generates() || routines.drawsKey();
@@ -44,12 +44,14 @@ final class SqlImpacts {
                 && footprint.locks().isNone()
                 && !routines.changesSession()
                 && !routines.releasesLock()
+                && !routines.redirectsNames()
+                && !routines.needsTracking()
                 && !routines.provisional()) {
             return SqlImpact.PLAIN;
         }
         return new SqlImpact(
                 effect,
-                effect != Effect.ORDINARY && session.dialect.mayRedirectNames(sql),
+                routines.redirectsNames() || (effect != Effect.ORDINARY && session.dialect.mayRedirectNames(sql)),
                 effect == Effect.SESSION && footprint.onlyPrepares(),
                 drawsKey,
                 footprint.asksKey(),

@@ -80,7 +80,11 @@ final class MySqlReading extends Reading {
         if (source == null || source.isEmpty() || type.startsWith("PACKAGE")) {
             graph.mark(routine, Trait.UNREADABLE);
         } else {
-            graph.add(routine, reachOf(source));
+            Reach reach = reachOf(source);
+            graph.add(routine, reach);
+            if (reach.writes()) {
+                graph.mark(routine, Trait.WRITES);
+            }
         }
     }
 

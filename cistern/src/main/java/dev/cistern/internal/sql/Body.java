@@ -9,12 +9,14 @@ import dev.cistern.internal.sql.SqlScanner.Token;
 final class Body {
     private final SqlScanner scanner;
     private final Syntax syntax;
+    private final boolean keepsGlobalTables;
     private boolean updates;
     private boolean inSetConfig;
 
-    Body(SqlScanner scanner, Syntax syntax) {
+    Body(SqlScanner scanner, Syntax syntax, boolean keepsGlobalTables) {
         this.scanner = scanner;
         this.syntax = syntax;
+        this.keepsGlobalTables = keepsGlobalTables;
     }
 
     Effect read() {
@@ -67,7 +69,7 @@ final class Body {
     private boolean qualifiesAsTemporary() {
         boolean inSchema = false;
         while (true) {
-            inSchema |= scanner.is(Keyword.GLOBAL) && syntax.keepsGlobalTemporaryTables();
+            inSchema |= scanner.is(Keyword.GLOBAL) && keepsGlobalTables;
             switch (scanner.keyword()) {
                 case OR, REPLACE, GLOBAL, LOCAL, PRIVATE, CACHED, MEMORY, SET, MULTISET -> scanner.next();
                 case TEMP, TEMPORARY, VOLATILE -> {

@@ -76,7 +76,7 @@ final class FootprintReader {
         boolean defines = verb == Keyword.CREATE || verb == Keyword.ALTER;
         // These name a function without calling it.
         boolean onlyNames = defines || verb == Keyword.DROP || verb == Keyword.GRANT || verb == Keyword.REVOKE;
-        writes |= !QUERY_VERBS.contains(verb);
+        writes |= !QUERY_VERBS.contains(verb) && !Opening.isForeignQueryVerb(scanner, syntax);
         generates |= verb == Keyword.REPLACE || verb == Keyword.COPY || verb == Keyword.LOAD;
         several |= followsAnother || verb == Keyword.CALL || verb == Keyword.EXEC || verb == Keyword.EXECUTE;
         onlyPrepares &= verb == Keyword.SET || verb == Keyword.CREATE;

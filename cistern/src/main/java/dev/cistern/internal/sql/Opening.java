@@ -58,8 +58,12 @@ final class Opening {
                 syntax == Syntax.SQLITE || syntax == Syntax.GENERIC ? pragma(past(scanner), syntax) : SESSION;
             case BEGIN -> begin(past(scanner));
             case SET -> set(past(scanner), syntax);
-            default -> syntax == Syntax.GENERIC && FOREIGN_QUERY_VERBS.contains(scanner.name()) ? ORDINARY : SESSION;
+            default -> isForeignQueryVerb(scanner, syntax) ? ORDINARY : SESSION;
         };
+    }
+
+    static boolean isForeignQueryVerb(SqlScanner scanner, Syntax syntax) {
+        return syntax == Syntax.GENERIC && FOREIGN_QUERY_VERBS.contains(scanner.name());
     }
 
     private static SqlScanner past(SqlScanner scanner) {

@@ -6,6 +6,8 @@ import java.util.Set;
 
 /** What some statements do by themselves, and the names through which they may run other code. */
 public final class Reach {
+    private static final Set<Reference.Use> WRITES = EnumSet.range(Reference.Use.INSERT, Reference.Use.DELETE);
+
     public final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     public final Set<Reference> references = new HashSet<>();
 
@@ -14,6 +16,10 @@ public final class Reach {
 
     /** The names that follow {@code CALL}. */
     public final Set<String> procedures = new HashSet<>();
+
+    public boolean writes() {
+        return references.stream().anyMatch(reference -> WRITES.contains(reference.use()));
+    }
 
     void add(Reference.Use use, String name) {
         references.add(new Reference(use, name));

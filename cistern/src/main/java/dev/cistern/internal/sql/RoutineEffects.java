@@ -7,9 +7,19 @@ package dev.cistern.internal.sql;
  * @param takesLock whether it may take a lock that outlives the transaction
  * @param releasesLock whether it may release such a lock
  * @param drawsKey whether it may draw a key that {@code currval} or the like would then give
+ * @param redirectsNames whether it may make a name stand for another table
+ * @param needsTracking whether it may set off hidden code, whose changes only the server's answer shows
  * @param provisional whether this holds for one use only, so that the question must be asked again at the next
  */
 public record RoutineEffects(
-        boolean changesSession, boolean takesLock, boolean releasesLock, boolean drawsKey, boolean provisional) {
-    public static final RoutineEffects NONE = new RoutineEffects(false, false, false, false, false);
+        boolean changesSession,
+        boolean takesLock,
+        boolean releasesLock,
+        boolean drawsKey,
+        boolean redirectsNames,
+        boolean needsTracking,
+        boolean provisional) {
+    public static final RoutineEffects NONE = new RoutineEffects(false, false, false, false, false, false, false);
+    public static final RoutineEffects ONLY_TRACKED =
+            new RoutineEffects(false, false, false, false, false, true, false);
 }

@@ -18,6 +18,7 @@ final class SessionCode {
     private static final Set<String> SCOPES = Set.of("session", "local", "names", "role", "character", "charset");
 
     private final Words words;
+    private final Redirections redirections;
     private final Set<String> locals = new HashSet<>();
 
     private int depth;
@@ -37,6 +38,7 @@ final class SessionCode {
 
     SessionCode(Words words) {
         this.words = words;
+        this.redirections = new Redirections(words);
     }
 
     /** The names that follow, up to the first statement, are parameters. */
@@ -125,9 +127,16 @@ final class SessionCode {
         boolean scoped = words.precedes("local") || words.precedes("constraints") || words.precedes("transaction");
         changesIf(opens && words.is("set") && words.precedesName() && !scoped, reach);
         inDeclarations = (opens && words.is("declare")) || (inDeclarations && !words.is("begin"));
-        changesIf(opens && !inDeclarations && isVerb(POSTGRESQL_VERBS), reach);
+        boolean command = opens && !inDeclarations && isVerb(POSTGRESQL_VERBS);
+        boolean updatesSettings = words.name.equals("pg_settings") && words.follows("update");
+        changesIf(command || updatesSettings, reach);
+        if (redirections.look(opens && !inDeclarations)
+                || makesTemporary
+                || updatesSettings
+                || (command && (words.is("discard") || words.is("prepare")))) {
+            reach.traits.add(Trait.REDIRECTS_NAMES);
+        }
         changesIf(words.is("hold") && words.follows("with"), reach);
-        changesIf(words.name.equals("pg_settings") && words.follows("update"), reach);
     }
 
     private void lookAtMySql(Reach reach, boolean opens, boolean inStatement) {

@@ -15,12 +15,18 @@ public final class SqlClassifier {
     private SqlClassifier() {}
 
     public static Effect classify(String sql, Syntax syntax) {
+        return classify(sql, syntax, false);
+    }
+
+    /** The flag says that a global temporary table is known to be schema, though the syntax does not say so. */
+    public static Effect classify(String sql, Syntax syntax, boolean keepsGlobalTables) {
+        boolean keeps = keepsGlobalTables || syntax.keepsGlobalTemporaryTables();
         SqlScanner plain = new SqlScanner(sql, syntax, false);
-        Effect effect = read(plain, syntax);
+        Effect effect = read(plain, syntax, keeps);
         boolean wellFormed = plain.token() != Token.MALFORMED;
         if (effect != SESSION && syntax.mayEscapeWithBackslash() && sql.indexOf('\\') >= 0) {
             SqlScanner escaping = new SqlScanner(sql, syntax, true);
-            effect = effect.or(read(escaping, syntax));
+            effect = effect.or(read(escaping, syntax, keeps));
             wellFormed |= escaping.token() != Token.MALFORMED;
         }
         return wellFormed ? effect : SESSION;
@@ -51,11 +57,11 @@ public final class SqlClassifier {
     }
 
     /** A statement that is malformed under this reading cannot run, but those before it may. */
-    private static Effect read(SqlScanner scanner, Syntax syntax) {
+    private static Effect read(SqlScanner scanner, Syntax syntax, boolean keepsGlobalTables) {
         Effect effect = ORDINARY;
         while (effect != SESSION && !scanner.isOver()) {
             scanner.next();
-            Effect statement = Opening.read(scanner, syntax).or(new Body(scanner, syntax).read());
+            Effect statement = Opening.read(scanner, syntax).or(new Body(scanner, syntax, keepsGlobalTables).read());
             if (scanner.token() != Token.MALFORMED) {
                 effect = effect.or(statement);
             }

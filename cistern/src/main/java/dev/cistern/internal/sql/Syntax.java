@@ -44,7 +44,7 @@ public enum Syntax {
 
     /** Whether {@code CREATE GLOBAL TEMPORARY TABLE} adds to the schema, as the standard says, and not to the session. */
     boolean keepsGlobalTemporaryTables() {
-        return this == H2 || this == ORACLE || this == GENERIC;
+        return this == H2 || this == ORACLE;
     }
 
     /** Elsewhere {@code SET LOCAL} is another way to write {@code SET SESSION}. */

@@ -16,6 +16,10 @@ public final class TextCache<V> {
         return new TextCache<>(new TextTable<>(), sql -> SqlClassifier.classify(sql, syntax));
     }
 
+    static TextCache<Effect> ofEffectsKeepingGlobalTables(Syntax syntax) {
+        return new TextCache<>(new TextTable<>(), sql -> SqlClassifier.classify(sql, syntax, true));
+    }
+
     public static TextCache<Footprint> ofFootprints(Syntax syntax) {
         return new TextCache<>(new TextTable<>(), sql -> Footprint.of(sql, syntax));
     }

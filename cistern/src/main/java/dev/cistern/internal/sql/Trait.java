@@ -6,6 +6,10 @@ public enum Trait {
     TAKES_LOCK,
     RELEASES_LOCK,
     DRAWS_KEY,
+    /** May make a name stand for another table, if only until the transaction ends. */
+    REDIRECTS_NAMES,
+    /** Writes a table, which may have triggers that the catalog does not list. */
+    WRITES,
     /** Runs code that cannot be judged. */
     UNREADABLE,
     /** May set off code that the account is not allowed to see, though the text names no routine. */

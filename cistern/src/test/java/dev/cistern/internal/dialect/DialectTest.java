@@ -16,6 +16,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class DialectTest {
     @ParameterizedTest
+    @CsvSource({"HSQL Database Engine, true", "Firebird 3.0, true", "DB2/LINUXX8664, true", "Snowflake, false"})
+    void aGlobalTemporaryTableIsSchemaOnlyWhereThatIsKnown(String product, boolean known) {
+        assertThat(Dialects.named(product).keepsGlobalTables()).isEqualTo(known);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             jdbc:postgresql://db/app                                      | POSTGRESQL
             jdbc:postgresql:mysql                                         | POSTGRESQL

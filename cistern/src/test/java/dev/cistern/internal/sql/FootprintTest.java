@@ -8,6 +8,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class FootprintTest {
     @ParameterizedTest
+    @CsvSource({
+        "FROM t, false",
+        "sel a from t, false",
+        "pivot t on a, false",
+        "summarize t, false",
+        "from t insert into u select a, true"
+    })
+    void anotherDatabasesQueryIsNoWrite(String sql, boolean writes) {
+        assertThat(Footprint.of(sql, Syntax.GENERIC).writes()).isEqualTo(writes);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             select a, row_count, changes from t where b = 'insert'        | ~~
             (select 1) union (select 2);                                  | ~~

@@ -25,7 +25,10 @@ class OutlineTest {
         assertThat(samples).hasSizeGreaterThan(50);
         assertThat(samples.stream().filter(sample -> {
                     Reach reach = Outline.ofBody(sample.body(), sample.syntax());
-                    String traits = reach.traits.stream().map(Trait::name).collect(joining(" "));
+                    String traits = reach.traits.stream()
+                            .filter(trait -> trait != Trait.REDIRECTS_NAMES)
+                            .map(Trait::name)
+                            .collect(joining(" "));
                     return !traits.equals(sample.traits());
                 }))
                 .isEmpty();
@@ -56,6 +59,30 @@ class OutlineTest {
                         .sorted()
                         .collect(joining(", ")))
                 .isEqualTo(writes);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            set local search_path = a                          | true
+            set session authorization a                        | true
+            begin set role a; end                              | true
+            reset all                                          | true
+            select pg_catalog.set_config('Role', 'a', true)    | true
+            select set_config(name, 'a', false)                | true
+            select set_config('search' 'path', 'a', false)     | true
+            begin execute format('set %I = 1', name); end      | true
+            begin execute format('set search_path = %I', s); end | true
+            create temporary table t (a int)                   | true
+            set app.role = 'a'                                 | false
+            set local lock_timeout = 1                         | false
+            reset app.tenant                                   | false
+            select set_config('app.tenant'::text, role, false) | false
+            select set_config('timezone', 'UTC', false)        | false
+            update users set role = 'a'                        | false
+            """)
+    void onlySomeSettingsRedirectNames(String body, boolean redirects) {
+        assertThat(Outline.ofBody(body, Syntax.POSTGRESQL).traits.contains(Trait.REDIRECTS_NAMES))
+                .isEqualTo(redirects);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.cistern.it.routines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ResetStats;
 import dev.cistern.it.RealDriver;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.server.Login;
@@ -97,12 +98,7 @@ class MySqlRoutinesTest {
     @Test
     void whatTheAccountMayNotReadCountsAsAChange() throws SQLException {
         CisternDataSource pool = stage.pool(stage.user("select, insert, update, delete, execute"));
-        // MySQL does not even list a trigger to such an account.
-        assertNothingLeaks(
-                pool,
-                ENTERING.stream()
-                        .filter(sql -> !driver.hasMySqlServer() || !sql.contains("values"))
-                        .toList());
+        assertNothingLeaks(pool, ENTERING);
         assertThat(stage.costOfReturn(pool, "insert into plain values (abs(1))", "select * from orders, watched"))
                 .isZero();
     }
@@ -144,6 +140,7 @@ class MySqlRoutinesTest {
         Stage.loan(pool, "select later_entering()");
         assertThat(Stage.loan(pool, driver.sessionIdQuery())).isNotEqualTo(session);
         assertThat(pool.stats().closed(CloseCause.NOT_RESET)).isEqualTo(1);
+        assertThat(pool.resetStats().causes()).containsExactly(new ResetStats.Cause("select later_entering()", 1, 1));
     }
 
     /** To name a user variable is itself a reason to reset, so the loan that is judged does not look. */
