@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -97,6 +98,23 @@ class KeyAcrossLoansTest {
             alone(pool, "insert ignore into " + table + " (id) values (1)");
 
             assertThat(alone(pool, lastKey(backend))).isEqualTo("0");
+        }
+    }
+
+    @Test
+    void anInsertThatThePoolCannotSeeCountsToo() throws Exception {
+        try (CisternDataSource pool = pool(Backend.POSTGRESQL);
+                Worker other = new Worker()) {
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection()) {
+                Sql.execute(connection, "do 'begin " + insert() + "; end'");
+                assertThat(Sql.text(connection, "select lastval()")).isEqualTo("2");
+            }
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection()) {
+                Sql.execute(Backend.POSTGRESQL.unwrap(connection), insert());
+                assertThat(Sql.text(connection, "select lastval()")).isEqualTo("4");
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.LeaseMode;
+import dev.cistern.SessionReset;
 import dev.cistern.it.Backend.Way;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.Await;
@@ -233,6 +234,96 @@ class LockAcrossLoansTest {
 
             assertThat(pool.stats().inUse()).isZero();
             assertThat(backend.committedRows(table)).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void releasingAnotherNameWithoutLookingLeavesTheLock(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend, 2)) {
+            alone(pool, lock(backend, number));
+
+            alone(pool, "do release_lock('other')");
+
+            assertThat(isFree(backend, number)).isFalse();
+            alone(pool, "DO RELEASE_LOCK('n" + number + "')");
+            assertThat(pool.stats().inUse()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+    void aRoutineThatIsNewerThanThePoolKeepsItsLockToo(Backend backend) throws Exception {
+        String routine = Backend.newName();
+        try (CisternDataSource pool = pool(backend, 2);
+                Connection elsewhere = backend.connect()) {
+            pool.start();
+            Sql.execute(
+                    elsewhere,
+                    "create procedure " + routine + "() "
+                            + (backend.isMySqlFamily()
+                                    ? "do get_lock('n" + number + "', 0)"
+                                    : "language sql as 'select pg_advisory_lock(" + number + ")'"));
+
+            alone(pool, "call " + routine + "()");
+
+            assertThat(isFree(backend, number)).isFalse();
+        }
+    }
+
+    @Test
+    void aRoutineThatCannotBeReadDoesNotKeepAnEarlierLock() throws Exception {
+        Backend backend = Backend.POSTGRESQL;
+        String routine = Backend.newName();
+        try (CisternDataSource pool = pool(backend, 2)) {
+            alone(
+                    pool,
+                    "create function " + routine + "(q text) returns void language plpgsql as 'begin execute q; end'");
+
+            Loans.run(pool, lock(backend, number), "select " + routine + "('select 1')");
+
+            assertThat(isFree(backend, number)).isTrue();
+            assertThat(pool.stats().inUse()).isZero();
+        }
+    }
+
+    @Test
+    void aKeptSessionIsResetThoughItsLastLoanRanNothing() throws Exception {
+        Backend backend = Backend.POSTGRESQL;
+        try (CisternDataSource pool = pool(backend, 1)) {
+            pool.setSessionReset(SessionReset.ALWAYS);
+            try (Worker other = new Worker()) {
+                other.call(() -> {
+                    Loans.run(pool, "set app.tenant = 'a'", lock(backend, number));
+                    Loans.run(pool);
+                    return true;
+                });
+            }
+
+            assertThat(alone(pool, "select current_setting('app.tenant', true)"))
+                    .isEmpty();
+            assertThat(isFree(backend, number)).isTrue();
+        }
+    }
+
+    @Test
+    void noConnectionIsKeptForOneOfThePoolsOwnThreads() throws Exception {
+        Backend backend = Backend.POSTGRESQL;
+        try (CisternDataSource pool = pool(backend, 1);
+                LogCapture log = new LogCapture()) {
+            Connection inTheWay = pool.getConnection();
+            Future<?> locked = pool.getConnectionAsync().thenAccept(connection -> {
+                try (connection) {
+                    Sql.execute(connection, lock(backend, number));
+                } catch (SQLException e) {
+                    throw new AssertionError(e);
+                }
+            });
+            inTheWay.close();
+
+            log.await("a session lock was released");
+            locked.get();
+            assertThat(pool.stats().inUse()).isZero();
         }
     }
 

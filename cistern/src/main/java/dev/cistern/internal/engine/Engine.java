@@ -104,6 +104,10 @@ public final class Engine<T> {
         }
     }
 
+    public boolean isOwnThread(Thread thread) {
+        return threads.owns(thread);
+    }
+
     public PoolTime time() {
         return time;
     }

@@ -70,6 +70,10 @@ final class Threads {
         return thread;
     }
 
+    boolean owns(Thread thread) {
+        return threads.contains(thread);
+    }
+
     /** Throws if the system has no thread to give. */
     void work(Runnable job) {
         Headroom.require();

@@ -82,7 +82,11 @@ final class Host {
         }
     }
 
+    /** Less than any other if the calling thread has left a session lock here. */
     int load() {
+        if (pool.keepsOneForThisThread()) {
+            return -1;
+        }
         PoolStats stats = pool.stats();
         return stats.inUse() + stats.waiting();
     }

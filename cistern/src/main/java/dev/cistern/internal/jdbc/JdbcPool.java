@@ -230,6 +230,11 @@ public final class JdbcPool implements Lender, RunningPool {
         return lendWhile(user, timeout, Engine.STAYS);
     }
 
+    /** Whether the calling thread has left a session lock here, so that its next borrow should come here too. */
+    public boolean keepsOneForThisThread() {
+        return kept.hasOneForThisThread();
+    }
+
     /** Null if there would be any waiting, or a hook to pass. */
     public @Nullable Physical lendAtHand(@Nullable Credentials user) {
         ConnectionHandle handle = hook == null ? atHand(user) : null;

@@ -30,11 +30,11 @@ final class KeptSessions {
         this.pool = pool;
     }
 
-    /** Lends the calling thread a connection that is kept for it, if there is one for this user. */
+    /** Lends the calling thread a connection that is kept for it and this user: the one that it returned last. */
     @Nullable
     ConnectionHandle lend(@Nullable Object user) {
         List<Kept> current = all;
-        for (int i = 0; i < current.size(); i++) {
+        for (int i = current.size() - 1; i >= 0; i--) {
             Kept kept = current.get(i);
             boolean fits = kept.thread == Thread.currentThread() && Objects.equals(user, kept.slot.key());
             ConnectionHandle waiting = fits ? kept.waiting.getAndSet(null) : null;
@@ -48,6 +48,15 @@ final class KeptSessions {
             }
         }
         return null;
+    }
+
+    boolean hasOneForThisThread() {
+        for (Kept kept : all) {
+            if (kept.thread == Thread.currentThread() && kept.waiting.get() != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Takes over a loan whose borrower can no longer reach it. */
@@ -78,7 +87,7 @@ final class KeptSessions {
                             + keepers.stream()
                                     .map(kept -> "#" + kept.slot.id() + " for " + Text.thread(kept.thread))
                                     .collect(Collectors.joining(", "))
-                            + "). Release those locks, take and release a lock within one loan, or raise maxSize",
+                            + "). Release those locks, or raise maxSize",
                     "53000");
         }
     }
@@ -91,6 +100,12 @@ final class KeptSessions {
                 change(kept::equals, null);
             }
             if (orphan != null) {
+                pool.engine
+                        .events()
+                        .warn(
+                                Text.thread(kept.thread) + " has ended while it held a session lock on connection #"
+                                        + kept.slot.id() + ". The lock is released",
+                                null);
                 pool.engine.work(() -> SlowReturn.runForGood(orphan));
             }
         }

@@ -45,7 +45,7 @@ final class LoanSql {
         if (impact.asksKey()) {
             keys.requireOwn(loan);
         }
-        locks.beforeExecution(impact);
+        locks.beforeExecution(sql, impact);
         Reset reset = session.reset;
         if (impact.effect() == Effect.SESSION && reset != null) {
             loan.call(() -> {

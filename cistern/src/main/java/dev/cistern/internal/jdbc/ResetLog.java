@@ -58,6 +58,16 @@ final class ResetLog {
         }
     }
 
+    void warnOfAsyncLock() {
+        if (isFirstUnused("(a lock)")) {
+            events.warn(
+                    "a session lock was released when its connection was closed" + place()
+                            + ". It was taken on one of the pool's own threads, for which no connection can be kept."
+                            + " Keep the connection open for as long as the lock is needed",
+                    null);
+        }
+    }
+
     synchronized ResetStats snapshot() {
         List<ResetStats.Cause> sorted = causes.values().stream()
                 .sorted(Comparator.comparingLong(ResetStats.Cause::resets).reversed())

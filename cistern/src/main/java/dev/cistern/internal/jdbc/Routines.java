@@ -116,6 +116,21 @@ final class Routines {
         return learner != null && learner.wantsConnection();
     }
 
+    /**
+     * On the closing thread, for a loan whose last text called a name that the pool does not know. Waiting for the next
+     * reading would be too late, since the reset would already have released a lock that the routine took.
+     */
+    boolean takesLockOnceRead(Session session, String sql) throws SQLException {
+        Learner learner = learnerOf(session);
+        Outline text = outline(session, sql);
+        if (learner == null || judge(learner, text).doubt() != Doubt.UNKNOWN_NAME) {
+            return false;
+        }
+        read(session, learner, longestHold() / 2, (held, large) -> !large && held < longestHold());
+        Set<Trait> traits = judge(learner, text).traits();
+        return traits.contains(Trait.TAKES_LOCK) && !traits.contains(Trait.RELEASES_LOCK);
+    }
+
     /** On a worker, once a new connection is set up and before anyone can borrow it. */
     void onOpen(Session session) throws SQLException {
         Learner learner = learnerOf(session);

@@ -16,7 +16,7 @@ final class SessionCleaner {
      */
     static boolean clean(Session session, boolean used) throws SQLException {
         SessionReset mode = session.pool.sessionReset;
-        boolean mustReset = mode == SessionReset.ALWAYS ? used : mode == SessionReset.AUTO && session.changed;
+        boolean mustReset = mode != SessionReset.NEVER && (session.changed || (used && mode == SessionReset.ALWAYS));
         session.direct |= mustReset;
         if (session.statements != null && (mustReset || session.changed || session.unwrapped)) {
             session.statements.clear();

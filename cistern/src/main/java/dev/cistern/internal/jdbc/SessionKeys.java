@@ -26,7 +26,8 @@ final class SessionKeys {
 
     /** Refuses a question whose answer would not be this loan's key, nor the one that its thread drew last. */
     void requireOwn(Loan loan) throws SQLException {
-        if (drawnUnder == loan.stamp) {
+        // A borrower with the driver's own connection may have inserted unseen.
+        if (drawnUnder == loan.stamp || session.unwrapped) {
             return;
         }
         Draw own = threads.latestOfThisThread();

@@ -91,7 +91,11 @@ final class SlowReturn {
             session.engine.events().warn("a connection that may hold a lock is closed", scrubbed(session, e));
             session.engine.doom(fenced.slot, CloseCause.NOT_RESET);
         }
-        if (locked) {
+        if (locked && session.engine.isOwnThread(claimant)) {
+            // The application's next borrow would come from some other thread, and find another connection.
+            session.pool.resets.warnOfAsyncLock();
+            runForGood(fenced);
+        } else if (locked) {
             session.sql.locks.keepFor(claimant);
             session.pool.kept.keep(claimant, fenced);
         } else {
@@ -135,7 +139,7 @@ final class SlowReturn {
         boolean clean = false;
         try {
             handle.closeChildren();
-            clean = SessionCleaner.clean(session, handle.used);
+            clean = SessionCleaner.clean(session, handle.used || session.sql.locks.isKept());
         } catch (Error e) {
             handle.slot.hitByError = true;
             session.engine.doom(handle.slot, CloseCause.ERROR);

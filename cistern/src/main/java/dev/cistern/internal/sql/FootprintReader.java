@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Footprint} of one text. A name counts as a function only in the databases that have it. */
 final class FootprintReader {
@@ -26,7 +27,7 @@ final class FootprintReader {
             error_count warnings errors sql_calc_found_rows lock unlock flush get_lock release_lock release_all_locks
             pg_advisory_lock pg_advisory_lock_shared pg_try_advisory_lock pg_try_advisory_lock_shared
             pg_advisory_unlock pg_advisory_unlock_shared pg_advisory_unlock_all sp_getapplock sp_releaseapplock
-            dbms_lock request release""");
+            do request release""");
 
     private final String sql;
     private final Syntax syntax;
@@ -46,6 +47,7 @@ final class FootprintReader {
     private boolean locksTables;
     private boolean unlocksTables;
     private boolean selectsLockCall;
+    private @Nullable String lockName;
 
     FootprintReader(String sql, Syntax syntax, boolean backslashEscapes) {
         this.sql = sql;
@@ -66,7 +68,13 @@ final class FootprintReader {
         boolean answers = selectsLockCall && locksTaken + locksReleased == 1 && !several;
         LockCalls locks = locksTaken + locksReleased == 0 && !locksTables && !unlocksTables
                 ? LockCalls.NONE
-                : new LockCalls(locksTaken, locksReleased, locksTables, unlocksTables, answers);
+                : new LockCalls(
+                        locksTaken,
+                        locksReleased,
+                        locksTables,
+                        unlocksTables,
+                        answers,
+                        locksTaken + locksReleased == 1 ? lockName : null);
         return new Footprint(writes, generates, asksKey, asksPrevious, several, onlyPrepares, locks);
     }
 
@@ -78,6 +86,8 @@ final class FootprintReader {
         boolean onlyNames = defines || verb == Keyword.DROP || verb == Keyword.GRANT || verb == Keyword.REVOKE;
         writes |= !QUERY_VERBS.contains(verb) && !Opening.isForeignQueryVerb(scanner, syntax);
         generates |= verb == Keyword.REPLACE || verb == Keyword.COPY || verb == Keyword.LOAD;
+        // The text of a block is a string, which may hold anything.
+        generates |= syntax == Syntax.POSTGRESQL && first.equals("do");
         several |= followsAnother || verb == Keyword.CALL || verb == Keyword.EXEC || verb == Keyword.EXECUTE;
         onlyPrepares &= verb == Keyword.SET || verb == Keyword.CREATE;
         String previous = "";
@@ -161,7 +171,21 @@ final class FootprintReader {
             }
             default -> {}
         }
-        return locksTaken + locksReleased == before + 1;
+        boolean found = locksTaken + locksReleased == before + 1;
+        if (found) {
+            lockName = before == 0 && syntax == Syntax.MYSQL ? firstArgumentIfLiteral() : null;
+        }
+        return found;
+    }
+
+    private @Nullable String firstArgumentIfLiteral() {
+        SqlScanner ahead = new SqlScanner(sql.substring(scanner.position()), syntax, false);
+        ahead.next();
+        if (!ahead.skip('(') || ahead.token() != SqlScanner.Token.STRING) {
+            return null;
+        }
+        String name = sql.substring(scanner.position() + ahead.start(), scanner.position() + ahead.position() - 1);
+        return ahead.peekNext() == ',' || ahead.peekNext() == ')' ? name : null;
     }
 
     private boolean namesSessionAsOwner() {

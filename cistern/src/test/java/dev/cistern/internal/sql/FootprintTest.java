@@ -93,6 +93,8 @@ class FootprintTest {
             ORACLE     | select request, release from t                                 | 0 | 0 | false
             """)
     void countsLockCalls(Syntax syntax, String sql, int taken, int released, boolean answers) {
-        assertThat(Footprint.of(sql, syntax).locks()).isEqualTo(new LockCalls(taken, released, false, false, answers));
+        assertThat(Footprint.of(sql, syntax).locks())
+                .extracting(LockCalls::taken, LockCalls::released, LockCalls::answers)
+                .containsExactly(taken, released, answers);
     }
 }

@@ -39,7 +39,7 @@ final class Transaction {
             rollback();
         } else {
             open |= !autoCommit;
-            if (text.startsWith("select") || text.startsWith("set")) return 0;
+            if (text.matches("(?s)(/\\*.*?\\*/ *)?(select|set).*")) return 0;
             pending.add(sql);
             if (!open) commit();
             return 1;
