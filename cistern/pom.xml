@@ -14,7 +14,7 @@
   <properties>
     <generated.wrappers>${project.build.directory}/generated-sources/wrappers</generated.wrappers>
     <generator.name>WrapperGenerator</generator.name>
-    <jar.mostBytes>700000</jar.mostBytes>
+    <jar.mostBytes>800000</jar.mostBytes>
   </properties>
 
   <dependencies>

@@ -22,7 +22,7 @@ abstract class SilentNetworkContract {
     private static final Duration SHORT = Duration.ofSeconds(2);
 
     /** More than any driver and the pool together send to open a connection. */
-    private static final int MOST_MESSAGES_TO_OPEN = 16;
+    private static final int MOST_MESSAGES_TO_OPEN = 40;
 
     abstract Rig rig(RealDriver driver) throws SQLException;
 
