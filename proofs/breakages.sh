@@ -9,7 +9,7 @@ breakage 'A call ends with a read and a write' "$scenarios" engine/SlotState.jav
   'WORD.setRelease(this, (long) WORD.get(this) - CALL);'
 
 breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.java \
-  'turns.rouseOldest();' \
+  'turns.wakeOldest();' \
   ''
 
 breakage 'A borrower does not look for idle connections after joining the queue' "$scenarios" engine/Dispatcher.java \
@@ -27,7 +27,7 @@ breakage 'The cap forgets connections that are still closing' "$scenarios" engin
   'live + opening + closing;' \
   'live + opening;'
 
-breakage 'A cancelled borrow keeps a connection that came too late' "$scenarios" jdbc/AsyncBorrow.java \
+breakage 'A cancelled borrow keeps a connection that came too late' "$scenarios" server/AsyncBorrow.java \
   'handle.closeUnused();' \
   ''
 

@@ -11,10 +11,9 @@ module dev.cistern {
     exports dev.cistern.pool;
     exports dev.cistern.internal.config to
             dev.cistern.migration;
-    exports dev.cistern.internal.jdbc to
-            dev.cistern.jta;
-    exports dev.cistern.internal.lease to
-            dev.cistern.jta;
+    exports dev.cistern.internal.spi to
+            dev.cistern.jta,
+            dev.cistern.report;
 
     uses java.sql.Driver;
 }

@@ -8,11 +8,12 @@ import dev.cistern.internal.config.SettingsReader;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
-import dev.cistern.internal.jdbc.JdbcPool;
-import dev.cistern.internal.jdbc.PoolStarter;
-import dev.cistern.internal.jdbc.RunningPool;
-import dev.cistern.internal.jdbc.Totals;
-import dev.cistern.pool.CloseCause;
+import dev.cistern.internal.server.Lending;
+import dev.cistern.internal.server.RunningPool;
+import dev.cistern.internal.server.ServerPool;
+import dev.cistern.internal.source.PoolOperations;
+import dev.cistern.internal.source.PoolStarter;
+import dev.cistern.internal.spi.CoordinatedPool;
 import dev.cistern.pool.LoanListener;
 import dev.cistern.pool.LoanReport;
 import dev.cistern.pool.PoolHealth;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
@@ -44,9 +44,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("exports") // Users need not have JSpecify on their module path.
 public final class CisternDataSource extends CisternSettings implements DataSource, AutoCloseable {
     private final PoolStarter starter;
+    private final PoolOperations operations;
 
     /** A pool that has lent a connection is never replaced, so borrowers can go straight to it. */
-    private volatile @Nullable JdbcPool serving;
+    private volatile @Nullable ServerPool serving;
 
     private volatile boolean concealed;
     private volatile @Nullable PrintWriter logWriter;
@@ -71,7 +72,8 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     CisternDataSource(Settings settings, Clock clock) {
-        starter = new PoolStarter(this, settings, clock);
+        starter = new PoolStarter(settings, clock);
+        operations = new PoolOperations(starter);
     }
 
     public static CisternBuilder builder() {
@@ -93,13 +95,13 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      */
     @Override
     public Connection getConnection() throws SQLException {
-        JdbcPool pool = serving;
+        ServerPool pool = serving;
         if (pool != null) {
             return pool.borrow(Engine.DEFAULT_TIMEOUT);
         }
-        RunningPool running = starter.running();
-        Connection connection = running.borrow(Engine.DEFAULT_TIMEOUT);
-        if (running instanceof JdbcPool single) {
+        Lending lending = starter.lending();
+        Connection connection = lending.borrow(Engine.DEFAULT_TIMEOUT);
+        if (lending instanceof ServerPool single) {
             serving = single;
         }
         return connection;
@@ -107,13 +109,13 @@ public final class CisternDataSource extends CisternSettings implements DataSour
 
     /** Borrows a connection, within this time. Zero means not to queue behind other borrowers. */
     public Connection getConnection(Duration timeout) throws SQLException {
-        return starter.running().borrow(PoolTime.timeout(timeout));
+        return starter.lending().borrow(PoolTime.timeout(timeout));
     }
 
     /** Borrows a connection of this user, under the pool's one cap. It is reused only for the same user and password. */
     @Override
     public Connection getConnection(@Nullable String username, @Nullable String password) throws SQLException {
-        return starter.running().borrow(username, password);
+        return starter.lending().borrow(username, password);
     }
 
     /**
@@ -123,7 +125,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      */
     public CompletableFuture<Connection> getConnectionAsync() {
         try {
-            return starter.running().borrowAsync();
+            return starter.lending().borrowAsync();
         } catch (SQLException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -135,7 +137,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      * @throws IllegalArgumentException if it is not on loan from this pool
      */
     public void evict(Connection connection) throws SQLException {
-        RunningPool pool = starter.started();
+        Lending pool = starter.lendingIfStarted();
         if (pool == null || !pool.evict(connection)) {
             throw new IllegalArgumentException("That connection is not on loan from " + this);
         }
@@ -143,47 +145,42 @@ public final class CisternDataSource extends CisternSettings implements DataSour
 
     /** Replaces every connection: the idle ones now, and the others when they are returned. */
     public void purge() {
-        ifStarted(pool -> pool.control().purge(CloseCause.EVICTED));
+        operations.purge();
     }
 
     /** Replaces every connection when it is next returned, which spreads the reconnects out. */
     public void purgeOnReturn() {
-        ifStarted(pool -> pool.control().purgeOnReturn(CloseCause.EVICTED));
+        operations.purgeOnReturn();
     }
 
     /** Has the idle connections checked, and the limits on age and holding applied, now and in the background. */
     public void housekeep() {
-        ifStarted(pool -> pool.control().housekeep());
+        operations.housekeep();
     }
 
     /** The loans under way, longest first. It reads the holders' stacks, so it is for people, not for polling. */
     public List<LoanReport> holders() {
-        RunningPool pool = starter.started();
-        return pool == null ? List.of() : Totals.holders(pool.members());
+        return operations.holders();
     }
 
     /** The hundred borrowers, at most, who have waited longest. */
     public List<WaiterReport> waiters() {
-        RunningPool pool = starter.started();
-        return pool == null ? List.of() : pool.waiters();
+        return operations.waiters();
     }
 
     /** Statistics per SQL text, costliest first. Empty unless {@code sqlStatisticsSize} is set. */
     public List<SqlStats> sqlStats() {
-        RunningPool pool = starter.started();
-        return pool == null ? List.of() : Totals.sqlStats(pool.members());
+        return operations.sqlStats();
     }
 
     /** How often sessions have had to be reset or replaced after a loan, and the masked SQL behind that, over all hosts. */
     public ResetStats resetStats() {
-        RunningPool pool = starter.started();
-        return pool == null ? ResetStats.EMPTY : Totals.resetStats(pool.members());
+        return operations.resetStats();
     }
 
     /** How often handles have had to keep their connection under {@link LeaseMode#TRANSACTION}, by the reasons that arose. */
     public Map<PinReason, Long> pins() {
-        RunningPool pool = starter.started();
-        return pool == null ? Map.of() : pool.pins();
+        return operations.pins();
     }
 
     /**
@@ -191,8 +188,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
      * not started. It talks to no server: call {@link #health} first for fresh answers from an idle pool.
      */
     public List<HostStatus> hostStatus() {
-        RunningPool pool = starter.started();
-        return pool == null ? List.of() : pool.hostStatus();
+        return operations.hostStatus();
     }
 
     /** What the counts in {@link #stats} can reach: {@code maxSize}, for each of the {@code hosts} once started. */
@@ -207,7 +203,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     public void resetSqlStats() {
-        ifStarted(pool -> pool.sqlStatistics().clear());
+        operations.resetSqlStats();
     }
 
     /**
@@ -262,8 +258,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     }
 
     public PoolStats stats() {
-        RunningPool pool = starter.started();
-        return pool == null ? PoolStats.EMPTY : pool.stats();
+        return operations.stats();
     }
 
     /** Judges the pool without queueing behind its borrowers, in a second at most (two with {@code hosts}). It starts the pool if need be. */
@@ -352,7 +347,7 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     /** Gives this pool, or else the {@code dataSource} that it was configured with. */
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        if (type == PoolStarter.class) {
+        if (type == CoordinatedPool.class) {
             // The way in for Cistern's other modules.
             return type.cast(starter);
         }
@@ -380,13 +375,6 @@ public final class CisternDataSource extends CisternSettings implements DataSour
     @Override
     void update(UnaryOperator<Settings> change) {
         starter.update(change);
-    }
-
-    private void ifStarted(Consumer<JdbcPool> action) {
-        RunningPool pool = starter.started();
-        if (pool != null) {
-            pool.members().forEach(action);
-        }
     }
 
     private @Nullable String conceal(@Nullable String urls) {

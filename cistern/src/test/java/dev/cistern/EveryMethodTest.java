@@ -176,7 +176,7 @@ class EveryMethodTest extends PoolFixture {
     }
 
     String wrapperPackage() {
-        return "dev.cistern.internal.jdbc";
+        return "dev.cistern.internal.handle";
     }
 
     boolean isForwarded(Class<?> type, Method method) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Masks;
 import dev.cistern.internal.config.Settings;
-import dev.cistern.internal.jdbc.Secrets;
+import dev.cistern.internal.session.Secrets;
 import dev.cistern.testkit.LogCapture;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.MariaDbServer;

@@ -1,8 +1,6 @@
 package dev.cistern.jta;
 
-import dev.cistern.internal.jdbc.Enlistment;
-import dev.cistern.internal.jdbc.Nesting;
-import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.spi.Enlistment;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -34,7 +32,6 @@ abstract class Branch extends Resource {
         ROLLED_BACK
     }
 
-    final Physical physical;
     final Enlistment enlistment;
     final Thread startedBy = Thread.currentThread();
 
@@ -48,12 +45,10 @@ abstract class Branch extends Resource {
     private volatile @Nullable Exception startFailure;
     private @Nullable Xid xid;
 
-    Branch(JtaCoordinator coordinator, JtaCoordinator.Key key, Physical physical) {
+    Branch(JtaCoordinator coordinator, JtaCoordinator.Key key, Enlistment enlistment) {
         this.coordinator = coordinator;
         this.key = key;
-        this.physical = physical;
-        this.enlistment = new Enlistment(physical);
-        Nesting.enlisted(physical);
+        this.enlistment = enlistment;
     }
 
     abstract void begin(Xid started) throws SQLException, XAException;
@@ -79,7 +74,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void start(Xid started, int flags) throws XAException {
-        Enlistment.requireHeadroom();
+        enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.ACTIVE && flags != TMNOFLAGS) {
@@ -112,7 +107,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void commit(Xid committed, boolean onePhase) throws XAException {
-        Enlistment.requireHeadroom();
+        enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.PREPARED || state == State.IN_DOUBT) {
@@ -133,7 +128,7 @@ abstract class Branch extends Resource {
 
     @Override
     public final void rollback(Xid undone) throws XAException {
-        Enlistment.requireHeadroom();
+        enlistment.requireHeadroom();
         lock.lock();
         try {
             switch (state) {
@@ -165,12 +160,12 @@ abstract class Branch extends Resource {
 
     /** Rolls it back unless it has got further than active. That cannot fail: the server undoes what is cut off. */
     final void abandon() {
-        Enlistment.requireHeadroom();
+        enlistment.requireHeadroom();
         lock.lock();
         try {
             if (state == State.NEW) {
                 state = State.ROLLED_BACK;
-                physical.giveBack();
+                enlistment.releaseUnused();
             } else if (state == State.ACTIVE) {
                 settle(State.ROLLED_BACK, enlistment.fence(true) && tryUndo());
             }

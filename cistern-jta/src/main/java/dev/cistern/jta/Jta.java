@@ -2,7 +2,7 @@ package dev.cistern.jta;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.Credentials;
-import dev.cistern.internal.jdbc.PoolStarter;
+import dev.cistern.internal.spi.CoordinatedPool;
 import jakarta.transaction.TransactionManager;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -49,23 +49,23 @@ public final class Jta {
             throw new IllegalArgumentException("A last resource needs Narayana, since a "
                     + manager.getClass().getName() + " cannot be told to commit it after the others have prepared");
         }
-        starterOf(pool).coordinate(new JtaCoordinator(manager, null));
+        insideOf(pool).coordinate(new JtaCoordinator(manager, null));
     }
 
     private static XAResource attachXa(
             CisternDataSource pool, TransactionManager manager, @Nullable Credentials recoveryLogin) {
         Vendor vendor = Vendor.of(manager);
-        PoolStarter starter = starterOf(pool);
-        Recovery recovery = new Recovery(starter, recoveryLogin);
+        CoordinatedPool inside = insideOf(pool);
+        Recovery recovery = new Recovery(inside, recoveryLogin);
         JtaCoordinator coordinator = new JtaCoordinator(manager, recovery);
-        starter.coordinate(coordinator);
+        inside.coordinate(coordinator);
         coordinator.onClose(vendor.register(Objects.requireNonNullElse(pool.getName(), "unnamed"), recovery));
         return recovery;
     }
 
-    private static PoolStarter starterOf(CisternDataSource pool) {
+    private static CoordinatedPool insideOf(CisternDataSource pool) {
         try {
-            return pool.unwrap(PoolStarter.class);
+            return pool.unwrap(CoordinatedPool.class);
         } catch (SQLException e) {
             throw new IllegalStateException("cistern and cistern-jta must have the same version", e);
         }

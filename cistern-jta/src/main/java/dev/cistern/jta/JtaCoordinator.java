@@ -2,9 +2,9 @@ package dev.cistern.jta;
 
 import dev.cistern.Credentials;
 import dev.cistern.TransientBorrowException;
-import dev.cistern.internal.jdbc.Physical;
-import dev.cistern.internal.lease.Coordinator;
-import dev.cistern.internal.lease.Tenancy;
+import dev.cistern.internal.spi.Coordinator;
+import dev.cistern.internal.spi.Enlistment;
+import dev.cistern.internal.spi.Participant;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
@@ -49,14 +49,14 @@ final class JtaCoordinator implements Coordinator {
     }
 
     @Override
-    public @Nullable Physical branch(Tenancy tenancy, boolean enlist) throws SQLException {
+    public @Nullable Enlistment branch(Participant handle, boolean enlist) throws SQLException {
         Transaction transaction = current();
         if (transaction == null) {
             return null;
         }
-        Key key = new Key(transaction, tenancy.user());
+        Key key = new Key(transaction, handle.user());
         Branch branch = branches.get(key);
-        return branch != null ? branch.physical : enlist ? enlist(key, tenancy) : null;
+        return branch != null ? branch.enlistment : enlist ? enlist(key, handle) : null;
     }
 
     /** Recovery stays if it may have work here: Atomikos forgets a commit that no registered resource still needs. */
@@ -110,10 +110,10 @@ final class JtaCoordinator implements Coordinator {
         };
     }
 
-    private Physical enlist(Key key, Tenancy tenancy) throws SQLException {
-        Physical physical = take(key, tenancy);
+    private Enlistment enlist(Key key, Participant handle) throws SQLException {
+        Enlistment enlistment = take(key, handle);
         Branch branch =
-                recovery == null ? LastBranch.of(this, key, physical) : new XaBranch(this, key, physical, recovery);
+                recovery == null ? LastBranch.of(this, key, enlistment) : new XaBranch(this, key, enlistment, recovery);
         boolean joined = false;
         try {
             if (!key.transaction().enlistResource(branch)) {
@@ -126,7 +126,7 @@ final class JtaCoordinator implements Coordinator {
             if (!joined) {
                 throw refused(branch, null);
             }
-            return physical;
+            return enlistment;
         } catch (RollbackException | SystemException | RuntimeException e) {
             throw refused(branch, e);
         } finally {
@@ -137,9 +137,9 @@ final class JtaCoordinator implements Coordinator {
         }
     }
 
-    private Physical take(Key key, Tenancy tenancy) throws SQLException {
+    private Enlistment take(Key key, Participant handle) throws SQLException {
         try {
-            return tenancy.surrender();
+            return handle.surrender();
         } catch (TransientBorrowException e) {
             long suspended = branches.entrySet().stream()
                     .filter(held -> held.getValue().startedBy == Thread.currentThread()

@@ -1,20 +1,20 @@
 package dev.cistern.jta;
 
 import com.arjuna.ats.jta.resources.LastResourceCommitOptimisation;
-import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.spi.Enlistment;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
 /** An ordinary transaction that Narayana commits, in one phase, once every other branch has prepared. */
 final class LastBranch extends Branch implements LastResourceCommitOptimisation {
-    private LastBranch(JtaCoordinator coordinator, JtaCoordinator.Key key, Physical physical) {
-        super(coordinator, key, physical);
+    private LastBranch(JtaCoordinator coordinator, JtaCoordinator.Key key, Enlistment enlistment) {
+        super(coordinator, key, enlistment);
     }
 
     /** Has the general type, so that verifying its caller does not load Narayana. */
-    static Branch of(JtaCoordinator coordinator, JtaCoordinator.Key key, Physical physical) {
-        return new LastBranch(coordinator, key, physical);
+    static Branch of(JtaCoordinator coordinator, JtaCoordinator.Key key, Enlistment enlistment) {
+        return new LastBranch(coordinator, key, enlistment);
     }
 
     /** A vote to commit would be a promise that it cannot keep. */

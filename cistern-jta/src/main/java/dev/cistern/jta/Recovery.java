@@ -1,8 +1,7 @@
 package dev.cistern.jta;
 
 import dev.cistern.Credentials;
-import dev.cistern.internal.jdbc.PoolStarter;
-import dev.cistern.internal.jdbc.RecoveryLogin;
+import dev.cistern.internal.spi.CoordinatedPool;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -24,10 +23,10 @@ final class Recovery extends Resource {
 
     private static final Xid[] NONE = {};
 
-    private final PoolStarter pool;
+    private final CoordinatedPool pool;
     private final @Nullable Credentials login;
 
-    Recovery(PoolStarter pool, @Nullable Credentials login) {
+    Recovery(CoordinatedPool pool, @Nullable Credentials login) {
         this.pool = pool;
         this.login = login;
     }
@@ -87,7 +86,7 @@ final class Recovery extends Resource {
 
     private <R> R connected(Task<R> task) throws XAException {
         try {
-            XAConnection connection = RecoveryLogin.open(pool, login);
+            XAConnection connection = pool.openForRecovery(login);
             try {
                 return task.on(connection.getXAResource());
             } finally {

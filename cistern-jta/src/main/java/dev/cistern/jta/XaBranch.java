@@ -1,8 +1,7 @@
 package dev.cistern.jta;
 
 import dev.cistern.Credentials;
-import dev.cistern.internal.jdbc.Enlistment;
-import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.spi.Enlistment;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -13,8 +12,8 @@ final class XaBranch extends Branch {
     private final Recovery recovery;
     private final @Nullable Credentials user;
 
-    XaBranch(JtaCoordinator coordinator, JtaCoordinator.Key key, Physical physical, Recovery recovery) {
-        super(coordinator, key, physical);
+    XaBranch(JtaCoordinator coordinator, JtaCoordinator.Key key, Enlistment enlistment, Recovery recovery) {
+        super(coordinator, key, enlistment);
         this.recovery = recovery;
         this.user = key.user();
     }
@@ -25,7 +24,7 @@ final class XaBranch extends Branch {
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        Enlistment.requireHeadroom();
+        enlistment.requireHeadroom();
         lock.lock();
         try {
             stopWork(xid);

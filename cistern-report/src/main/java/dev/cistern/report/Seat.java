@@ -1,6 +1,6 @@
 package dev.cistern.report;
 
-import java.util.Arrays;
+import dev.cistern.internal.spi.ApplicationFrames;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +84,7 @@ final class Seat {
         if (thread == null || still < STILL) {
             return false;
         }
-        if (isInDatabaseCall(thread)) {
+        if (ApplicationFrames.isInDatabaseCall(thread.getStackTrace())) {
             sum.loaned(now - beganAt, statements + 1, sqlNanos + still, idleInTransaction);
         } else if (still < FORGOTTEN) {
             sum.loaned(now - beganAt, statements, sqlNanos, idleInTransaction);
@@ -92,12 +92,5 @@ final class Seat {
             return true;
         }
         return false;
-    }
-
-    private static boolean isInDatabaseCall(Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
-                .anyMatch(frame -> frame.getClassName().startsWith("dev.cistern.internal.jdbc.")
-                        && (frame.getMethodName().startsWith("execute")
-                                || frame.getMethodName().equals("commit")));
     }
 }

@@ -26,7 +26,7 @@ final class GuardedTemplates {
     static List<GeneratedClass> classes() {
         return Stream.of("Blob", "Clob", "NClob", "Array", "SQLXML", "Ref", "Struct")
                 .map(type -> new GeneratedClass(
-                        "jdbc",
+                        "handle",
                         type,
                         "Guarded" + type,
                         type.equals("NClob") ? "GuardedClob" : "GuardedValue<java.sql." + type + ">",

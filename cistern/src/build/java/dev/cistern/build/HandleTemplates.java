@@ -57,7 +57,7 @@ final class HandleTemplates {
     static List<GeneratedClass> classes() {
         Stream<GeneratedClass> handles = WRAPPERS.stream()
                 .map(wrapper -> new GeneratedClass(
-                        "jdbc",
+                        "handle",
                         wrapper.jdbcType(),
                         wrapper.name(),
                         wrapper.parent(),
@@ -80,7 +80,7 @@ final class HandleTemplates {
                 }
                 """.formatted(jdbcType);
         return new GeneratedClass(
-                "jdbc",
+                "handle",
                 jdbcType,
                 jdbcType + "Handle",
                 "Description<java.sql." + jdbcType + ">",
@@ -103,7 +103,7 @@ final class HandleTemplates {
         if (wrapper.isConnection()) {
             return """
                     ForwardingConnection(
-                            Session session, dev.cistern.internal.engine.Slot<Session> slot, long stamp, SessionSettings wanted, Object token) {
+                            dev.cistern.internal.session.Session session, dev.cistern.internal.engine.Slot<dev.cistern.internal.session.Session> slot, long stamp, dev.cistern.internal.session.BorrowerSettings wanted, Object token) {
                         super(session, slot, stamp, wanted, token);
                     }
 
@@ -241,9 +241,9 @@ final class HandleTemplates {
         String arguments = ((takesSql ? ", sql" : "") + options.replace("(Object) ", "")).replaceFirst(", ", "");
         return """
                 ready();
-                StatementFeatures features = session.pool.features;
+                var features = session.context.features;
                 if (features != null) {
-                    return features.create((ConnectionHandle) this, %s.class, %s, sql -> session.raw.%s(%s)%s);
+                    return StatementFactory.create(features, (ConnectionHandle) this, %s.class, %s, sql -> session.raw.%s(%s)%s);
                 }%s""".formatted(
                         method.returnType(),
                         takesSql ? "a0" : "null",

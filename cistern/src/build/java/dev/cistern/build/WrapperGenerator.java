@@ -27,7 +27,7 @@ public final class WrapperGenerator {
                 .getTask(null, null, null, List.of("--release", "17", "-proc:none"), null, null);
         List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
         classes.addAll(GuardedTemplates.classes());
-        classes.addAll(VirtualTemplates.classes());
+        classes.addAll(MovableTemplates.classes());
         classes.addAll(SharedTemplates.classes());
         List<Path> written = new ArrayList<>();
         for (GeneratedClass generated : classes) {

@@ -23,7 +23,7 @@ final class Agent implements ClassFileTransformer {
     private static final Pattern FOLLOWED = Pattern.compile(String.join(
             "|",
             "dev\\.cistern\\.internal\\.engine\\.(?!Text|Flight|Headroom|Rehearsal).*",
-            "dev\\.cistern\\.internal\\.jdbc\\.(?!.*(Callable|ResultSet|MetaData|Secrets|Quotations)).*",
+            "dev\\.cistern\\.internal\\.(session|handle|server|source)\\.(?!.*(Callable|ResultSet|MetaData|Secrets|Quotations)).*",
             "dev\\.cistern\\.proofs\\.(\\w+Test|Stage|Actor|Conductor|StillClock|LedgerDriver).*",
             "java\\.util\\.concurrent\\.locks\\.(LockSupport|ReentrantLock|AbstractQueuedSynchronizer).*",
             "java\\.lang\\.Thread"));

@@ -1,7 +1,7 @@
 package dev.cistern.internal.config;
 
 import dev.cistern.Isolation;
-import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.text.Text;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -78,7 +78,7 @@ final class Checker<T> {
 
     /** Places a held slot that has answered a call begun at that time, unless the answer may be from before a pause. */
     void offerAnswered(Slot<T> slot, long askedAt, long now) {
-        if (engine.time.pauses.anySince(askedAt) && !slot.isDoomed()) {
+        if (engine.time.pauses.anySince(askedAt) && !slot.isMarkedForClose()) {
             start(slot, CheckOccasion.IDLE, now);
         } else {
             engine.dispatcher.offerProven(slot, now);
@@ -87,7 +87,7 @@ final class Checker<T> {
 
     /** Takes a held slot that a change has dropped on its way. Nothing says how far that had got, hence the check. */
     void takeOver(Slot<T> slot, long now) {
-        if (slot.isDoomed()) {
+        if (slot.isMarkedForClose()) {
             engine.dispatcher.offerProven(slot, now);
         } else {
             start(slot, CheckOccasion.RETURN, now);
@@ -197,8 +197,8 @@ final class Checker<T> {
             } else {
                 engine.events.checkFailed(slot, failure);
                 doubtOthers(slot);
-                CloseCause doomedBy = slot.cause;
-                engine.closer.retire(slot, doomedBy != null ? doomedBy : CloseCause.FAILED_CHECK, now);
+                CloseCause markedFor = slot.cause;
+                engine.closer.retire(slot, markedFor != null ? markedFor : CloseCause.FAILED_CHECK, now);
             }
         }
     }

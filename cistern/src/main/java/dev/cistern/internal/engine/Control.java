@@ -4,6 +4,7 @@ import static dev.cistern.internal.engine.PoolTime.MILLI;
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
 import dev.cistern.internal.engine.Inventory.Mode;
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.LoanReport;
@@ -86,11 +87,11 @@ public final class Control<T> {
             engine.setLimits(limits);
             setMode(inventory.mode);
             List<Slot<T>> slots = new ArrayList<>(inventory.slots());
-            slots.removeIf(slot -> slot.isDoomed() && !slot.isIdle());
+            slots.removeIf(slot -> slot.isMarkedForClose() && !slot.isIdle());
             Set<Slot<T>> idle = slots.stream().filter(Slot::isIdle).collect(Collectors.toSet());
             slots.sort(Comparator.comparing(idle::contains));
             for (Slot<T> surplus : slots.subList(Math.min(limits.maxSize(), slots.size()), slots.size())) {
-                engine.dispatcher.doom(surplus, CloseCause.SURPLUS, now);
+                engine.dispatcher.closeWhenFree(surplus, CloseCause.SURPLUS, now);
             }
             engine.keeper.sweepBy(now);
         });
@@ -98,7 +99,7 @@ public final class Control<T> {
 
     /** Lets the next attempt to open start at once, because the credentials have changed. */
     public void retryNow() {
-        change(now -> inventory.main.pacer.forgive());
+        change(now -> inventory.main.pacer.resetBackoff());
     }
 
     /** Retires every resource: the idle ones now, and the others when they are returned. */
@@ -111,7 +112,7 @@ public final class Control<T> {
         change(now -> {
             for (Slot<T> slot : inventory.slots()) {
                 slot.cause = slot.cause != null ? slot.cause : cause;
-                slot.markDoomed();
+                slot.markForClose();
             }
         });
     }
@@ -159,7 +160,7 @@ public final class Control<T> {
         change(now -> {
             for (Slot<T> slot : inventory.slots()) {
                 if (test.test(slot)) {
-                    engine.dispatcher.doom(slot, cause, now);
+                    engine.dispatcher.closeWhenFree(slot, cause, now);
                 }
             }
         });
@@ -184,7 +185,7 @@ public final class Control<T> {
         change(now -> {
             if (inventory.mode == Mode.PAUSED) {
                 inventory.random = new SplittableRandom(System.nanoTime() ^ System.currentTimeMillis());
-                inventory.groups().forEach(group -> group.pacer.forgive());
+                inventory.groups().forEach(group -> group.pacer.resetBackoff());
                 engine.time.suspectAll();
                 setMode(Mode.OPEN);
             }
@@ -245,7 +246,7 @@ public final class Control<T> {
         purges++;
         purgeCause = cause;
         for (Slot<T> slot : inventory.slots()) {
-            engine.dispatcher.doom(slot, cause, now);
+            engine.dispatcher.closeWhenFree(slot, cause, now);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.FailureReason;
 
 /** Works out why a borrow failed, and puts it into words. */

@@ -28,7 +28,7 @@ final class Dispatcher<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
     private final Repair<T> repair;
-    private final LoginWatch loginWatch;
+    private final LoginPoller loginPoller;
 
     /** Threads that wait for the next change. */
     private final Line<Errand> onlookers = new Line<>();
@@ -43,7 +43,7 @@ final class Dispatcher<T> {
         this.engine = engine;
         this.inventory = inventory;
         this.repair = new Repair<>(engine, inventory);
-        this.loginWatch = new LoginWatch(engine, inventory.main.pacer);
+        this.loginPoller = new LoginPoller(engine, inventory.main.pacer);
     }
 
     /** Makes a change under the lock, given the time, does what it allows, and then wakes and starts threads. */
@@ -109,10 +109,10 @@ final class Dispatcher<T> {
 
     /** Places a held slot that has come back from a loan. */
     void offerReturned(Slot<T> slot, long now) {
-        Group<T> heir = slot.isDoomed() ? null : engine.sharing.heirOf(slot.group);
+        Group<T> heir = slot.isMarkedForClose() ? null : engine.sharing.heirOf(slot.group);
         if (heir != null) {
             engine.closer.displace(slot, heir, now);
-        } else if (!slot.isDoomed()
+        } else if (!slot.isMarkedForClose()
                 && inventory.mode == Inventory.Mode.OPEN
                 && !slot.group.waiters.isEmpty()
                 && slot.provenAt < engine.time.trustedSince(now)) {
@@ -125,7 +125,7 @@ final class Dispatcher<T> {
     /** Places a held slot that may be lent as it is. */
     void offerProven(Slot<T> slot, long now) {
         Waiter<T> waiter = slot.group.oldestWaiter();
-        if (slot.isDoomed()) {
+        if (slot.isMarkedForClose()) {
             engine.closer.retire(slot, Objects.requireNonNull(slot.cause), now);
         } else if (waiter != null && inventory.mode == Inventory.Mode.OPEN) {
             grant(waiter, slot, now);
@@ -141,7 +141,7 @@ final class Dispatcher<T> {
     }
 
     /** Retires a slot now if it is idle, and otherwise when its owner lets go of it. */
-    void doom(Slot<T> slot, CloseCause cause, long now) {
+    void closeWhenFree(Slot<T> slot, CloseCause cause, long now) {
         if (slot.isRetired()) {
             return;
         }
@@ -149,7 +149,7 @@ final class Dispatcher<T> {
             slot.cause = cause;
         }
         slot.group.renewing.remove(slot);
-        if (slot.holdOrDoom()) {
+        if (slot.holdOrMarkForClose()) {
             engine.closer.retire(slot, cause, now);
         }
     }
@@ -171,12 +171,12 @@ final class Dispatcher<T> {
     private void settle(long now) {
         Waiter<T> oldest;
         do {
-            // A returner may have roused a waiter who has just left, so look again after any has (I3).
+            // A returner may have woken a waiter who has just left, so look again after any has (I3).
             oldest = inventory.oldest;
             dispatch(now);
         } while (inventory.oldest != oldest && inventory.oldest != null);
         if (inventory.mode == Inventory.Mode.OPEN) {
-            loginWatch.askIfDue(now);
+            loginPoller.askIfDue(now);
         }
         for (Errand onlooker; (onlooker = onlookers.first()) != null; onlookers.poll()) {
             engine.errands.order(onlooker);

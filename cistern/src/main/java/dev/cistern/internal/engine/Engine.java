@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.PoolListener;
@@ -39,7 +40,7 @@ public final class Engine<T> {
     final Queueing<T> queueing;
     final Deadlocks<T> deadlocks;
     final Errands errands = new Errands(this);
-    final LoanWatch watch = new LoanWatch(this);
+    final LoanObserver watch = new LoanObserver(this);
 
     private final Inventory<T> inventory = new Inventory<>();
     private final Turns<T> turns = new Turns<>(this, inventory);
@@ -179,7 +180,7 @@ public final class Engine<T> {
             return false;
         }
         if (inventory.oldest != null) {
-            turns.rouseOldest();
+            turns.wakeOldest();
         }
         return true;
     }
@@ -214,9 +215,9 @@ public final class Engine<T> {
     }
 
     /** Has a slot closed as soon as nobody is using it. */
-    public void doom(Slot<T> slot, CloseCause cause) {
+    public void closeWhenFree(Slot<T> slot, CloseCause cause) {
         try {
-            dispatcher.change(now -> dispatcher.doom(slot, cause, now));
+            dispatcher.change(now -> dispatcher.closeWhenFree(slot, cause, now));
         } catch (Error e) {
             slot.hitByError = true;
             dispatcher.damaged = true;
@@ -290,13 +291,13 @@ public final class Engine<T> {
         }
         Limits current = limits;
         if (slot.hitByError) {
-            dispatcher.doom(slot, CloseCause.ERROR, now);
+            dispatcher.closeWhenFree(slot, CloseCause.ERROR, now);
         } else if (slot.loans() >= current.maxUses()) {
-            dispatcher.doom(slot, CloseCause.LIFETIME, now);
+            dispatcher.closeWhenFree(slot, CloseCause.LIFETIME, now);
         } else if (inventory.oldest == null && current.hasTooManyIdle(inventory)) {
-            dispatcher.doom(slot, CloseCause.IDLE, now);
+            dispatcher.closeWhenFree(slot, CloseCause.IDLE, now);
         }
-        if ((doubted || current.validateOnReturn()) && !slot.isDoomed()) {
+        if ((doubted || current.validateOnReturn()) && !slot.isMarkedForClose()) {
             checker.start(slot, CheckOccasion.RETURN, now);
         } else {
             dispatcher.offerReturned(slot, now);

@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.LoanReport;
 import dev.cistern.pool.PoolListener;

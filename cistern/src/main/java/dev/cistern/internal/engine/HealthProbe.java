@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;

@@ -1,5 +1,7 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.spi.ApplicationFrames;
+import dev.cistern.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -41,7 +41,7 @@ final class Loans<T> {
         for (Slot<T> slot : inventory.slots()) {
             long stamp = slot.stamp();
             if (slot.isWrecked(stamp) && !engine.closer.revoke(slot, stamp, CloseCause.ERROR, now) && slot.hitByError) {
-                engine.dispatcher.doom(slot, CloseCause.ERROR, now);
+                engine.dispatcher.closeWhenFree(slot, CloseCause.ERROR, now);
             }
         }
     }
@@ -65,7 +65,7 @@ final class Loans<T> {
             takeBack(slot, stamp, CloseCause.IDLE_IN_TRANSACTION, unused, now);
         } else if (held >= limits.abandonTimeout() && isFullEnough(limits)) {
             takeBack(slot, stamp, CloseCause.ABANDONED, held, now);
-        } else if (held >= limits.suspectTimeout() && slot.reportedStamp != stamp && slot.soil(stamp)) {
+        } else if (held >= limits.suspectTimeout() && slot.reportedStamp != stamp && slot.markDirty(stamp)) {
             slot.reportedStamp = stamp;
             engine.events.suspected(slot, held);
         }

@@ -88,7 +88,7 @@ final class OpenPacer {
     }
 
     /** Lets the next attempt start at once, because something that it depends on has changed. */
-    void forgive() {
+    void resetBackoff() {
         round++;
         failures = 0;
         rejections = 0;

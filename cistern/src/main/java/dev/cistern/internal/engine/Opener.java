@@ -2,6 +2,7 @@ package dev.cistern.internal.engine;
 
 import static dev.cistern.internal.engine.PoolTime.NEVER;
 
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
 import java.util.Objects;
@@ -230,7 +231,7 @@ final class Opener<T> {
             }
             engine.checker.offerAnswered(slot, attempt.startedAt, now);
             if (!group.renewing.isEmpty()) {
-                engine.dispatcher.doom(group.renewing.iterator().next(), CloseCause.LIFETIME, now);
+                engine.dispatcher.closeWhenFree(group.renewing.iterator().next(), CloseCause.LIFETIME, now);
             }
             engine.keeper.sweepBy(slot.renewAt(engine.limits));
         }

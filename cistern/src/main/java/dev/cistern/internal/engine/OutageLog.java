@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 

@@ -102,7 +102,7 @@ final class Queueing<T> {
 
     private void awaitAnswer(Waiter<T> waiter, BooleanSupplier stays) throws Refusal {
         while (!waiter.isAnswered()) {
-            if (waiter.roused || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
+            if (waiter.woken || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
                 lookAgain(waiter);
             } else if (stays.getAsBoolean()) {
                 engine.time.parkUntil(waiter.deadline);
@@ -237,8 +237,8 @@ final class Queueing<T> {
     }
 
     private void lookAgain(Waiter<T> waiter) {
-        // Cleared before settling looks for idle slots, so a later return rouses again (I3).
-        waiter.roused = false;
+        // Cleared before settling looks for idle slots, so a later return wakes again (I3).
+        waiter.woken = false;
         engine.dispatcher.change(now -> {
             if (waiter.isAnswered()) {
                 return;

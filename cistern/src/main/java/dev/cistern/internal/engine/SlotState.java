@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.Text;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -24,9 +25,9 @@ public abstract class SlotState extends SlotPadding {
     private static final long RETIRED = 4;
     private static final long PHASE = 7;
     /** Retire the slot instead of letting it go idle. */
-    private static final long DOOMED = 1 << 3;
+    private static final long MARKED_FOR_CLOSE = 1 << 3;
     /** The borrower left something to clean up. */
-    private static final long SOILED = 1 << 4;
+    private static final long DIRTY = 1 << 4;
 
     /** The loan goes on under another stamp, which shuts out whoever has the first one. */
     private static final long FENCED = 1 << 5;
@@ -118,10 +119,10 @@ public abstract class SlotState extends SlotPadding {
 
     /**
      * Starts a call on the resource, unless the loan has ended. Until {@link #exit} the slot cannot reach another
-     * borrower. With {@code soils}, the loan can no longer end without a clean-up.
+     * borrower. With {@code dirties}, the loan can no longer end without a clean-up.
      */
-    public final boolean enter(long stamp, boolean soils) {
-        long flag = soils ? SOILED : 0;
+    public final boolean enter(long stamp, boolean dirties) {
+        long flag = dirties ? DIRTY : 0;
         for (long seen = word; (seen & STAMP) == stamp; seen = word) {
             if (WORD.compareAndSet(this, seen, (seen + CALL) | flag)) {
                 heldBy(Thread.currentThread());
@@ -138,9 +139,9 @@ public abstract class SlotState extends SlotPadding {
     }
 
     /** Asks for a clean-up at the end of the loan, unless it has ended. */
-    public final boolean soil(long stamp) {
+    public final boolean markDirty(long stamp) {
         for (long seen = word; (seen & STAMP) == stamp; seen = word) {
-            if ((seen & SOILED) != 0 || WORD.compareAndSet(this, seen, seen | SOILED)) {
+            if ((seen & DIRTY) != 0 || WORD.compareAndSet(this, seen, seen | DIRTY)) {
                 return true;
             }
         }
@@ -161,10 +162,10 @@ public abstract class SlotState extends SlotPadding {
         return restamp(fenced, fenced - FENCED + VERSION);
     }
 
-    /** Soils it, because the one-step return knows nothing of the fence. */
+    /** Marks it dirty, because the one-step return knows nothing of the fence. */
     private boolean restamp(long from, long to) {
         for (long seen = word; (seen & STAMP) == from; seen = word) {
-            if (WORD.compareAndSet(this, seen, (seen & ~STAMP) | to | SOILED)) {
+            if (WORD.compareAndSet(this, seen, (seen & ~STAMP) | to | DIRTY)) {
                 return true;
             }
         }
@@ -180,15 +181,15 @@ public abstract class SlotState extends SlotPadding {
         for (long seen = word; (seen & (STAMP | CALLS)) == stamp; seen = word) {
             token = returned;
             changedAt = now;
-            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | DOOMED)) | RETURNING)) {
+            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | MARKED_FOR_CLOSE)) | RETURNING)) {
                 return true;
             }
         }
         return false;
     }
 
-    public final boolean isDoomed() {
-        return (word & DOOMED) != 0;
+    public final boolean isMarkedForClose() {
+        return (word & MARKED_FOR_CLOSE) != 0;
     }
 
     public final boolean isInCall() {
@@ -257,7 +258,7 @@ public abstract class SlotState extends SlotPadding {
         changedAt = now;
         home = borrower;
         holder = borrower;
-        word = (word & (VERSIONS | DOOMED)) + VERSION + LENT;
+        word = (word & (VERSIONS | MARKED_FOR_CLOSE)) + VERSION + LENT;
     }
 
     final void retireFromHeld() {
@@ -265,19 +266,19 @@ public abstract class SlotState extends SlotPadding {
     }
 
     /** Holds the slot if it is idle, and says so; otherwise marks it to be retired when its owner lets go. */
-    final boolean holdOrDoom() {
+    final boolean holdOrMarkForClose() {
         while (true) {
             long seen = word;
             boolean idle = (seen & PHASE) == IDLE;
-            if (WORD.compareAndSet(this, seen, idle ? seen | HELD : seen | DOOMED)) {
+            if (WORD.compareAndSet(this, seen, idle ? seen | HELD : seen | MARKED_FOR_CLOSE)) {
                 return idle;
             }
         }
     }
 
     /** Marks it to be retired at the end of its next loan, or of this one. */
-    final void markDoomed() {
-        long unused = (long) WORD.getAndBitwiseOr(this, DOOMED);
+    final void markForClose() {
+        long unused = (long) WORD.getAndBitwiseOr(this, MARKED_FOR_CLOSE);
     }
 
     /** Takes the slot from its borrower. */

@@ -59,11 +59,11 @@ final class Sweeper<T> {
         int allowed = Math.max(1, slots.size() / 10) - Math.max(renewing, inventory.opening + inventory.closing);
         long next = PoolTime.NEVER;
         for (Slot<T> slot : slots) {
-            if (slot.isRetired() || (slot.isDoomed() && !slot.isIdle())) {
+            if (slot.isRetired() || (slot.isMarkedForClose() && !slot.isIdle())) {
                 continue;
             }
             if (now >= slot.expiresAt(limits)) {
-                engine.dispatcher.doom(slot, CloseCause.LIFETIME, now);
+                engine.dispatcher.closeWhenFree(slot, CloseCause.LIFETIME, now);
                 continue;
             }
             long renewAt = slot.renewAt(limits);
@@ -78,7 +78,7 @@ final class Sweeper<T> {
                 slot.group.renewing.add(slot);
                 engine.opener.openFor(slot.group, 0, now);
             } else {
-                engine.dispatcher.doom(slot, CloseCause.LIFETIME, now);
+                engine.dispatcher.closeWhenFree(slot, CloseCause.LIFETIME, now);
             }
         }
         return next;

@@ -20,7 +20,7 @@ final class Turns<T> {
     boolean tryLeaveIdle(Slot<T> slot) {
         Waiter<T> oldest = inventory.oldest;
         if (oldest == null) {
-            return idleAndRouse(slot);
+            return idleAndWake(slot);
         }
         long now = engine.time.exact();
         long turn = engine.limits.turnLength();
@@ -30,7 +30,7 @@ final class Turns<T> {
         if (slot.isRetakenBy(Thread.currentThread())) {
             retakenAt = now;
         } else if (now - retakenAt > 2 * turn) {
-            return idleAndRouse(slot);
+            return idleAndWake(slot);
         }
         // Borrowers are coming straight back, so a waiter woken now would most likely find nothing. In case this one
         // does not come back, the keeper looks within a turn (I3).
@@ -40,17 +40,17 @@ final class Turns<T> {
     }
 
     /** Has the oldest waiter try for a slot that has gone idle. */
-    void rouseOldest() {
+    void wakeOldest() {
         Waiter<T> oldest = inventory.oldest;
-        if (oldest != null && !oldest.rouse()) {
+        if (oldest != null && !oldest.wake()) {
             engine.dispatcher.look();
         }
     }
 
-    private boolean idleAndRouse(Slot<T> slot) {
+    private boolean idleAndWake(Slot<T> slot) {
         boolean idle = slot.tryIdleAfterReturn();
         if (idle) {
-            rouseOldest();
+            wakeOldest();
         }
         return idle;
     }

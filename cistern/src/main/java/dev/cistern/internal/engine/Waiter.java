@@ -47,7 +47,7 @@ final class Waiter<T> extends Errand {
     volatile @Nullable FailureReason reason;
 
     /** A slot has gone idle since the waiter last looked. */
-    volatile boolean roused;
+    volatile boolean woken;
 
     /** An {@link Error} has thrown its borrower out, who will never look at the answer. */
     volatile boolean gone;
@@ -78,9 +78,9 @@ final class Waiter<T> extends Errand {
     }
 
     /** Wakes it to try for an idle slot, unless that is already under way. False if it has no thread to try with. */
-    boolean rouse() {
-        if (thread != null && !roused) {
-            roused = true;
+    boolean wake() {
+        if (thread != null && !woken) {
+            woken = true;
             LockSupport.unpark(thread);
         }
         return thread != null;

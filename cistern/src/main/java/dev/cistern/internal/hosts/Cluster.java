@@ -2,49 +2,43 @@ package dev.cistern.internal.hosts;
 
 import dev.cistern.HostStatus;
 import dev.cistern.HostStatus.Role;
-import dev.cistern.LeaseMode;
-import dev.cistern.PinReason;
 import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Control;
-import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
-import dev.cistern.internal.jdbc.JdbcPool;
-import dev.cistern.internal.jdbc.RunningPool;
-import dev.cistern.internal.jdbc.Totals;
-import dev.cistern.internal.lease.Leases;
+import dev.cistern.internal.movable.Lender;
+import dev.cistern.internal.server.RunningPool;
+import dev.cistern.internal.server.ServerPool;
+import dev.cistern.internal.server.Totals;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;
 import dev.cistern.pool.PoolListener;
 import dev.cistern.pool.PoolStats;
 import dev.cistern.pool.WaiterReport;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A running pool of several hosts: each operation of a data source, carried to all of them. */
 public final class Cluster implements RunningPool {
     private static final long HEALTH_PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
     private final List<Host> hosts;
-    private final List<JdbcPool> members;
+    private final List<ServerPool> members;
 
     /** The members, and the probes' pools. */
-    private final List<JdbcPool> all;
+    private final List<ServerPool> all;
 
     private final Watch watch;
     private final Router router;
-    private final Leases leases;
+
     private volatile Settings settings;
 
     /** Throws IllegalArgumentException if no pool can work with these settings. */
@@ -60,17 +54,17 @@ public final class Cluster implements RunningPool {
                 settings.require(PoolSettings.NAME),
                 watch,
                 settings.require(HostSettings.READ_FROM),
-                members.get(0).engine());
-        this.leases = new Leases(
-                router,
-                null,
-                settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION,
-                settings.getOr(JdbcSettings.READ_ONLY, false));
+                members.get(0).context());
+    }
+
+    /** Where movable handles get their connections. */
+    public Lender lender() {
+        return router;
     }
 
     @Override
     public void start() {
-        all.forEach(JdbcPool::start);
+        all.forEach(ServerPool::start);
         watch.want(watch.now());
         watch.start();
     }
@@ -85,27 +79,7 @@ public final class Cluster implements RunningPool {
     }
 
     @Override
-    public Connection borrow(long timeout) throws SQLException {
-        return leases.openDetached(null, timeout);
-    }
-
-    @Override
-    public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
-        return leases.openDetached(members.get(0).keyOf(username, password), Engine.DEFAULT_TIMEOUT);
-    }
-
-    @Override
-    public CompletableFuture<Connection> borrowAsync() throws SQLException {
-        return CompletableFuture.completedFuture(borrow(Engine.DEFAULT_TIMEOUT));
-    }
-
-    @Override
-    public boolean evict(Connection connection) throws SQLException {
-        return !connection.isClosed() && leases.evict(connection);
-    }
-
-    @Override
-    public List<JdbcPool> members() {
+    public List<ServerPool> members() {
         return members;
     }
 
@@ -113,7 +87,7 @@ public final class Cluster implements RunningPool {
     public PoolStats stats() {
         PoolStats unrouted =
                 new PoolStats(0, 0, 0, 0, 0, 0, router.waiters().size(), 0, router.timeouts(), 0, 0, Map.of());
-        return members.stream().map(JdbcPool::stats).reduce(unrouted, Totals::sum);
+        return members.stream().map(ServerPool::stats).reduce(unrouted, Totals::sum);
     }
 
     /** The primary's health, since that decides whether the application can work. */
@@ -144,11 +118,6 @@ public final class Cluster implements RunningPool {
     }
 
     @Override
-    public Map<PinReason, Long> pins() {
-        return leases.pins();
-    }
-
-    @Override
     public List<HostStatus> hostStatus() {
         return watch.view().sightings().stream().map(View.Sighting::status).toList();
     }
@@ -162,12 +131,12 @@ public final class Cluster implements RunningPool {
     @Override
     public void pause() {
         watch.setPaused(true);
-        all.forEach(JdbcPool::pause);
+        all.forEach(ServerPool::pause);
     }
 
     @Override
     public void resume() {
-        all.forEach(JdbcPool::resume);
+        all.forEach(ServerPool::resume);
         watch.setPaused(false);
     }
 

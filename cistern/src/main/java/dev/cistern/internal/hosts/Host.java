@@ -5,7 +5,7 @@ import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
-import dev.cistern.internal.jdbc.JdbcPool;
+import dev.cistern.internal.server.ServerPool;
 import dev.cistern.pool.PoolListener;
 import dev.cistern.pool.PoolStats;
 import java.time.Duration;
@@ -24,7 +24,7 @@ final class Host {
     private static final long IDS_PER_HOST = 1_000_000_000L;
 
     final String name;
-    final JdbcPool pool;
+    final ServerPool pool;
     final Probe probe;
     private final String url;
     private Settings shared;
@@ -41,7 +41,7 @@ final class Host {
         this.name = name;
         this.url = url;
         this.shared = shared;
-        this.pool = JdbcPool.ofHost(settings(), clock, listeners, () -> alarm.accept(this));
+        this.pool = new ServerPool(settings(), clock, listeners, false, () -> alarm.accept(this));
         this.probe = new Probe(
                 settings(), clock, !shared.require(HostSettings.MAX_REPLICA_LAG).isZero());
         pool.engine().numberFrom(number * IDS_PER_HOST);

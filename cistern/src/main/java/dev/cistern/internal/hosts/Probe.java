@@ -7,10 +7,11 @@ import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolTime;
-import dev.cistern.internal.jdbc.Errors;
-import dev.cistern.internal.jdbc.JdbcPool;
-import dev.cistern.internal.jdbc.Physical;
+import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.server.ServerPool;
+import dev.cistern.internal.session.Errors;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -40,11 +41,11 @@ final class Probe {
             PoolSettings.MAX_LIFETIME,
             PoolSettings.KEEP_ALIVE);
 
-    final JdbcPool pool;
+    final ServerPool pool;
     private final boolean asksPosition;
 
     Probe(Settings host, Clock clock, boolean asksPosition) {
-        this.pool = JdbcPool.ofHost(settingsFrom(host), clock, List.of(), () -> {});
+        this.pool = new ServerPool(settingsFrom(host), clock, List.of(), false, () -> {});
         this.asksPosition = asksPosition;
     }
 
@@ -64,14 +65,14 @@ final class Probe {
     /** Blocks for one attempt to connect and a round trip or two. */
     Answer ask(long now) {
         try {
-            Physical physical = pool.lend(null, false, 0);
+            BorrowedSession physical = pool.lendWhile(null, 0, Engine.STAYS);
             try (Connection connection = physical.connection()) {
                 bound(connection);
                 Role role = role(physical);
                 return new Answer(role, now, asksPosition ? position(physical) : null, null);
             }
         } catch (SQLException | RuntimeException | Error e) {
-            Throwable safe = pool.scrub(e);
+            Throwable safe = pool.context().scrub(e);
             return new Answer(Role.UNKNOWN, now, null, safe instanceof SQLException sql ? sql : new SQLException(safe));
         }
     }
@@ -85,7 +86,7 @@ final class Probe {
         }
     }
 
-    private static Role role(Physical physical) throws SQLException {
+    private static Role role(BorrowedSession physical) throws SQLException {
         String query = physical.dialect().readOnlyQuery();
         if (query == null) {
             throw Errors.borrowFailed(
@@ -99,7 +100,7 @@ final class Probe {
         }
     }
 
-    private static @Nullable Long position(Physical physical) throws SQLException {
+    private static @Nullable Long position(BorrowedSession physical) throws SQLException {
         try {
             return physical.dialect().replicationPosition(physical.connection());
         } catch (SQLException e) {

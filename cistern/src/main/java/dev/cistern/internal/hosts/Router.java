@@ -6,11 +6,12 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.ReadFrom;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.Limits;
-import dev.cistern.internal.engine.Text;
+import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.hosts.View.Routes;
-import dev.cistern.internal.jdbc.Errors;
-import dev.cistern.internal.jdbc.Physical;
-import dev.cistern.internal.lease.Lender;
+import dev.cistern.internal.movable.Lender;
+import dev.cistern.internal.session.Errors;
+import dev.cistern.internal.session.SessionContext;
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.WaiterReport;
 import java.sql.SQLException;
@@ -30,6 +31,8 @@ final class Router implements Lender {
     private final ReadFrom readFrom;
 
     /** Any host's: they share their limits and listeners. */
+    private final SessionContext anyHost;
+
     private final Engine<?> engine;
 
     /** Those who have no host to queue at, and since when. */
@@ -40,22 +43,23 @@ final class Router implements Lender {
     /** Racy on purpose: it only spreads ties. */
     private int turn;
 
-    Router(String name, Watch watch, ReadFrom readFrom, Engine<?> engine) {
+    Router(String name, Watch watch, ReadFrom readFrom, SessionContext anyHost) {
         this.name = Text.oneLine(name, 200);
         this.watch = watch;
         this.readFrom = readFrom;
-        this.engine = engine;
+        this.anyHost = anyHost;
+        this.engine = anyHost.engine;
     }
 
     @Override
-    public Physical lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
+    public BorrowedSession lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
         long now = watch.now();
         watch.want(now);
         Routes routes = watch.view().routes();
         Host only = prefersReplica(readOnly)
                 ? (routes.replicas().size() == 1 ? routes.replicas().get(0) : null)
                 : routes.primary();
-        Physical atHand = only == null || watch.isStopped() ? null : only.pool.lendAtHand(user);
+        BorrowedSession atHand = only == null || watch.isStopped() ? null : only.pool.lendAtHand(user);
         if (atHand != null) {
             return atHand;
         }
@@ -76,28 +80,33 @@ final class Router implements Lender {
     }
 
     @Override
+    public @Nullable Credentials keyOf(@Nullable String username, @Nullable String password) throws SQLException {
+        return anyHost.keyOf(username, password);
+    }
+
+    @Override
     public boolean routes() {
         return true;
     }
 
     @Override
-    public boolean takesWrites(Physical physical) {
-        return readFrom == ReadFrom.PRIMARY || watch.view().roleOf(physical.pool()) == Role.PRIMARY;
+    public boolean takesWrites(BorrowedSession physical) {
+        return readFrom == ReadFrom.PRIMARY || watch.view().roleOf(physical.context()) == Role.PRIMARY;
     }
 
     @Override
-    public boolean isSuperseded(Physical physical, boolean readOnly, boolean writes) {
+    public boolean isSuperseded(BorrowedSession physical, boolean readOnly, boolean writes) {
         if (writes) {
             // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
             watch.want(watch.now());
         }
         View view = watch.view();
         Host primary = view.lastPrimary();
-        if ((primary != null && primary.pool == physical.pool()) || (readOnly && !writes)) {
+        if ((primary != null && primary.pool.context() == physical.context()) || (readOnly && !writes)) {
             return false;
         }
         // A host that may still take writes gets no query either, as one can call a routine. Read-only is only a hint.
-        return view.roleOf(physical.pool()) != Role.REPLICA || (writes && !readOnly);
+        return view.roleOf(physical.context()) != Role.REPLICA || (writes && !readOnly);
     }
 
     /** Waits for one answer from each host, and gives the host that such a borrower would go to. */
@@ -154,7 +163,7 @@ final class Router implements Lender {
             this.deadline = now + (impatient ? limits.connectTimeout() : allowed);
         }
 
-        Physical borrow(@Nullable Credentials user) throws SQLException {
+        BorrowedSession borrow(@Nullable Credentials user) throws SQLException {
             while (true) {
                 Host host = awaitHost();
                 movedOn = false;

@@ -2,8 +2,8 @@ package dev.cistern.internal.hosts;
 
 import dev.cistern.HostStatus;
 import dev.cistern.HostStatus.Role;
-import dev.cistern.internal.engine.Text;
-import dev.cistern.internal.jdbc.JdbcPool;
+import dev.cistern.internal.session.SessionContext;
+import dev.cistern.internal.text.Text;
 import dev.cistern.pool.PoolHealth;
 import dev.cistern.pool.PoolHealth.Status;
 import dev.cistern.pool.PoolStats;
@@ -62,9 +62,9 @@ record View(
         }
     }
 
-    Role roleOf(JdbcPool pool) {
+    Role roleOf(SessionContext context) {
         for (Sighting one : sightings) {
-            if (one.host.pool == pool) {
+            if (one.host.pool.context() == context) {
                 return one.answer.role();
             }
         }

@@ -91,7 +91,7 @@ final class Watch {
 
     /** Something has gone wrong on this host, which is news unless it is known to be down. */
     void alarm(Host host) {
-        if (view.roleOf(host.pool) != Role.UNKNOWN) {
+        if (view.roleOf(host.pool.context()) != Role.UNKNOWN) {
             hurryUntil = now() + STEADY;
             wake();
         }

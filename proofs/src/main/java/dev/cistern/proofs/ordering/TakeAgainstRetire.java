@@ -28,8 +28,8 @@ public class TakeAgainstRetire {
     @Actor
     public void retirer(ZZZ_Result result) {
         line.open();
-        pool.engine.doom(pool.slot, CloseCause.EVICTED);
+        pool.engine.closeWhenFree(pool.slot, CloseCause.EVICTED);
         result.r2 = pool.slot.item().closed;
-        result.r3 = pool.slot.isDoomed();
+        result.r3 = pool.slot.isMarkedForClose();
     }
 }

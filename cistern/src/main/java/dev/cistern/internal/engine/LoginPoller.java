@@ -1,0 +1,77 @@
+package dev.cistern.internal.engine;
+
+import static dev.cistern.internal.engine.PoolTime.MILLI;
+import static dev.cistern.internal.engine.PoolTime.SECOND;
+
+import dev.cistern.pool.FailureReason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * While the login is rejected and borrowers want a resource, asks the source whether it has a new one. That costs no
+ * failed login, so it can be done far more often than trying again. Guarded by the engine's lock.
+ */
+final class LoginPoller {
+    private static final long FIRST_PAUSE = 200 * MILLI;
+
+    private final Engine<?> engine;
+    private final OpenPacer pacer;
+    private @Nullable Job question;
+    private long askedAt = -PoolTime.NEVER;
+    private long pause = FIRST_PAUSE;
+
+    /** New logins since the last success. A source whose every answer is new, and wrong, is asked ever more rarely. */
+    private int changes;
+
+    LoginPoller(Engine<?> engine, OpenPacer pacer) {
+        this.engine = engine;
+        this.pacer = pacer;
+    }
+
+    void askIfDue(long now) {
+        OpenPacer.Failure failure = pacer.currentFailure();
+        if (failure == null) {
+            pause = FIRST_PAUSE;
+            changes = 0;
+            return;
+        }
+        if (failure.reason() != FailureReason.REJECTED_LOGIN
+                || !engine.source.mayChangeLogin()
+                || !pacer.isWanted(now)
+                || !pacer.isRefusing(now)
+                || (question != null && !question.isDone())) {
+            return;
+        }
+        long due = Math.max(askedAt, failure.at()) + Math.max(pause, FIRST_PAUSE << Math.min(2 * changes, 10));
+        if (now < due) {
+            engine.keeper.wakeBy(due);
+            return;
+        }
+        askedAt = now;
+        pause = Math.min(2 * pause, SECOND);
+        Job asked = new Question();
+        asked.start();
+        question = asked;
+    }
+
+    private final class Question extends Job {
+        private boolean changed;
+
+        Question() {
+            super(engine);
+        }
+
+        @Override
+        void work() throws Exception {
+            changed = engine.source.hasNewLogin();
+        }
+
+        /** A source that fails here fails at the next attempt too, which is where that is reported. */
+        @Override
+        void done(@Nullable Throwable failure, long now) {
+            if (changed) {
+                changes++;
+                pacer.retryNow();
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.cistern.internal.handle;
+
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.engine.Slot;
+import dev.cistern.internal.session.AppliedSettings;
+import dev.cistern.internal.session.Session;
+import dev.cistern.internal.session.SessionContext;
+import dev.cistern.internal.session.SessionProperty;
+import dev.cistern.internal.sql.SqlTexts;
+import dev.cistern.pool.CloseCause;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** One loan of a physical connection, as seen by a handle that may go through several. */
+public final class BorrowedSession {
+    /** With {@link #stamp}, for a caller that has to mark the loan as lost and has no stack left for a call. */
+    public final Slot<?> slot;
+
+    public final long stamp;
+
+    final ConnectionHandle handle;
+
+    @Nullable
+    BranchLoan enlistment;
+
+    public BorrowedSession(ConnectionHandle handle) {
+        this.handle = handle;
+        this.slot = handle.slot;
+        this.stamp = handle.stamp;
+    }
+
+    /** The ordinary handle of the loan. Closing it returns the connection. */
+    public Connection connection() {
+        return handle;
+    }
+
+    public SessionContext context() {
+        return handle.session.context;
+    }
+
+    /** Null unless a global transaction owns the loan. */
+    public @Nullable BranchLoan enlistment() {
+        return enlistment;
+    }
+
+    public boolean isOn() {
+        return handle.isOn();
+    }
+
+    /** Whether a transaction may be open. */
+    public boolean isInTransaction() {
+        return handle.session.isInTransaction();
+    }
+
+    /** See {@link Session#hasLocalWork}. */
+    public boolean hasLocalWork() throws SQLException {
+        return handle.session.hasLocalWork();
+    }
+
+    public boolean isUnwrapped() {
+        return handle.session.isUnwrapped();
+    }
+
+    /** Whether a routine, a trigger or a view may have left something in the session for the borrower's later SQL. */
+    public boolean routineChangedSession() {
+        return handle.session.sql.routineChangedSession();
+    }
+
+    public boolean hasGivenOutValue() {
+        return handle.session.hasGivenOutValue();
+    }
+
+    /** Whether a rollback may undo a change of the schema or the like. */
+    public boolean namesJoinTransactions() {
+        return handle.session.dialect.namesJoinTransactions();
+    }
+
+    public Dialect dialect() {
+        return handle.session.dialect;
+    }
+
+    public SqlTexts texts() {
+        return handle.session.texts;
+    }
+
+    /** Has the connection closed, not reused, when the loan ends. */
+    public void evict() {
+        if (isOn()) {
+            handle.session.engine.closeWhenFree(handle.slot, CloseCause.EVICTED);
+        }
+    }
+
+    /** Whether there is a value that {@link #restore} can go back to. */
+    public boolean hasDefault(SessionProperty property) {
+        return handle.session.applied.baseline(property) != null;
+    }
+
+    /** Puts a setting back to the pool's default at once, and leaves any open transaction open. */
+    public void restore(SessionProperty property) throws SQLException {
+        handle.expectChange(property);
+        handle.call(() -> {
+            AppliedSettings state = handle.session.applied;
+            state.send(property, null);
+            // A rollback may undo it, so it stays unknown.
+            state.has = handle.wanted;
+            return true;
+        });
+    }
+
+    /** Cuts the connection off, unless the loan has ended. */
+    public void abort() {
+        handle.session.engine.revoke(handle.slot, handle.stamp, CloseCause.ABORTED);
+    }
+
+    public void giveBack() {
+        handle.close();
+    }
+}

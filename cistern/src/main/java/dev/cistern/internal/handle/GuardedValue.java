@@ -1,0 +1,119 @@
+package dev.cistern.internal.handle;
+
+import dev.cistern.internal.session.SqlCall;
+import dev.cistern.internal.session.ValueResidence;
+import dev.cistern.pool.CloseCause;
+import java.sql.SQLException;
+import java.sql.Wrapper;
+import java.util.Arrays;
+import javax.xml.transform.dom.DOMResult;
+import javax.xml.transform.dom.DOMSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A LOB, an array or the like that may use the connection. Each use counts as a call of its loan, so none can reach the
+ * session once that loan is over.
+ */
+public abstract class GuardedValue<V> implements Wrapper {
+    final ConnectionHandle loan;
+    final V target;
+
+    /** Whether only changing the value needs the session, so that it stays readable after the loan. */
+    private final boolean readsFromMemory;
+
+    GuardedValue(ConnectionHandle loan, V target, boolean readsFromMemory) {
+        this.loan = loan;
+        this.target = target;
+        this.readsFromMemory = readsFromMemory;
+    }
+
+    /** An argument as the driver should get it: its own object in place of our wrapper, in an array too. */
+    @SuppressWarnings("unchecked") // A wrapper has the JDBC type of its target.
+    static <T> @Nullable T bare(@Nullable T argument) throws SQLException {
+        if (argument instanceof GuardedValue<?> guarded) {
+            if (!guarded.readsFromMemory && !guarded.loan.isOn()) {
+                throw outlivedLoan();
+            }
+            return (T) guarded.target;
+        }
+        if (argument instanceof Object[] elements && DriverValues.mayHoldGuarded(elements)) {
+            @Nullable Object[] copy = Arrays.copyOf(elements, elements.length);
+            for (int i = 0; i < copy.length; i++) {
+                copy[i] = bare(copy[i]);
+            }
+            return (T) copy;
+        }
+        return argument;
+    }
+
+    static SQLException outlivedLoan() {
+        return new SQLException(
+                "This LOB, array or stream needs its connection, which has gone back to the pool."
+                        + " Read it before the connection is closed",
+                "08003");
+    }
+
+    @Override
+    public final <T> T unwrap(Class<T> type) throws SQLException {
+        if (type.isInstance(this)) {
+            return type.cast(this);
+        }
+        if (!type.isInstance(target)) {
+            throw new SQLException("This is no wrapper for a " + type.getName());
+        }
+        return use(true, () -> {
+            if (!readsFromMemory) {
+                loan.unwrapped();
+            }
+            return type.cast(target);
+        });
+    }
+
+    @Override
+    public final boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this) || type.isInstance(target);
+    }
+
+    /** Some drivers give an array's contents here, and read them through the connection. */
+    @Override
+    public final String toString() {
+        try {
+            return use(true, target::toString);
+        } catch (SQLException closed) {
+            return getClass().getSimpleName() + "[closed]";
+        }
+    }
+
+    final <R extends @Nullable Object> R use(boolean onlyReads, SqlCall<R> call) throws SQLException {
+        if (loan.slot.hitByError || !loan.slot.enter(loan.stamp, true)) {
+            if (onlyReads && readsFromMemory) {
+                return call.run();
+            }
+            throw outlivedLoan();
+        }
+        Throwable failure = null;
+        try {
+            return call.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            loan.exitAside(failure);
+        }
+    }
+
+    /** Guards something that the value has given out, such as a stream or its elements. */
+    final @Nullable Object part(@Nullable Object part) {
+        boolean needsNoSession = readsFromMemory && (!loan.isOn() || ValueResidence.isReadingStream(part));
+        return needsNoSession ? part : DriverValues.guard(loan, part);
+    }
+
+    /** A parser or a writer of XML hides the driver's stream, so only closing the connection can cut that off. */
+    final <T> T unguardable(T xml) {
+        if (!readsFromMemory && !(xml instanceof DOMSource || xml instanceof DOMResult)) {
+            loan.unwrapped();
+            loan.session.engine.closeWhenFree(loan.slot, CloseCause.NOT_RESET);
+        }
+        return xml;
+    }
+}

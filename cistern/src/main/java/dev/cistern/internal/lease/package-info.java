@@ -1,5 +1,0 @@
-/** Handles that move between physical connections: for transaction leases, distributed transactions and several hosts. */
-@NullMarked
-package dev.cistern.internal.lease;
-
-import org.jspecify.annotations.NullMarked;

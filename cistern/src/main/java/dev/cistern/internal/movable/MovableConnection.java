@@ -1,0 +1,136 @@
+package dev.cistern.internal.movable;
+
+import dev.cistern.PinReason;
+import dev.cistern.internal.handle.BorrowedSession;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A connection handle that takes a physical connection when it needs one, and not always the same one. */
+public final class MovableConnection extends ForwardingMovableConnection {
+    MovableConnection(ConnectionBinding binding) {
+        super(binding);
+    }
+
+    @Override
+    public void close() {
+        binding.close();
+    }
+
+    @Override
+    public boolean isClosed() throws SQLException {
+        return binding.isClosed();
+    }
+
+    /** Takes a connection if it has none, since that is what a health check wants to know about. */
+    @Override
+    public boolean isValid(int seconds) throws SQLException {
+        if (seconds < 0) {
+            throw new SQLException("The timeout cannot be negative: " + seconds, "22023");
+        }
+        BorrowedSession physical;
+        try {
+            physical = binding.beginLocally();
+        } catch (SQLException noConnection) {
+            return false;
+        }
+        try {
+            return physical.connection().isValid(seconds);
+        } finally {
+            binding.end();
+        }
+    }
+
+    @Override
+    public void abort(Executor executor) throws SQLException {
+        binding.abort(executor);
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        endTransaction(true);
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        endTransaction(false);
+    }
+
+    /** Those of a connection that has gone back are lost. */
+    @Override
+    public @Nullable SQLWarning getWarnings() throws SQLException {
+        binding.requireOpen();
+        BorrowedSession physical = binding.attached();
+        return physical == null ? null : physical.connection().getWarnings();
+    }
+
+    @Override
+    public void clearWarnings() throws SQLException {
+        binding.requireOpen();
+        BorrowedSession physical = binding.attached();
+        if (physical != null) {
+            physical.connection().clearWarnings();
+        }
+    }
+
+    @Override
+    public DatabaseMetaData getMetaData() throws SQLException {
+        binding.requireOpen();
+        return new MovableMetaData(this);
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        binding.requireOpen();
+        if (type.isInstance(this)) {
+            return type.cast(this);
+        }
+        BorrowedSession physical = binding.begin();
+        try {
+            T raw = physical.connection().unwrap(type);
+            binding.pin(PinReason.UNWRAP);
+            return raw;
+        } finally {
+            binding.end();
+        }
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        binding.requireOpen();
+        return type.isInstance(this)
+                || locally(physical -> physical.connection().isWrapperFor(type));
+    }
+
+    @Override
+    public String toString() {
+        return "Cistern connection handle " + Integer.toHexString(hashCode());
+    }
+
+    @Override
+    void requireLocalTransaction(String call) throws SQLException {
+        binding.requireOpen();
+        if (binding.isInGlobalTransaction()) {
+            throw refusedInGlobalTransaction(call);
+        }
+    }
+
+    private void endTransaction(boolean commit) throws SQLException {
+        requireLocalTransaction(commit ? "commit" : "rollback");
+        // Under auto-commit it is for the driver to say whether the call is an error.
+        if (binding.attached() != null || getAutoCommit()) {
+            locally(physical -> {
+                if (commit) {
+                    binding.guard.committing(physical);
+                    physical.connection().commit();
+                } else {
+                    physical.connection().rollback();
+                }
+                binding.transactionEnded();
+                return true;
+            });
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.cistern.internal.movable;
+
+import dev.cistern.Credentials;
+import dev.cistern.LeaseMode;
+import dev.cistern.PinReason;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.server.Lending;
+import dev.cistern.internal.spi.Coordinator;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Lends movable handles, over one server or several, and holds what those handles share. */
+public final class MovablePool implements Lending {
+    /** A question to the driver about one setting, whose answer is the same on every connection of a user. */
+    record Question(
+            @Nullable String user,
+            boolean isSetter,
+            Object setting,
+            @Nullable Object value) {}
+
+    private static final int MOST_ANSWERS = 4096;
+
+    final Lender lender;
+    final @Nullable Coordinator coordinator;
+
+    /** Whether a connection goes back whenever its handle does not need it. */
+    final boolean givesBack;
+
+    /** Whether the read-only wish decides where a connection comes from, so that a handle takes one late. */
+    final boolean routes;
+
+    final boolean readOnlyByDefault;
+
+    private final Map<Question, Optional<Object>> answers = new ConcurrentHashMap<>();
+    private final Map<PinReason, LongAdder> pins = new ConcurrentHashMap<>();
+
+    public MovablePool(Lender lender, @Nullable Coordinator coordinator, Settings settings) {
+        this.lender = lender;
+        this.coordinator = coordinator;
+        this.givesBack = settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
+        this.routes = lender.routes();
+        this.readOnlyByDefault = settings.getOr(JdbcSettings.READ_ONLY, false);
+    }
+
+    @Override
+    public Connection borrow(long timeout) throws SQLException {
+        return open(null, timeout);
+    }
+
+    @Override
+    public Connection borrow(@Nullable String username, @Nullable String password) throws SQLException {
+        return open(lender.keyOf(username, password), Engine.DEFAULT_TIMEOUT);
+    }
+
+    @Override
+    public CompletableFuture<Connection> borrowAsync() throws SQLException {
+        return CompletableFuture.completedFuture(openDetached(null, Engine.DEFAULT_TIMEOUT));
+    }
+
+    /** A handle that is to keep its connection takes it now, unless a transaction or its first call will decide which. */
+    private Connection open(@Nullable Credentials user, long timeout) throws SQLException {
+        MovableConnection handle = openDetached(user, timeout);
+        if (!handle.binding.isInGlobalTransaction() && !givesBack && !routes) {
+            handle.binding.attachForGood();
+        }
+        return handle;
+    }
+
+    private MovableConnection openDetached(@Nullable Credentials user, long timeout) throws SQLException {
+        lender.requireOpen();
+        return new MovableConnection(new ConnectionBinding(this, user, timeout));
+    }
+
+    /** False if it is no handle of this pool's. One that has no connection just now has none to evict. */
+    @Override
+    public boolean evict(Connection connection) throws SQLException {
+        if (connection.isClosed() || !connection.isWrapperFor(MovableConnection.class)) {
+            return false;
+        }
+        ConnectionBinding binding = connection.unwrap(MovableConnection.class).binding;
+        BorrowedSession attached = binding.pool == this ? binding.attached() : null;
+        if (attached != null) {
+            attached.evict();
+        }
+        return binding.pool == this;
+    }
+
+    @Override
+    public Map<PinReason, Long> pins() {
+        Map<PinReason, Long> counts = new TreeMap<>();
+        pins.forEach((reason, count) -> counts.put(reason, count.sum()));
+        return Collections.unmodifiableMap(counts);
+    }
+
+    void countPin(PinReason reason) {
+        pins.computeIfAbsent(reason, unused -> new LongAdder()).increment();
+    }
+
+    /** Null if it has not been asked. */
+    @SuppressWarnings("NullableOptional") // The answer itself may be null.
+    @Nullable
+    Optional<Object> answer(Question question) {
+        return answers.get(question);
+    }
+
+    void remember(Question question, @Nullable Object answer) {
+        if (answers.size() >= MOST_ANSWERS) {
+            answers.clear();
+        }
+        answers.put(question, Optional.ofNullable(answer));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.cistern.internal.movable;
+
+import dev.cistern.PinReason;
+import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.Footprint;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each text that a movable handle runs: refuses one that its connection is wrong for, and pins for one that stays. */
+final class SqlGuard {
+    /** Asked only of texts that the lexer has found not to be ordinary. */
+    private static final Pattern COMPLETION = Pattern.compile(
+            "(?is)(?:\\A|;)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:commit|rollback(?!\\s+(?:(?:work|transaction)\\s+)?to\\b))"
+                    + "(?:\\s+(?:work|transaction|and|no|chain|release))*+\\s*+(?:;|--|/\\*|\\z)");
+
+    /** PostgreSQL's other ways. Only at the start, since END also closes blocks. */
+    private static final Pattern OTHER_COMPLETION =
+            Pattern.compile("(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:end|abort|prepare\\s+transaction)\\b");
+
+    private final ConnectionBinding binding;
+
+    private @Nullable BorrowedSession lastOn;
+
+    /** Where the latest statement that may have generated a key was sent. */
+    private @Nullable BorrowedSession triedOn;
+
+    /** Where one last ran to its end. One that fails leaves the session's earlier key in place. */
+    private @Nullable BorrowedSession generatedOn;
+
+    private boolean generatedElsewhere;
+    private boolean lastGenerates;
+
+    /** Whether more than queries have run on {@link #lastOn}. */
+    private boolean wrote;
+
+    SqlGuard(ConnectionBinding binding) {
+        this.binding = binding;
+    }
+
+    /** Takes account of a text that is about to run. */
+    Footprint executing(BorrowedSession physical, String sql) throws SQLException {
+        Footprint footprint = physical.texts().footprints().of(sql);
+        boolean local = physical.enlistment() == null;
+        boolean givesBack = binding.pool.givesBack;
+        if (binding.pool.routes) {
+            requireRightHost(physical, footprint.writes());
+        }
+        record(physical, footprint, !local || !givesBack);
+        Effect effect = physical.texts().effects().of(sql);
+        if (!local
+                && effect.evadesDriver()
+                && (COMPLETION.matcher(sql).find()
+                        || OTHER_COMPLETION.matcher(sql).lookingAt())) {
+            throw MovableSettings.refusedInGlobalTransaction("COMMIT or ROLLBACK");
+        }
+        if (effect == Effect.SESSION || (local && effect.evadesDriver())) {
+            binding.pin(effect == Effect.SESSION ? PinReason.SESSION_SQL : PinReason.TRANSACTION_SQL);
+        } else if (local
+                && footprint.writes()
+                && givesBack
+                && physical.connection().getAutoCommit()) {
+            binding.pin(PinReason.AUTO_COMMIT_WRITE);
+        } else if (local && footprint.asksKey()) {
+            binding.pin(PinReason.KEY_QUERY);
+        }
+        return footprint;
+    }
+
+    /** The texts that {@link #executing} was last told of have run without an error. */
+    void executed() {
+        if (lastGenerates) {
+            generatedOn = triedOn;
+        }
+    }
+
+    /** Work that is refused is rolled back, or a later call could commit what the borrower was told had failed. */
+    void committing(BorrowedSession physical) throws SQLException {
+        if (binding.pool.routes && physical.isInTransaction() && isSuperseded(physical, wrote && lastOn == physical)) {
+            SQLException refusal = superseded(", so its transaction was rolled back");
+            try {
+                physical.connection().rollback();
+            } catch (SQLException e) {
+                refusal.addSuppressed(e);
+                physical.abort();
+            }
+            throw refusal;
+        }
+    }
+
+    private void requireRightHost(BorrowedSession physical, boolean writes) throws SQLException {
+        if (binding.isMisplaced(physical)) {
+            throw new SQLException(
+                    "This connection is no longer read-only, but cannot leave its replica: it has a transaction, a result or session state there. Borrow another",
+                    "25006");
+        }
+        if (isSuperseded(physical, writes)) {
+            throw superseded("");
+        }
+    }
+
+    private boolean isSuperseded(BorrowedSession physical, boolean writes) {
+        return binding.pool.lender.isSuperseded(physical, binding.wouldTakeReplica(), writes);
+    }
+
+    private static SQLException superseded(String consequence) {
+        return new SQLException(
+                "This connection's host is no longer the one primary" + consequence + ". Borrow another", "25006");
+    }
+
+    /**
+     * Refuses SQL that asks its session about earlier statements, when those may have been another borrower's.
+     *
+     * @param shared whether other handles' statements on this connection are the same transaction's
+     */
+    private void record(BorrowedSession on, Footprint footprint, boolean shared) throws SQLException {
+        boolean follows = lastOn == on || (shared && lastOn == null);
+        if ((footprint.asksPrevious() && !follows) || (footprint.asksKey() && !ownsKeys(on, shared))) {
+            throw new SQLException(
+                    "This SQL asks about an earlier statement, whose connection has gone back to the pool. Ask in the same transaction, straight after that statement, or use getGeneratedKeys",
+                    "55000");
+        }
+        lastGenerates = footprint.generates();
+        if (lastGenerates) {
+            generatedElsewhere |= triedOn != null && triedOn != on;
+            triedOn = on;
+        }
+        wrote = footprint.writes() || (wrote && lastOn == on);
+        lastOn = on;
+    }
+
+    /**
+     * SQL does not show whether an insert drew a key, or from which sequence, so after an insert on another connection
+     * the question may be about that one. A global transaction cannot pin, so there the latest insert is taken as meant.
+     */
+    private boolean ownsKeys(BorrowedSession on, boolean shared) {
+        return generatedOn == on ? shared || !generatedElsewhere : shared && triedOn == null;
+    }
+}

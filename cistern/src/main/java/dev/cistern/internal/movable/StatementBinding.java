@@ -1,0 +1,192 @@
+package dev.cistern.internal.movable;
+
+import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.session.BorrowerSettings;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a movable handle's statement in step with the physical statement, if any, that stands for it just now. */
+public abstract class StatementBinding extends Dependent implements Statement {
+    final MovableConnection connection;
+    final ConnectionBinding binding;
+    final StatementReplay replay;
+
+    /** A cancelling thread may see it late, which is as if the cancel had come a moment sooner. */
+    @Nullable
+    Statement target;
+
+    boolean closed;
+
+    /** The handle's settings when the borrower made it. */
+    private final BorrowerSettings madeUnder;
+
+    private @Nullable BorrowedSession boundTo;
+
+    /** It has been given a value that cannot be given again, so it stays where it is until it closes. */
+    private boolean anchored;
+
+    /** The value just passed to {@link #keep} is such a one. */
+    private boolean unrepeatable;
+
+    /** It has given out metadata, which a driver may fill in later through the connection. */
+    private boolean described;
+
+    /** What the driver said to a statement that was made before its borrower needed it. */
+    private @Nullable SQLException earlyFailure;
+
+    StatementBinding(MovableConnection connection, StatementReplay replay) {
+        this.connection = connection;
+        this.binding = connection.binding;
+        this.replay = replay;
+        this.madeUnder = binding.wanted.values;
+    }
+
+    /** Whether the last execution has left something that only its connection can give. */
+    abstract boolean hasOutcomePending();
+
+    /** The physical statement is about to go. It is usable if both it and this one are still open. */
+    abstract void leave(Statement physical, boolean usable) throws SQLException;
+
+    @Override
+    final boolean needsConnection() {
+        return !closed && (anchored || described || hasOutcomePending()) && bound() != null;
+    }
+
+    @Override
+    final void detach() {
+        Statement physical = target;
+        boolean usable = !closed && !binding.isOver() && bound() != null;
+        target = null;
+        boundTo = null;
+        try (Statement closing = physical) {
+            if (closing != null) {
+                leave(closing, usable);
+            }
+        } catch (SQLException e) {
+            // The connection's own handle has judged the error, and closes whatever is left when it goes back.
+        }
+    }
+
+    final void requireOpen() throws SQLException {
+        binding.requireOpen();
+        if (closed) {
+            throw new SQLException("The statement is closed", "55000");
+        }
+    }
+
+    /** The physical statement, if there is one and its loan is still on. */
+    final @Nullable Statement bound() {
+        return boundTo != null && boundTo.isOn() ? target : null;
+    }
+
+    /** Starts a call that needs a physical statement. It must be ended with {@link ConnectionBinding#end}. */
+    final Statement begin() throws SQLException {
+        requireOpen();
+        BorrowedSession physical = binding.begin();
+        try {
+            return bind(physical);
+        } catch (SQLException | RuntimeException | Error e) {
+            binding.end();
+            throw e;
+        }
+    }
+
+    final Statement bind(BorrowedSession physical) throws SQLException {
+        SQLException failure = earlyFailure;
+        if (failure != null) {
+            earlyFailure = null;
+            throw failure;
+        }
+        Statement current = target;
+        if (current != null && boundTo == physical) {
+            binding.dependents.addBound(this);
+            return current;
+        }
+        if (anchored) {
+            throw gone("A parameter of this statement was given to");
+        }
+        if (current != null) {
+            binding.dependents.addLoose(this);
+            detach();
+        }
+        // With session state there is no telling which values to come back to.
+        Statement made = madeUnder.isSameButForAutoCommit(binding.wanted.values) || binding.hasSessionState()
+                ? replay.makeOn(physical.connection())
+                : binding.wanted.makeAsOf(madeUnder, replay, physical);
+        target = made;
+        boundTo = physical;
+        binding.dependents.addBound(this);
+        return made;
+    }
+
+    final void bindEarly(BorrowedSession physical) {
+        try {
+            if (!closed) {
+                bind(physical);
+            }
+        } catch (SQLException e) {
+            earlyFailure = e;
+        }
+    }
+
+    /** Metadata has just been made on the present loan, so the statement keeps that until it closes. */
+    final void described() {
+        described = true;
+    }
+
+    /** Passes an argument on its way into a {@link ReplayStep}. */
+    final <T> @Nullable T keep(@Nullable T value) {
+        @SuppressWarnings("unchecked") // A clone has its original's class.
+        T copy = value == null ? null : (T) StatementReplay.snapshot(value);
+        unrepeatable |= value != null && copy == null;
+        return copy != null ? copy : value;
+    }
+
+    final void parameter(int index, ReplayStep step) throws SQLException {
+        give(step, index < 1);
+        replay.setParameter(index, step);
+    }
+
+    final void parameter(Object name, ReplayStep step) throws SQLException {
+        give(step, false);
+        replay.setParameter(name, step);
+    }
+
+    /** @param suspect whether the driver is likely to refuse the value, and so should see it now */
+    void option(String name, boolean suspect, ReplayStep step) throws SQLException {
+        apply(step, suspect);
+        replay.setOption(name, step);
+    }
+
+    /** Makes a call now if there is a physical statement, or if it cannot wait for one. */
+    final void apply(ReplayStep step, boolean urgent) throws SQLException {
+        requireOpen();
+        Statement physical = bound();
+        if (physical != null) {
+            step.on(physical);
+        } else if (urgent) {
+            Statement made = begin();
+            try {
+                step.on(made);
+                // Before the call ends, or the connection would go back with the value.
+                anchored = true;
+            } finally {
+                binding.end();
+            }
+        }
+    }
+
+    static SQLException gone(String what) {
+        return new SQLException(
+                what + " a connection that has since gone back to the pool, or belongs to another transaction",
+                "55000");
+    }
+
+    private void give(ReplayStep parameter, boolean suspect) throws SQLException {
+        boolean once = unrepeatable;
+        unrepeatable = false;
+        apply(parameter, once || suspect);
+        anchored |= once;
+    }
+}

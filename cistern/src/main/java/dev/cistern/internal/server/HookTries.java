@@ -1,0 +1,33 @@
+package dev.cistern.internal.server;
+
+import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.session.Errors;
+import dev.cistern.pool.FailureReason;
+import java.sql.SQLException;
+
+/** Bounds one borrow's tries at pleasing a hook: by its deadline, and by every connection and one that is sure to be new. */
+final class HookTries {
+    private final Engine<?> engine;
+    private final long allowed;
+    private final long deadline;
+    private int refusals;
+
+    HookTries(Engine<?> engine, long timeout) {
+        this.engine = engine;
+        this.allowed = timeout == Engine.DEFAULT_TIMEOUT ? engine.limits().acquireTimeout() : timeout;
+        this.deadline = engine.time().now() + allowed;
+    }
+
+    /** The timeout for the next try. Throws if there is to be none. */
+    long timeLeftAfterRefusal() throws SQLException {
+        long left = deadline - engine.time().exact();
+        if (++refusals <= engine.limits().maxSize() && (left > 0 || allowed == 0)) {
+            return Math.max(left, 0);
+        }
+        throw Errors.borrowFailed(
+                FailureReason.REFUSED_BY_HOOK,
+                "Pool '" + engine.name() + "' lent no connection (REFUSED_BY_HOOK): the borrow hook refused " + refusals
+                        + " in a row",
+                null);
+    }
+}

@@ -1,0 +1,179 @@
+package dev.cistern.internal.session;
+
+import dev.cistern.internal.dialect.Reset;
+import dev.cistern.internal.sql.Effect;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the SQL that runs on one connection, so that its return knows what to undo, keep or warn of. Plain texts do not
+ * come here: they only set {@link CurrentLoan#ranPlainSql()}. Used only by the connection's owner.
+ */
+public final class LoanSql {
+    public final SessionLocks locks;
+    private final Session session;
+    private final SessionKeys keys;
+
+    /** The latest text that came here, in this loan or an earlier one. */
+    private SqlImpact latest = SqlImpact.PLAIN;
+
+    /** The first text that made a reset necessary. */
+    private @Nullable String resetCause;
+
+    /** The first text of this loan that only prepared for later SQL. */
+    private @Nullable String preparation;
+
+    private boolean didMoreThanPrepare;
+    private boolean routineChangedSession;
+    private boolean metProvisionalVerdict;
+
+    LoanSql(Session session) {
+        this.session = session;
+        this.locks = new SessionLocks(session);
+        this.keys = new SessionKeys(session);
+    }
+
+    /** Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain. */
+    @SuppressWarnings("ReferenceEquality") // Every plain text has the one constant.
+    public boolean beforeExecution(CurrentLoan loan, String sql) throws SQLException {
+        SqlImpact impact = session.impacts.of(session, sql);
+        if (impact == SqlImpact.PLAIN) {
+            return false;
+        }
+        // Nothing below may touch a session that is already someone else's.
+        loan.requireOn();
+        if (impact.asksKey()) {
+            keys.requireOwn(loan);
+        }
+        locks.beforeExecution(sql, impact);
+        Reset reset = session.reset;
+        if (impact.effect() == Effect.SESSION && reset != null) {
+            loan.call(() -> {
+                reset.beforeSessionSql(sql);
+                return true;
+            });
+        }
+        if (impact.drawsKey()) {
+            keys.beforeDrawing(loan);
+        }
+        note(loan, sql, impact);
+        latest = impact;
+        if (impact.routines().needsTracking() && session.hiddenCode != null) {
+            session.hiddenCode.beforeExecution(sql);
+        }
+        if (locks.mayTake(impact)) {
+            loan.ranPlainSql(false);
+            didMoreThanPrepare = true;
+        } else if (!impact.onlyPrepares()) {
+            loan.ranPlainSql(true);
+        } else if (preparation == null) {
+            preparation = sql;
+        }
+        return true;
+    }
+
+    public void afterExecution(CurrentLoan loan, boolean succeeded) {
+        locks.afterExecution(latest, succeeded);
+        if (succeeded && latest.drawsKey()) {
+            keys.drawn(loan);
+        }
+        if (latest.routines().needsTracking() && session.hiddenCode != null) {
+            String culprit = session.hiddenCode.afterExecution(loan, succeeded);
+            if (culprit != null && loan.slot().markDirty(loan.stamp())) {
+                changedByHiddenCode(culprit);
+            }
+        }
+    }
+
+    private void changedByHiddenCode(String sql) {
+        session.changedSession();
+        routineChangedSession = true;
+        if (resetCause == null) {
+            resetCause = sql;
+        }
+    }
+
+    /** An updatable result is about to insert a row, which is the same as running an insert. */
+    public void insertingRow(CurrentLoan loan) throws SQLException {
+        loan.requireOn();
+        keys.beforeDrawing(loan);
+        keys.drawn(loan);
+    }
+
+    /** Notes what a text may do to the session, before it can do so. */
+    public void note(CurrentLoan loan, String sql) {
+        note(loan, sql, session.impacts.of(session, sql));
+    }
+
+    /** What a borrow hook has set up is the pool's doing, and says nothing about the borrower. */
+    public void borrowHookRan(CurrentLoan loan) {
+        preparation = null;
+        routineChangedSession = false;
+        loan.ranPlainSql(false);
+        locks.disown();
+    }
+
+    /** The text of a loan that did nothing but prepare for SQL that never came, or null. */
+    public @Nullable String unusedPreparation(CurrentLoan loan) {
+        return loan.ranPlainSql() || didMoreThanPrepare || session.isUnwrapped() ? null : preparation;
+    }
+
+    @Nullable
+    String resetCause() {
+        return resetCause;
+    }
+
+    public boolean routineChangedSession() {
+        return routineChangedSession;
+    }
+
+    boolean metProvisionalVerdict() {
+        return metProvisionalVerdict;
+    }
+
+    void sessionWasReset() {
+        keys.cleared();
+    }
+
+    void forgetLoan() {
+        locks.forget();
+        resetCause = null;
+        preparation = null;
+        didMoreThanPrepare = false;
+        routineChangedSession = false;
+        metProvisionalVerdict = false;
+    }
+
+    private void note(CurrentLoan loan, String sql, SqlImpact impact) {
+        boolean byRoutine = impact.routines().changesSession();
+        boolean leavesState = impact.effect() == Effect.SESSION || byRoutine;
+        boolean needsCleanUp = impact.effect().evadesDriver()
+                || impact.redirectsNames()
+                || byRoutine
+                || impact.routines().provisional();
+        if (!needsCleanUp || !loan.slot().markDirty(loan.stamp())) {
+            return;
+        }
+        if (impact.effect().evadesDriver()) {
+            session.lostTrack();
+        }
+        if (leavesState) {
+            session.changedSession();
+        }
+        metProvisionalVerdict |= impact.routines().provisional();
+        if (leavesState && resetCause == null) {
+            resetCause = sql;
+        }
+        if (byRoutine) {
+            routineChangedSession = true;
+            if (session.reset != null) {
+                session.reset.unknownChange();
+            }
+        }
+        if (impact.redirectsNames()) {
+            // Earlier borrowers' plans must not serve this one, nor its plans the next.
+            session.redirectedNames();
+            session.dialect.forgetPlans(session.raw);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.cistern.internal.session;
+
+import dev.cistern.SessionReset;
+import dev.cistern.internal.dialect.Reset;
+import dev.cistern.internal.sql.Syntax;
+import java.sql.SQLException;
+
+/** Makes a returned connection fit for its next borrower. JDBC settings are left for that borrower's first call. */
+public final class SessionCleaner {
+    private SessionCleaner() {}
+
+    /**
+     * False means that the connection has to be replaced, as does an exception.
+     *
+     * @param used whether the borrower reached the driver at all
+     */
+    public static boolean clean(Session session, boolean used) throws SQLException {
+        SessionReset mode = session.context.sessionReset;
+        boolean mustReset =
+                mode != SessionReset.NEVER && (session.isChanged() || (used && mode == SessionReset.ALWAYS));
+        if (mustReset) {
+            session.lostTrack();
+        }
+        if (session.statements != null && (mustReset || session.isChanged() || session.isUnwrapped())) {
+            session.statements.clear();
+        }
+        if ((session.hasRedirectedNames() || session.isUnwrapped()) && !session.dialect.forgetPlans(session.raw)) {
+            return false;
+        }
+        if (mustReset || (session.isUnwrapped() && session.reset != null)) {
+            if (!resetAndCount(session, mustReset)) {
+                return false;
+            }
+        } else if (session.needsRollback()) {
+            if (!session.bounded(() -> undo(session, false))) {
+                return false;
+            }
+        } else {
+            session.rollBack();
+        }
+        if (session.dialect.settingsBeginTransactions()) {
+            // Or a check while it is idle would take the snapshot that the next borrower reads from.
+            session.applied.changeAutoCommit(true);
+        }
+        if (session.requestBoundaries && used && !session.bounded(() -> endRequest(session))) {
+            return false;
+        }
+        if (session.sql.metProvisionalVerdict()) {
+            if (session.context.routines.onReturn(session)) {
+                session.doubt();
+            }
+        }
+        session.endedLoan();
+        return session.applied.canRestore();
+    }
+
+    /** Ends the work of a loan whose connection may be kept for its thread, and says whether a lock remains. */
+    public static boolean endWorkAndFindLocks(Session session) throws SQLException {
+        return session.bounded(() -> {
+            session.rollBack();
+            session.applied.changeAutoCommit(true);
+            return session.sql.locks.anyRemain();
+        });
+    }
+
+    private static boolean resetAndCount(Session session, boolean mustReset) throws SQLException {
+        String sql = session.sql.resetCause();
+        if (session.reset != null
+                && (sql == null || session.isUnwrapped() || session.context.sessionReset == SessionReset.ALWAYS)) {
+            session.reset.unknownChange();
+        }
+        boolean kept = false;
+        try {
+            kept = session.bounded(() -> undo(session, mustReset));
+            return kept;
+        } finally {
+            String reason = session.isUnwrapped()
+                    ? "(unwrap)"
+                    : session.isChanged() ? "(a JDBC call)" : "(sessionReset=always)";
+            session.context.resets.count(sql != null ? session.texts.masks().of(sql) : reason, !kept);
+        }
+    }
+
+    private static boolean undo(Session session, boolean mustReset) throws SQLException {
+        // What was done through an unwrapped connection is unknown. That is worth a reset, but not a reconnect.
+        Reset reset = mustReset || session.isUnwrapped() ? session.reset : null;
+        if (reset == null || !reset.rollsBack()) {
+            session.rollBack();
+        }
+        boolean schemaChanged = session.applied.has.get(SessionProperty.SCHEMA) != null;
+        for (SessionProperty property : SessionProperty.ALL) {
+            if (property == SessionProperty.NETWORK_TIMEOUT) {
+                continue;
+            }
+            if (reset != null && reset.coversServerSettings() && property.isServerSide()) {
+                session.applied.has = session.applied.has.with(property, null);
+                continue;
+            }
+            if (session.isUnwrapped() || (mustReset && reset == null)) {
+                session.applied.verify(property);
+            }
+            if (reset != null) {
+                // Through the driver first, so that what it believes stays true of the session after the reset.
+                if (!session.applied.canRestore()) {
+                    return false;
+                }
+                session.applied.change(property, null);
+            }
+        }
+        if (reset == null) {
+            if (session.isUnwrapped()) {
+                session.doubt();
+            }
+            return !mustReset;
+        }
+        if (!(schemaChanged ? reset.runAfterSchemaChange() : reset.run())) {
+            return false;
+        }
+        session.applied.has = session.applied.has.withAutoCommit(true);
+        session.sql.sessionWasReset();
+        SessionOpener.runOpenHook(session.context.hook, session.raw);
+        return true;
+    }
+
+    /** A driver may close statements, put settings back or retire the connection in this call. False if it has closed it. */
+    private static boolean endRequest(Session session) throws SQLException {
+        if (session.statements != null) {
+            session.statements.clear();
+        }
+        // A driver that goes back to the settings of beginRequest then goes back to the baseline.
+        session.applied.changeTo(BorrowerSettings.baseline(true));
+        session.raw.endRequest();
+        if (session.raw.isClosed()) {
+            return false;
+        }
+        if (session.dialect.syntax() == Syntax.GENERIC) {
+            // HSQLDB goes back to the settings of its login instead, and an unknown driver may do anything.
+            session.applied.has = session.applied.has.withAutoCommit(session.raw.getAutoCommit());
+            session.applied.changeAutoCommit(true);
+            for (SessionProperty property : SessionProperty.ALL) {
+                if (property != SessionProperty.NETWORK_TIMEOUT) {
+                    session.applied.verify(property);
+                }
+            }
+        }
+        return true;
+    }
+}

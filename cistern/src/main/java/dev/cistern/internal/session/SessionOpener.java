@@ -1,0 +1,258 @@
+package dev.cistern.internal.session;
+
+import dev.cistern.ConnectionHook;
+import dev.cistern.Credentials;
+import dev.cistern.ProxyPooling;
+import dev.cistern.SessionReset;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Setting;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.Dialects;
+import dev.cistern.internal.dialect.Origin;
+import dev.cistern.internal.dialect.ResetPlan;
+import dev.cistern.internal.dialect.SessionTracking;
+import dev.cistern.internal.engine.PoolTime;
+import dev.cistern.pool.FailureReason;
+import java.lang.System.Logger.Level;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in, and sets the connection up under auto-commit, so that no borrower's rollback can undo the set-up. */
+final class SessionOpener {
+    private static final String NO_TRACKING = "the server's session tracking is not available, so what a trigger sets"
+            + " can reach the next borrower unless the account has the TRIGGER privilege. With MySQL's driver, set"
+            + " trackSessionState=true";
+
+    private final SessionContext context;
+    private final Connector connector;
+    private final Origin origin;
+    private final AtomicBoolean warnedOfManualCommit = new AtomicBoolean();
+    private final AtomicBoolean toldOfNoTracking = new AtomicBoolean();
+
+    SessionOpener(SessionContext context, Connector connector) {
+        this.context = context;
+        this.connector = connector;
+        this.origin = new Origin(connector.type());
+    }
+
+    /** A connection that is not set up, and is never lent. */
+    Link logIn(Credentials credentials) throws SQLException {
+        return connector.connect(
+                credentials, PoolTime.ceilMillis(context.engine.limits().connectTimeout()));
+    }
+
+    Session open(Credentials credentials) throws SQLException {
+        int timeout = PoolTime.ceilMillis(context.engine.limits().connectTimeout());
+        Link link = connector.connect(credentials, timeout);
+        try {
+            return setUp(link, credentials, timeout);
+        } catch (SQLException | RuntimeException | Error e) {
+            try {
+                link.discard(() -> connector.dialect().rollBackAnything(link.connection()));
+            } catch (SQLException | RuntimeException | Error alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+    }
+
+    /** Also follows each session reset. */
+    static void runOpenHook(@Nullable ConnectionHook hook, Connection raw) throws SQLException {
+        if (hook != null && !hook.onOpen(raw)) {
+            throw new SQLException("The connection hook refused a new connection", "08004");
+        }
+        if (!raw.getAutoCommit()) {
+            raw.setAutoCommit(true);
+        }
+    }
+
+    private Session setUp(Link link, Credentials credentials, int timeout) throws SQLException {
+        Settings settings = context.settings;
+        Connection raw = link.connection();
+        Dialect dialect = dialectOf(raw);
+        String url = urlOf(raw);
+
+        // Where a timeout could be left behind on a socket, the pool sets none, and relies on aborting.
+        boolean hasTimeout = !dialect.hasTimeoutPerSocket(url);
+        Integer ownTimeout = link.timeoutIsOurs()
+                ? Integer.valueOf(0)
+                : hasTimeout ? OptionalCalls.ask(raw, dialect, raw::getNetworkTimeout) : null;
+        boolean bounded = ownTimeout != null && OptionalCalls.setNetworkTimeout(raw, dialect, timeout);
+        if (!raw.getAutoCommit() && settings.get(JdbcSettings.AUTO_COMMIT) == null) {
+            warnOfManualCommit();
+        }
+        dialect.beginAutoCommit(raw);
+        boolean shares = sharesSessions(raw, dialect);
+        if (shares) {
+            raw = dialect.sharingSessions(raw, context.texts(dialect.syntax()));
+            link = new Link(raw, link.pooled(), link.timeoutIsOurs());
+        }
+        ResetPlan plan = context.sessionReset == SessionReset.NEVER ? null : planReset(raw, dialect);
+        configure(raw, dialect, settings);
+
+        AppliedSettings state = new AppliedSettings(raw, dialect, hasTimeout);
+        boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, true);
+        Dialect.Storage storage = dialect.storage(url);
+        Session session = new Session(context, link, dialect, state, autoCommit, credentials, storage);
+        session.sharesSessions = shares;
+        session.rollsBackForFree = dialect.rollsBackForFree(raw);
+        session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
+        session.cleansEveryLoan =
+                session.requestBoundaries || context.hook != null || context.sessionReset == SessionReset.ALWAYS;
+        boolean hidesTriggers = hidesTriggers(session);
+        // This comes first, so that a reset turns it on again.
+        if (hidesTriggers && !track(session, true) && toldOfNoTracking.compareAndSet(false, true)) {
+            context.engine.events().log(Level.INFO, NO_TRACKING, null);
+        }
+        if (plan != null) {
+            session.reset = OptionalCalls.ask(raw, dialect, () -> plan.afterSetUp(settings.get(JdbcSettings.INIT_SQL)));
+        }
+        if (!hidesTriggers && session.reset == null && context.sessionReset == SessionReset.AUTO) {
+            // Code that may not be read is not worth a login on suspicion, but is when the server reports a change.
+            track(session, false);
+        }
+        context.failover.askRole(session);
+
+        // A hook may have chosen a network timeout of its own, which stays.
+        if (bounded && ownTimeout != null && isStillOurs(state, timeout)) {
+            SessionProperty.NETWORK_TIMEOUT.write(raw, ownTimeout);
+            state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
+        }
+        return session;
+    }
+
+    private boolean hidesTriggers(Session session) throws SQLException {
+        return context.sessionReset == SessionReset.AUTO
+                && Boolean.TRUE.equals(OptionalCalls.ask(
+                        session.raw, session.dialect, () -> session.dialect.hidesTriggers(session.raw)));
+    }
+
+    private static boolean track(Session session, boolean hidesTriggers) throws SQLException {
+        SessionTracking tracking =
+                OptionalCalls.ask(session.raw, session.dialect, () -> session.dialect.trackSession(session.raw));
+        session.hiddenCode = tracking == null ? null : new HiddenCode(tracking, hidesTriggers);
+        return tracking != null;
+    }
+
+    private static Dialect dialectOf(Connection raw) throws SQLException {
+        return Dialects.named(OptionalCalls.ask(raw, Dialects.GENERIC, () -> {
+            DatabaseMetaData about = raw.getMetaData();
+            return about == null ? null : about.getDatabaseProductName();
+        }));
+    }
+
+    /** The driver's word comes first, as it leaves out a wrapper's prefix. Empty if nobody knows. */
+    private String urlOf(Connection raw) throws SQLException {
+        String url = OptionalCalls.ask(raw, Dialects.GENERIC, () -> {
+            DatabaseMetaData about = raw.getMetaData();
+            return about == null ? null : about.getURL();
+        });
+        return url != null ? url : context.settings.getOr(JdbcSettings.URL, "");
+    }
+
+    /** Null for a server that only speaks this dialect's protocol. Its connections are replaced instead of reset. */
+    private @Nullable ResetPlan planReset(Connection raw, Dialect dialect) throws SQLException {
+        return OptionalCalls.ask(raw, dialect, () -> dialect.planReset(raw, origin));
+    }
+
+    private void warnOfManualCommit() {
+        if (warnedOfManualCommit.compareAndSet(false, true)) {
+            context.engine
+                    .events()
+                    .warn(
+                            "new connections arrive with auto-commit off, and the pool turns it on."
+                                    + " Set autoCommit=false to keep it off, or autoCommit=true to end this warning",
+                            null);
+        }
+    }
+
+    private boolean sharesSessions(Connection raw, Dialect dialect) throws SQLException {
+        ProxyPooling pooling = context.settings.require(JdbcSettings.PROXY_POOLING);
+        boolean shares = pooling == ProxyPooling.TRANSACTION;
+        try {
+            shares |= pooling == ProxyPooling.AUTO && dialect.isBehindProxy(raw);
+        } catch (SQLException e) {
+            // Only a server that lacks the function, and so is not PostgreSQL, may leave the question open.
+            if (!"42883".equals(e.getSQLState()) && !"0A000".equals(e.getSQLState())) {
+                throw e;
+            }
+        }
+        if (shares && context.sessionReset == SessionReset.ALWAYS) {
+            throw new SQLException(
+                    "Bad setting sessionReset='always': behind a proxy in transaction mode no reset reaches the server"
+                            + " session that was used. Remove it, or set proxyPooling=session if that is the proxy's mode",
+                    "0A000");
+        }
+        return shares;
+    }
+
+    private static boolean isStillOurs(AppliedSettings state, int timeout) {
+        return !(state.baseline(SessionProperty.NETWORK_TIMEOUT) instanceof Integer now) || now == timeout;
+    }
+
+    private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {
+        Defaults defaults = new Defaults(raw, dialect, settings);
+        defaults.apply(JdbcSettings.CATALOG, name -> writeName(raw, SessionProperty.CATALOG, name));
+        defaults.apply(JdbcSettings.SCHEMA, name -> {
+            if (dialect.namesJoinTransactions()) {
+                // PostgreSQL reports a schema only once it exists, and the init SQL may be about to create it.
+                raw.setSchema(name);
+            } else {
+                writeName(raw, SessionProperty.SCHEMA, name);
+            }
+        });
+        defaults.apply(JdbcSettings.TRANSACTION_ISOLATION, isolation -> raw.setTransactionIsolation(isolation.level()));
+        defaults.apply(JdbcSettings.INIT_SQL, sql -> {
+            dialect.runScript(raw, sql);
+            if (dialect.isKnownInTransaction(raw)) {
+                throw new SQLException("it leaves a transaction open; end it with COMMIT", "25001");
+            }
+        });
+        runOpenHook(settings.get(JdbcSettings.CONNECTION_HOOK), raw);
+        // Last, so that the set-up itself may write.
+        defaults.apply(JdbcSettings.READ_ONLY, raw::setReadOnly);
+    }
+
+    /** JDBC lets a driver ignore a name in silence, after which SQL would run somewhere else than was asked. */
+    private static void writeName(Connection raw, SessionProperty property, String name) throws SQLException {
+        Object before = property.read(raw);
+        property.write(raw, name);
+        Object after = property.read(raw);
+        if (Objects.equals(before, after) && !name.equalsIgnoreCase(String.valueOf(after))) {
+            throw new SQLException(
+                    "this driver ignores it; name the database in the URL, or use "
+                            + (property == SessionProperty.SCHEMA ? JdbcSettings.CATALOG : JdbcSettings.SCHEMA),
+                    "0A000");
+        }
+    }
+
+    private interface Step<V> {
+        void run(V value) throws SQLException;
+    }
+
+    /** Applies settings to a new connection, and blames the one that fails. */
+    private record Defaults(Connection raw, Dialect dialect, Settings settings) {
+        <V> void apply(Setting<V> setting, Step<V> step) throws SQLException {
+            V value = settings.get(setting);
+            if (value == null) {
+                return;
+            }
+            try {
+                step.run(value);
+            } catch (SQLException e) {
+                String message = "Setting " + setting + " failed: " + e.getMessage();
+                boolean keepsState = raw.isClosed()
+                        || dialect.mayPass(e)
+                        || dialect.judgeOpenFailure(e) == FailureReason.MISCONFIGURED;
+                throw keepsState
+                        ? new SQLException(message, e.getSQLState(), e.getErrorCode(), e)
+                        : new SQLException(message, "42000", e);
+            }
+        }
+    }
+}

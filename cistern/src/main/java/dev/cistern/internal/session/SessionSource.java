@@ -1,0 +1,259 @@
+package dev.cistern.internal.session;
+
+import dev.cistern.Credentials;
+import dev.cistern.CredentialsProvider;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.engine.Clock;
+import dev.cistern.internal.engine.Source;
+import dev.cistern.pool.CheckOccasion;
+import dev.cistern.pool.FailureReason;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** JDBC connections as the engine's resources. No error leaves it with a secret in its text. */
+public final class SessionSource implements Source<Session> {
+    private final SessionContext context;
+    private final Clock clock;
+    private final Dialect expectedDialect;
+    private final SessionOpener opener;
+    private final Validation validation;
+    private final @Nullable CredentialsCache provided;
+    private final EmbeddedDatabase embedded = new EmbeddedDatabase();
+
+    public SessionSource(SessionContext context, Settings settings, Connector connector, Clock clock) {
+        CredentialsProvider provider = settings.get(JdbcSettings.CREDENTIALS_PROVIDER);
+        this.context = context;
+        this.clock = clock;
+        this.expectedDialect = connector.dialect();
+        this.opener = new SessionOpener(context, connector);
+        this.validation = new Validation(context);
+        this.provided = provider == null ? null : new CredentialsCache(provider, clock);
+    }
+
+    @Override
+    public Session open(@Nullable Object key) throws Exception {
+        Session kept = embedded.takeBack(key);
+        if (kept != null) {
+            return kept;
+        }
+        embedded.opening(clock.nanoTime());
+        try {
+            return openNew(key);
+        } catch (SQLException | RuntimeException e) {
+            if (classify(e) == FailureReason.REJECTED_LOGIN) {
+                embedded.refused();
+                throw e;
+            }
+            // A lingering connection may hold a file lock, or the only login that is allowed.
+            if (embedded.makeWay()) {
+                return openNew(key);
+            }
+            Session revived = embedded.revive(key);
+            if (revived == null) {
+                throw e;
+            }
+            return revived;
+        }
+    }
+
+    @Override
+    public boolean check(Session session, CheckOccasion occasion) throws SQLException {
+        return scrubbing(
+                session,
+                () -> session.bounded(() -> {
+                    boolean sound = validation.check(session, occasion) && context.failover.isStillWritable(session);
+                    if (sound) {
+                        context.routines.onCheck(session);
+                    }
+                    return sound;
+                }));
+    }
+
+    @Override
+    public void cancel(Session session) throws Exception {
+        Statement running = session.running();
+        if (running != null) {
+            scrubbing(session, () -> {
+                running.cancel();
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public boolean abort(Session session) throws Exception {
+        return mayCutOff(session)
+                && scrubbing(session, () -> {
+                    session.dialect.prepareAbort(session.raw);
+                    session.link.abort();
+                    return session.raw.isClosed();
+                });
+    }
+
+    @Override
+    public void close(Session session) throws Exception {
+        scrubbing(session, () -> {
+            if (!keepsDatabaseAlive(session)) {
+                // Cut off, an active branch is rolled back by the server, and a prepared one is left for recovery.
+                session.link.discard(session.isInBranch() ? session.link::abort : session::rollBack);
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public boolean mayChangeLogin() {
+        return provided != null;
+    }
+
+    @Override
+    public boolean hasNewLogin() throws Exception {
+        return provided != null && provided.hasChanged();
+    }
+
+    @Override
+    public FailureReason classify(Throwable openFailure) {
+        return Errors.judgeOpenFailure(openFailure, expectedDialect);
+    }
+
+    @Override
+    public String noun() {
+        return "connection";
+    }
+
+    @Override
+    public long lifeLimit(Session session) {
+        long limit = context.failover.lifeLimit(session);
+        Instant end = session.credentials.expiresAt();
+        if (end == null || !session.credentials.endsSessions()) {
+            return limit;
+        }
+        // A tenth is kept in hand for loans to end. The floor stops a provider that is behind from causing a storm.
+        long leftMillis = Math.max(1000, CredentialsCache.millis(end) - clock.wallMillis());
+        return Math.min(limit, TimeUnit.MILLISECONDS.toNanos(leftMillis - leftMillis / 10));
+    }
+
+    @Override
+    public boolean isConfined(Session session) {
+        // A LOB or a stream that needs the session keeps its handle reachable, and its use counts as a call.
+        return !session.isUnwrapped();
+    }
+
+    @Override
+    public boolean inTransaction(Session session) {
+        return session.isInTransaction();
+    }
+
+    @Override
+    public boolean isSuspendedBy(Session session, Thread holder) {
+        return Nesting.isCertain(session, holder);
+    }
+
+    @Override
+    public boolean sweep() {
+        context.routines.onSweep();
+        return context.kept.sweep();
+    }
+
+    public void forgetCredentials() {
+        if (provided != null) {
+            provided.clear();
+        }
+    }
+
+    public void releaseDatabase() throws SQLException {
+        embedded.release();
+    }
+
+    private Session openNew(@Nullable Object key) throws Exception {
+        Session session;
+        if (key != null) {
+            session = open((Credentials) key);
+        } else if (provided != null) {
+            session = openWithProvided(provided);
+        } else {
+            session = open(context.ownCredentials());
+        }
+        try {
+            if (!passesFirstCheck(session, key)) {
+                throw new SQLException("A new connection failed its check", "08004");
+            }
+            context.checkStorage(session.storage);
+            context.routines.onOpen(session);
+            embedded.opened(session, key);
+        } catch (SQLException | RuntimeException | Error e) {
+            session.link.discard(session::rollBack);
+            throw e;
+        }
+        return session;
+    }
+
+    /** Another user may lack the rights that the check needs, which says nothing about the pool's settings. */
+    private boolean passesFirstCheck(Session session, @Nullable Object key) throws SQLException {
+        boolean required = context.settings.require(JdbcSettings.VALIDATE_ON_CONNECT);
+        if (key == null && validation.needsTrial()) {
+            return scrubbing(session, () -> session.bounded(() -> validation.trial(session))) || !required;
+        }
+        return !required || check(session, CheckOccasion.CONNECT);
+    }
+
+    private boolean mayCutOff(Session session) {
+        noticeShutdown(session);
+        return embedded.mayCutOff(session, () -> opener.logIn(session.credentials));
+    }
+
+    private boolean keepsDatabaseAlive(Session session) {
+        noticeShutdown(session);
+        // A branch is not ours to roll back, so its connection cannot be the one that lingers.
+        return !(session.isInBranch() && mayCutOff(session)) && embedded.keep(session);
+    }
+
+    /** So that the last connection is closed like any other, on a thread that may hang. */
+    private void noticeShutdown(Session session) {
+        if (session.storage != Dialect.Storage.DURABLE && context.isClosed()) {
+            embedded.stopKeeping();
+        }
+    }
+
+    private Session openWithProvided(CredentialsCache cache) throws Exception {
+        Credentials credentials = cache.get();
+        try {
+            return open(credentials);
+        } catch (SQLException e) {
+            if (classify(e) != FailureReason.REJECTED_LOGIN) {
+                throw e;
+            }
+            cache.rejected(credentials);
+            Credentials fresh = cache.get();
+            if (fresh.equals(credentials)) {
+                throw e;
+            }
+            return open(fresh);
+        }
+    }
+
+    private Session open(Credentials credentials) throws SQLException {
+        return scrubbing(credentials, () -> opener.open(credentials));
+    }
+
+    private <R> R scrubbing(Session session, SqlCall<R> call) throws SQLException {
+        return scrubbing(session.credentials, call);
+    }
+
+    private <R> R scrubbing(Credentials credentials, SqlCall<R> call) throws SQLException {
+        try {
+            return call.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            context.raiseAlarm();
+            if (context.scrub(e, credentials) instanceof SQLException scrubbed) {
+                throw scrubbed;
+            }
+            throw e;
+        }
+    }
+}

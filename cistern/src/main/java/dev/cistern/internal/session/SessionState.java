@@ -1,0 +1,137 @@
+package dev.cistern.internal.session;
+
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the current loan has done to a session. Only the session's owner changes it, and the slot's state word publishes
+ * those changes to the next owner. A loan that records anything here must first have marked its slot dirty, or its return
+ * would skip the clean-up that calls {@link #endedLoan}.
+ *
+ * <p>It is the base of {@link Session}, so that reading it on each call costs no further load.
+ */
+public abstract class SessionState {
+    private boolean workOpen;
+    private boolean untracked;
+    private boolean changed;
+    private boolean redirected;
+    private boolean unwrapped;
+    private boolean valueGivenOut;
+    private boolean doubted;
+    private volatile boolean inBranch;
+    private @Nullable Statement running;
+
+    SessionState() {}
+
+    /** A call has run that begins a transaction, or may do so on this driver. */
+    public final void beganWork() {
+        if (!workOpen) {
+            workOpen = true;
+        }
+    }
+
+    /** A commit or a rollback has succeeded. */
+    public final void endedWork() {
+        workOpen = false;
+    }
+
+    /** Whether a transaction may be open. It then holds locks, and a setting that is sent late could show in it. */
+    public final boolean isInTransaction() {
+        return workOpen;
+    }
+
+    /** The transaction or the settings may have changed in a way that the pool cannot follow. */
+    public final void lostTrack() {
+        untracked = true;
+    }
+
+    /** Whether only the driver knows the settings, so that getters and setters must go straight to it. */
+    public final boolean isUntracked() {
+        return untracked;
+    }
+
+    /** Something may be left in the server's session, such as a variable or a temporary table. */
+    public final void changedSession() {
+        changed = true;
+    }
+
+    public final boolean isChanged() {
+        return changed;
+    }
+
+    /** SQL may have made a name stand for another table, if only for a while. */
+    final void redirectedNames() {
+        redirected = true;
+    }
+
+    final boolean hasRedirectedNames() {
+        return redirected;
+    }
+
+    /** The borrower has the driver's own connection or statement, with which it can do anything unseen. */
+    public final void gaveOutDriverObject() {
+        unwrapped = true;
+    }
+
+    public final boolean isUnwrapped() {
+        return unwrapped;
+    }
+
+    /** The borrower has a LOB, an array or a stream, whose use may be work in the transaction. */
+    public final void gaveOutValue() {
+        valueGivenOut = true;
+    }
+
+    public final boolean hasGivenOutValue() {
+        return valueGivenOut;
+    }
+
+    /** The connection must be checked before its next loan. */
+    public final void doubt() {
+        doubted = true;
+    }
+
+    /** Says whether a check is due, and forgets it. */
+    public final boolean takeDoubt() {
+        boolean due = doubted;
+        doubted = false;
+        return due;
+    }
+
+    /** From now on only the driver's {@code XAResource} may end the transaction. */
+    public final void beganBranch() {
+        inBranch = true;
+    }
+
+    public final void endedBranch() {
+        workOpen = false;
+        inBranch = false;
+    }
+
+    final boolean isInBranch() {
+        return inBranch;
+    }
+
+    public final void beganExecution(Statement statement) {
+        running = statement;
+    }
+
+    public final void endedExecution() {
+        running = null;
+    }
+
+    /** The statement to cancel. Another thread may read this, and may then see it late. */
+    final @Nullable Statement running() {
+        return running;
+    }
+
+    /** The clean-up has undone everything. */
+    void endedLoan() {
+        workOpen = false;
+        untracked = false;
+        changed = false;
+        redirected = false;
+        unwrapped = false;
+        valueGivenOut = false;
+    }
+}

@@ -1,0 +1,5 @@
+/** The wording that messages share. */
+@NullMarked
+package dev.cistern.internal.text;
+
+import org.jspecify.annotations.NullMarked;
