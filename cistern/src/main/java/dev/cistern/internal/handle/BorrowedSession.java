@@ -100,10 +100,10 @@ public final class BorrowedSession {
     public void restore(SessionProperty property) throws SQLException {
         handle.expectChange(property);
         handle.call(() -> {
-            AppliedSettings state = handle.session.applied;
-            state.send(property, null);
-            // A rollback may undo it, so it stays unknown.
-            state.has = handle.wanted;
+            AppliedSettings applied = handle.session.applied;
+            applied.send(property, null);
+            // A rollback may undo the change, so the setting stays on record as unknown.
+            applied.current = handle.wanted;
             return true;
         });
     }

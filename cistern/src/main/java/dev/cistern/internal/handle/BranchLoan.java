@@ -22,7 +22,7 @@ public final class BranchLoan implements Enlistment {
         boolean isWaiting();
 
         /** Takes the new loan, whose settings are still those of {@code from}. */
-        void inherit(BorrowedSession physical, BranchLoan from);
+        void inherit(BorrowedSession borrowed, BranchLoan from);
     }
 
     /** The loan as the application's handles use it. */
@@ -30,20 +30,20 @@ public final class BranchLoan implements Enlistment {
 
     private final Session session;
 
-    /** Null while there is none. */
+    /** The handles that want this connection after the transaction. Null while there is none. */
     private volatile @Nullable Queue<Heir> heirs;
 
-    /** The application's until the fence, and then ours alone. */
+    /** Until the fence this is the handle that the application uses. After it, it is one that only the branch has. */
     private ConnectionHandle handle;
 
     private @Nullable XAResource resource;
     private @Nullable BorrowerSettings settings;
 
-    public BranchLoan(BorrowedSession physical) {
-        this.handle = physical.handle;
+    public BranchLoan(BorrowedSession borrowed) {
+        this.handle = borrowed.handle;
         this.session = handle.session;
-        this.borrowed = physical;
-        physical.enlistment = this;
+        this.borrowed = borrowed;
+        borrowed.enlistment = this;
         // If this thread borrows again, it is nesting transactions.
         handle.slot.enlisted(handle.stamp);
     }
@@ -145,15 +145,13 @@ public final class BranchLoan implements Enlistment {
     @Override
     public void release() {
         try {
-            handle.enterAsIs(true);
-            try {
-                // Drivers differ in what they leave it at.
+            handle.counted(() -> {
+                // Drivers differ in the auto-commit mode that they leave a connection in after a branch.
                 handle.wanted = handle.wanted.withAutoCommit(session.raw.getAutoCommit());
-                session.applied.has = handle.wanted;
+                session.applied.current = handle.wanted;
                 session.endedBranch();
-            } finally {
-                handle.exit(null);
-            }
+                return true;
+            });
             if (!passOn()) {
                 handle.close();
             }

@@ -230,7 +230,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         return isWrapperFor(this, session.raw, type);
     }
 
-    /** Nothing of the driver's, whose text may hold the URL. */
+    /** Leaves out the driver's own text, which may hold the URL. */
     @Override
     public String toString() {
         return "Connection #" + slot.id() + " of pool '" + session.engine.name() + "'" + (isOn() ? "" : " (closed)");

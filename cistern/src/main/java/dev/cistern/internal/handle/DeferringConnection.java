@@ -64,7 +64,7 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
     @Override
     public final void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
         if (executor == null) {
-            // Some drivers mind, and some do not.
+            // Only some drivers refuse a null executor, so the driver has to see it.
             setBlindly(NETWORK_TIMEOUT, raw -> raw.setNetworkTimeout(null, millis));
         } else {
             choose(NETWORK_TIMEOUT, millis);
@@ -100,7 +100,7 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
         }
     }
 
-    /** Drivers disagree on whether this replaces or adds, so the outcome is theirs to know. */
+    /** Drivers disagree on whether this replaces the client info or adds to it, so the pool cannot predict the outcome. */
     @Override
     public final void setClientInfo(@Nullable Properties properties) throws SQLClientInfoException {
         try {
@@ -118,7 +118,7 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
         });
     }
 
-    /** Whether nothing that is under way could notice a setting arriving late. */
+    /** Whether a setting can be sent later without any open transaction, statement or LOB noticing the delay. */
     private boolean isQuiet() {
         return !session.isInTransaction()
                 && !session.isUntracked()
@@ -138,20 +138,20 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
     @Override
     public final @Nullable Object setting(SessionProperty property) throws SQLException {
         requireOn();
-        AppliedSettings state = session.applied;
+        AppliedSettings applied = session.applied;
         Object change = wanted.get(property);
-        boolean joins = (property == SCHEMA || !state.defers) && joinsTransaction(property);
+        boolean joins = (property == SCHEMA || !applied.defers) && joinsTransaction(property);
         // A transaction may have its own values of the server's settings, or have failed and refuse the question.
-        boolean predictable = state.defers
+        boolean predictable = applied.defers
                 && !session.isUntracked()
                 && !joins
                 && !callsAreWork()
                 && !(property.isServerSide() && session.isInTransaction());
-        if (predictable && change == null && state.hasBaseline(property)) {
-            return state.baseline(property);
+        if (predictable && change == null && applied.hasBaseline(property)) {
+            return applied.baseline(property);
         }
         boolean repeatable = predictable && change != null && !property.isName();
-        Object known = repeatable && change != null ? state.readBack(property, change) : null;
+        Object known = repeatable && change != null ? applied.readBack(property, change) : null;
         if (known != null) {
             return known;
         }
@@ -163,7 +163,7 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
                 })
                 .orElse(null);
         if (repeatable && change != null) {
-            state.readBack(property, change, read);
+            applied.readBack(property, change, read);
         }
         return read;
     }
@@ -236,25 +236,18 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
 
     private void nowHas(BorrowerSettings settings) {
         wanted = settings;
-        session.applied.has = settings;
+        session.applied.current = settings;
     }
 
-    /** Sends what is pending, and makes a call that for most drivers is no work of the transaction's. */
+    /** Sends the pending settings, and makes a call that on most drivers begins no transaction. */
     @Override
     public final <R extends @Nullable Object> R call(SqlCall<R> call) throws SQLException {
         ready();
-        enterAsIs(true);
-        Throwable failure = null;
-        try {
+        return counted(() -> {
             if (callsAreWork()) {
                 session.beganWork();
             }
             return call.run();
-        } catch (SQLException | RuntimeException | Error e) {
-            failure = e;
-            throw e;
-        } finally {
-            exit(failure);
-        }
+        });
     }
 }

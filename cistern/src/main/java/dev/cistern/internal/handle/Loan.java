@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * It is the base of the connection handle, so that a borrow allocates one object.
  */
 public abstract class Loan implements CurrentLoan {
+    /** The stamp of a handle that no loan will ever match. */
     static final long NO_LOAN = -1;
 
     final Session session;
@@ -28,7 +29,7 @@ public abstract class Loan implements CurrentLoan {
     /** The settings that the borrower has asked for. They are sent when a call needs them. */
     BorrowerSettings wanted;
 
-    /** Null once the handle has been closed. */
+    /** Keeps the garbage collector from reporting the loan as leaked. Null once the handle has been closed. */
     @Nullable
     Object token;
 
@@ -37,7 +38,7 @@ public abstract class Loan implements CurrentLoan {
 
     boolean ranPlainSql;
 
-    /** Only stores: with nothing between them and the allocation, the compiler drops the collector's barriers. */
+    /** This must only store fields. With no call between them and the allocation, the JIT drops the collector's barriers. */
     Loan(Session session, Slot<Session> slot, long stamp, BorrowerSettings wanted, Object token) {
         this.token = token;
         this.session = session;
@@ -70,7 +71,7 @@ public abstract class Loan implements CurrentLoan {
         return slot.isLentAs(stamp);
     }
 
-    /** For a call that the driver answers by itself. */
+    /** The guard of a call that the driver answers by itself, without the server. */
     @Override
     public final void requireOn() throws SQLException {
         if (!slot.seemsLentAs(stamp)) {
@@ -78,12 +79,12 @@ public abstract class Loan implements CurrentLoan {
         }
     }
 
-    /** For a call that makes something under the borrower's settings, such as a statement. */
+    /** The guard of a call that depends on the borrower's settings. It sends any that are pending. */
     final void ready() throws SQLException {
         requireOn();
         if (!used) {
             firstUse();
-        } else if (wanted != session.applied.has) {
+        } else if (wanted != session.applied.current) {
             sendSettings();
         }
     }
@@ -94,6 +95,7 @@ public abstract class Loan implements CurrentLoan {
         enterReady();
     }
 
+    /** As {@link #enter}, when no setting is pending. */
     final void enterReady() throws SQLException {
         boolean manual = !wanted.autoCommit;
         enterAsIs(manual);
@@ -141,7 +143,7 @@ public abstract class Loan implements CurrentLoan {
         }
     }
 
-    /** Ends a call that may run beside another, and so must not ask the driver anything that waits for that one. */
+    /** Ends a call that may run while another thread is in the driver. It asks the driver nothing, which could block. */
     final void exitAside(@Nullable Throwable failure) {
         try {
             if (failure != null) {
@@ -177,6 +179,20 @@ public abstract class Loan implements CurrentLoan {
             session.context.failover.writeRefused(session, slot);
         }
         return failure;
+    }
+
+    /** Makes a call that keeps the connection from any other borrower while it runs, and that calls for a clean-up. */
+    final <R extends @Nullable Object> R counted(SqlCall<R> call) throws SQLException {
+        enterAsIs(true);
+        Throwable failure = null;
+        try {
+            return call.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            exit(failure);
+        }
     }
 
     /** Makes a call that the driver usually answers by itself, and so is not counted. */
@@ -265,7 +281,7 @@ public abstract class Loan implements CurrentLoan {
             beginRequest();
         }
         used = true;
-        if (wanted != session.applied.has) {
+        if (wanted != session.applied.current) {
             sendSettings();
         }
         try {
@@ -280,31 +296,24 @@ public abstract class Loan implements CurrentLoan {
 
     /** At the first use and not at the borrow, because a driver may stall in it and a borrow has a deadline. */
     private void beginRequest() throws SQLException {
-        enterAsIs(true);
-        Throwable failure = null;
-        try {
+        counted(() -> {
             session.raw.beginRequest();
-            session.applied.has = session.applied.has.withAutoCommit(session.raw.getAutoCommit());
-        } catch (SQLException | RuntimeException | Error e) {
-            failure = e;
-            throw e;
-        } finally {
-            exit(failure);
-        }
+            session.applied.current = session.applied.current.withAutoCommit(session.raw.getAutoCommit());
+            return true;
+        });
     }
 
+    /** If this fails halfway, nobody knows which settings the connection has, so it is not lent again. */
     private void sendSettings() throws SQLException {
-        enterAsIs(true);
-        Throwable failure = null;
-        try {
-            session.applied.changeTo(wanted);
-        } catch (SQLException | RuntimeException | Error e) {
-            failure = e;
-            session.engine.closeWhenFree(slot, CloseCause.NOT_RESET);
-            throw e;
-        } finally {
-            exit(failure);
-        }
+        counted(() -> {
+            try {
+                session.applied.changeTo(wanted);
+                return true;
+            } catch (SQLException | RuntimeException e) {
+                session.engine.closeWhenFree(slot, CloseCause.NOT_RESET);
+                throw e;
+            }
+        });
     }
 
     /** Under auto-commit only the driver can tell whether SQL has left a transaction open. */

@@ -79,17 +79,10 @@ final class SlowReturn {
         }
         boolean locked = false;
         try {
-            fenced.enterAsIs(true);
-            Throwable failure = null;
-            try {
+            locked = fenced.counted(() -> {
                 fenced.closeChildren();
-                locked = SessionCleaner.endWorkAndFindLocks(session);
-            } catch (SQLException | RuntimeException | Error e) {
-                failure = e;
-                throw e;
-            } finally {
-                fenced.exitAside(failure);
-            }
+                return SessionCleaner.endWorkAndFindLocks(session);
+            });
         } catch (SQLException | RuntimeException e) {
             session.engine.events().warn("a connection that may hold a lock is closed", session.scrub(e));
             session.engine.closeWhenFree(fenced.slot, CloseCause.NOT_RESET);
@@ -116,11 +109,11 @@ final class SlowReturn {
         Session session = handle.session;
         boolean kept = false;
         try {
-            // Or a commit in the hook would take the borrower's unfinished work with it.
+            // The rollback comes first, or a commit in the hook would commit the borrower's unfinished work too.
             if (session.needsRollback()) {
                 handle.call(() -> {
                     session.rollBack();
-                    handle.wanted = session.applied.has;
+                    handle.wanted = session.applied.current;
                     return true;
                 });
             }

@@ -17,7 +17,7 @@ final class StatementTracker {
     private boolean hasExecuted;
     private final boolean reused;
 
-    /** Null if it is not to be cached, or no longer fit to be. */
+    /** The statement's entry for the cache. Null if it is not to be cached, or no longer fit to be. */
     private StatementCache.@Nullable Entry cached;
 
     /** Closing a cached statement does not close the driver's, so its results have to be closed one by one. */
@@ -45,13 +45,13 @@ final class StatementTracker {
             batchSql = null;
         }
         hasExecuted = true;
-        // Executing closes the earlier ones.
+        // An execution closes the statement's earlier results.
         results.clear();
         startedAt = features.startTiming();
         return sql;
     }
 
-    /** Any failure may come of a plan that no longer fits its tables. */
+    /** A statement that has failed is not cached, because its plan may no longer fit its tables. */
     void afterExecution(Loan loan, @Nullable Throwable failure) {
         if (failure != null) {
             spoil();
@@ -76,7 +76,7 @@ final class StatementTracker {
         }
     }
 
-    /** For a change that JDBC cannot undo. */
+    /** Keeps the statement out of the cache, after a change that JDBC cannot undo. */
     void spoil() {
         cached = null;
     }

@@ -5,7 +5,10 @@ import dev.cistern.internal.session.Errors;
 import dev.cistern.pool.FailureReason;
 import java.sql.SQLException;
 
-/** Bounds one borrow's tries at pleasing a hook: by its deadline, and by every connection and one that is sure to be new. */
+/**
+ * Limits how often one borrow tries again after the borrow hook has refused a connection: until its deadline, and to one
+ * try more than the pool has connections, so that the last one is sure to be new.
+ */
 final class HookTries {
     private final Engine<?> engine;
     private final long allowed;

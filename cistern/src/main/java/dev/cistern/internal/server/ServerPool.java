@@ -149,7 +149,7 @@ public final class ServerPool implements RunningPool, Lending {
         return context.kept.hasOneForThisThread();
     }
 
-    /** Null if there would be any waiting, or a hook to pass. */
+    /** Lends a connection to a movable handle, or gives null if that would take any waiting or a hook's consent. */
     public @Nullable BorrowedSession lendAtHand(@Nullable Credentials user) {
         ConnectionHandle handle = hook == null ? atHand(user) : null;
         if (handle == null) {
@@ -163,7 +163,7 @@ public final class ServerPool implements RunningPool, Lending {
         }
     }
 
-    /** Throws once {@code stays} is false, which is asked whenever the waiting thread is unparked. */
+    /** Lends a connection to a movable handle. A waiting thread asks {@code stays} whenever it wakes, and throws on a no. */
     public BorrowedSession lendWhile(@Nullable Credentials user, long timeout, BooleanSupplier stays)
             throws SQLException {
         ConnectionHandle handle = borrowSlowly(user, timeout, stays);
@@ -182,13 +182,13 @@ public final class ServerPool implements RunningPool, Lending {
             return false;
         }
 
-        BorrowedSession physical = connection.isWrapperFor(ConnectionHandle.class)
+        BorrowedSession borrowed = connection.isWrapperFor(ConnectionHandle.class)
                 ? new BorrowedSession(connection.unwrap(ConnectionHandle.class))
                 : null;
-        if (physical == null || physical.context() != context) {
+        if (borrowed == null || borrowed.context() != context) {
             return false;
         }
-        physical.evict();
+        borrowed.evict();
         return true;
     }
 

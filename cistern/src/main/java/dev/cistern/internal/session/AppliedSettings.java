@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that one physical connection has, and the way to others. Used only by the connection's owner.
+ * The JDBC settings that one physical connection has, and the calls that change them. Used only by its owner.
  *
  * <p>A value is sent late only once this connection has accepted it, so a bad one still fails in the setter.
  */
@@ -31,12 +31,12 @@ public final class AppliedSettings {
 
     private @Nullable String savedSchema;
 
-    public BorrowerSettings has = BorrowerSettings.baseline(true);
+    public BorrowerSettings current = BorrowerSettings.baseline(true);
 
     /** Whether settings may be remembered and sent late. Otherwise only auto-commit is. */
     public final boolean defers;
 
-    /** A driver that has no transactions must be able to say so in the setter. */
+    /** Until this is so, turning auto-commit off is not deferred: a driver without transactions must fail in the setter. */
     public boolean hasAcceptedManualCommit;
 
     private boolean clientInfoRead;
@@ -99,7 +99,7 @@ public final class AppliedSettings {
         return baseline.get(property);
     }
 
-    /** Corrects the baseline for a setting that the set-up itself had borrowed. */
+    /** Corrects the baseline for a setting that the pool had changed only for the length of the set-up. */
     void setBaseline(SessionProperty property, Object value) {
         baseline.put(property, value);
     }
@@ -132,21 +132,21 @@ public final class AppliedSettings {
         accepted.replace(new Value(property, value), read);
     }
 
-    /** Sends the differences. No transaction is open, so that switching auto-commit on commits nothing. */
+    /** Sends the settings that differ. No transaction may be open, because switching auto-commit on would commit it. */
     public void changeTo(BorrowerSettings wanted) throws SQLException {
         for (SessionProperty property : SessionProperty.ALL) {
             change(property, wanted.get(property));
         }
         changeAutoCommit(wanted.autoCommit);
-        has = wanted;
+        current = wanted;
     }
 
     void change(SessionProperty property, @Nullable Object change) throws SQLException {
-        if (Objects.equals(change, has.get(property))) {
+        if (Objects.equals(change, current.get(property))) {
             return;
         }
         if (property.isName() && namesJoinTransactions()) {
-            // Otherwise the borrower's first rollback would undo it.
+            // A name that is set inside a transaction would be undone by the borrower's first rollback.
             changeAutoCommit(true);
         }
         send(property, change);
@@ -171,14 +171,14 @@ public final class AppliedSettings {
         } else {
             property.write(raw, change != null ? change : baseline.get(property));
         }
-        has = has.with(property, change);
+        current = current.with(property, change);
     }
 
     void changeAutoCommit(boolean on) throws SQLException {
-        if (has.autoCommit != on) {
+        if (current.autoCommit != on) {
             raw.setAutoCommit(on);
             hasAcceptedManualCommit |= !on;
-            has = has.withAutoCommit(on);
+            current = current.withAutoCommit(on);
         }
     }
 
@@ -188,7 +188,7 @@ public final class AppliedSettings {
             boolean same = property == SessionProperty.SCHEMA
                     ? Objects.equals(dialect.saveSchema(raw), savedSchema)
                     : Objects.equals(property.read(raw), baseline.get(property));
-            has = has.with(property, same ? null : BorrowerSettings.UNKNOWN);
+            current = current.with(property, same ? null : BorrowerSettings.UNKNOWN);
             if (property == SessionProperty.CLIENT_INFO && !defers) {
                 endStrayTransaction();
             }
@@ -200,11 +200,11 @@ public final class AppliedSettings {
      * settings are not deferred only trying tells, so they are undone now, and a failure is not the next borrower's.
      */
     boolean canRestore() throws SQLException {
-        if (has == BorrowerSettings.baseline(has.autoCommit)) {
+        if (current == BorrowerSettings.baseline(current.autoCommit)) {
             return true;
         }
         for (SessionProperty property : SessionProperty.ALL) {
-            if (has.get(property) == null) {
+            if (current.get(property) == null) {
                 continue;
             }
             Object original = property == SessionProperty.SCHEMA ? savedSchema : baseline.get(property);
@@ -230,13 +230,13 @@ public final class AppliedSettings {
             } catch (SQLException e) {
                 OptionalCalls.rethrowIfLinkFailed(raw, dialect, e);
             }
-            has = has.with(property, null);
+            current = current.with(property, null);
         }
     }
 
     /** Whether a setter that has just failed changed the value all the same, as far as the driver tells. */
     public boolean hasStrayed(SessionProperty property) {
-        if (defers || has.get(property) != null || !hasBaseline(property)) {
+        if (defers || current.get(property) != null || !hasBaseline(property)) {
             return false;
         }
         try {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
 public final class BorrowerSettings {
-    /** Equal to no value, so the next borrower's is sent whatever it is. */
+    /** Stands for a value that the pool does not know. It equals no other, so the next borrower's value is always sent. */
     public static final Object UNKNOWN = new Object();
 
     private static final @Nullable Object[] NONE = new Object[SessionProperty.ALL.length];

@@ -28,7 +28,7 @@ import javax.sql.XADataSource;
 public sealed interface Connector {
     Link connect(Credentials credentials, int timeoutMillis) throws SQLException;
 
-    /** The best guess before there is a connection to ask. */
+    /** The dialect that the URL or the class suggests, for use before there is a connection to ask. */
     Dialect dialect();
 
     /** The class of the driver or the data source. */
@@ -127,7 +127,7 @@ public sealed interface Connector {
                 }
                 return driver;
             } catch (SQLException | ServiceConfigurationError e) {
-                // Not kept as the cause: a driver may quote the URL.
+                // The driver's error is not kept as the cause, because it may quote the URL with its password.
                 throw new IllegalArgumentException("Bad setting url: no JDBC driver on the class path accepts this "
                         + describe(url) + ". Check its spelling, or add the driver's jar");
             } catch (ReflectiveOperationException | ClassCastException | LinkageError e) {
@@ -152,7 +152,7 @@ public sealed interface Connector {
             }
         }
 
-        /** Only the scheme, as the rest may hold a password. */
+        /** Names a URL by its scheme alone, as the rest may hold a password. */
         private static String describe(String url) {
             Matcher scheme = Pattern.compile("jdbc:[\\w-]{1,40}:").matcher(url);
             return scheme.lookingAt() ? scheme.group() + " URL" : "URL, which should start like jdbc:postgresql:";

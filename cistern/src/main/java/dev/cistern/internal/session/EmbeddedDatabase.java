@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * connection that is a database by itself is never closed: it comes back as the next "new" one.
  */
 final class EmbeddedDatabase {
-    /** Its session is null if it cannot be lent again. */
+    /** A connection that stays open to hold the database. Its session is null if it must not be lent again. */
     private record Lingering(
             Link link,
             Storage storage,
@@ -60,7 +60,7 @@ final class EmbeddedDatabase {
         return sound ? session : null;
     }
 
-    /** Called before each login, so that one which waits for a lock of the lingering connection is freed by the next. */
+    /** Called before each login. If an earlier one is still waiting, the lingering connection may be in its way, and is closed. */
     void opening(long now) {
         synchronized (this) {
             if (lingering == null || successorBegunAt == NOT_YET) {
@@ -139,8 +139,8 @@ final class EmbeddedDatabase {
     }
 
     /**
-     * Whether a connection may be cut off. If it is the last, another is opened first to hold the database. That login may
-     * hang, so a second call beside it says yes.
+     * Whether a connection may be aborted. If it is the last, another is opened first to hold the database. Since that login
+     * may hang, a second call for the same connection answers yes without waiting for it.
      */
     boolean mayCutOff(Session session, SqlCall<Link> logIn) {
         Object key;
@@ -177,7 +177,7 @@ final class EmbeddedDatabase {
         released = true;
     }
 
-    /** Lets the database go. */
+    /** Closes the connections that were kept, and with them the database. */
     void release() throws SQLException {
         List<Lingering> kept;
         synchronized (this) {

@@ -36,7 +36,7 @@ public final class Errors {
         return chain;
     }
 
-    /** The gravest verdict on any link. */
+    /** The gravest verdict on the error or on any in its {@linkplain #chain chain}. */
     static ErrorVerdict judge(SQLException error, Dialect dialect) {
         ErrorVerdict gravest = ErrorVerdict.ORDINARY;
         for (Throwable link : chain(error)) {

@@ -20,7 +20,7 @@ public final class FailoverDetector {
     /** While the pool looks for the new primary, read-only connections serve reads for this long. */
     private static final long READ_ONLY_LIFE = TimeUnit.SECONDS.toNanos(10);
 
-    /** The least time between reconnects on the word of an error alone. */
+    /** The least time between reconnects that an error causes without the server having confirmed its role. */
     private static final long RETIRE_EVERY = TimeUnit.SECONDS.toNanos(1);
 
     private final SessionContext context;
@@ -43,7 +43,7 @@ public final class FailoverDetector {
         return session.role == Role.REPLICA && seenWritable ? READ_ONLY_LIFE : PoolTime.NEVER;
     }
 
-    /** For a connection that has just been set up. */
+    /** Asks a connection that has just been set up whether its server takes writes. */
     void askRole(Session session) throws SQLException {
         session.roleAskedAt = errors.get();
         session.role = query(session);

@@ -110,7 +110,7 @@ public final class KeptSessions {
         return !all.isEmpty();
     }
 
-    /** Nobody would return these to a pool that is closing. */
+    /** Closes the kept connections, since their threads would not return them to a pool that is closing. */
     public void close() {
         for (Kept kept : all) {
             CurrentLoan waiting = kept.waiting.getAndSet(null);

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * A connection as the driver gave it.
  *
  * @param pooled the physical connection, where {@code connection} is only the driver's handle to it
- * @param timeoutIsOurs whether its network timeout was set by us, for the login only
+ * @param timeoutIsOurs whether the pool set its network timeout, and so must remove it after the login
  */
 public record Link(Connection connection, @Nullable PooledConnection pooled, boolean timeoutIsOurs) {
-    /** Asks for the handle only once: a second one would close the first. */
+    /** Asks the driver for its handle only once, because asking again would close the first one. */
     static Link of(PooledConnection pooled) throws SQLException {
         try {
             return new Link(pooled.getConnection(), pooled, false);

@@ -7,7 +7,7 @@ final class Quotations {
     /** A shorter secret is masked only where it stands alone: masking "sa" inside "message" would give it away. */
     private static final int DISTINCTIVE_LENGTH = 6;
 
-    /** So many characters in a row are not shared with a secret by chance. */
+    /** A message that shares this many characters in a row with a secret does not do so by chance. */
     private static final int EXCERPT_LENGTH = 8;
 
     private static final String QUOTES = "'\"`";
@@ -38,7 +38,7 @@ final class Quotations {
         }
     }
 
-    /** For what is too short to be told from the message's own words unless it is in quotes. */
+    /** Marks a secret only where it stands in quotes, for one that is too short to be told from the message's own words. */
     void inQuotes(String secret) {
         for (int at = first(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
             if (isQuote(at - 1) && isQuote(at + secret.length())) {
@@ -82,7 +82,7 @@ final class Quotations {
         return length;
     }
 
-    /** An address such as 127.0.0.1 is one word. */
+    /** An address such as 127.0.0.1 counts as one word, so that a secret of "1" is not found in it. */
     private boolean continuesWord(int index, int direction) {
         return Character.isLetterOrDigit(at(index))
                 || (at(index) == '.'

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Secrets {
     private static final String URL_PUNCTUATION = "\\s?/:,{}&@;%=()#+\\[\\]\\\\'\"";
 
-    /** What is left when a driver has cut a URL at its punctuation, and when it has also escaped all but ASCII. */
+    /** The pieces that a secret falls into when a driver cuts a URL at its punctuation, or also escapes what is not ASCII. */
     private static final List<Pattern> FRAGMENTS = List.of(
             Pattern.compile("[^" + URL_PUNCTUATION + "]+"),
             Pattern.compile("[\\p{ASCII}&&[^" + URL_PUNCTUATION + "]]+"));

@@ -54,7 +54,7 @@ public final class Session extends SessionState {
 
     /** Null unless the server reports changes to the session, and the pool has a use for that. */
     @Nullable
-    HiddenCode hiddenCode;
+    HiddenCodeTracker hiddenCode;
 
     /** Whether a proxy may run each transaction in another server session. */
     boolean sharesSessions;
@@ -100,7 +100,7 @@ public final class Session extends SessionState {
 
     /** Whether undoing the loan's work takes a round trip. */
     public boolean needsRollback() {
-        return isInTransaction() || isUntracked() || (hasGivenOutValue() && !applied.has.autoCommit);
+        return isInTransaction() || isUntracked() || (hasGivenOutValue() && !applied.current.autoCommit);
     }
 
     /** Whether starting a branch here could commit work of the borrower's, seen or unseen. */
@@ -144,8 +144,8 @@ public final class Session extends SessionState {
     public void rollBack() throws SQLException {
         if (isUntracked()) {
             dialect.rollBackAnything(raw);
-            applied.has = applied.has.withAutoCommit(true);
-        } else if (!applied.has.autoCommit && (needsRollback() || rollsBackForFree)) {
+            applied.current = applied.current.withAutoCommit(true);
+        } else if (!applied.current.autoCommit && (needsRollback() || rollsBackForFree)) {
             raw.rollback();
         }
         endedWork();
@@ -157,8 +157,8 @@ public final class Session extends SessionState {
         boolean set = applied.hasBaseline(SessionProperty.NETWORK_TIMEOUT)
                 && OptionalCalls.setNetworkTimeout(raw, dialect, millis);
         if (set) {
-            // So that nothing in the call takes the bound for a borrower's setting and undoes it.
-            applied.has = applied.has.with(SessionProperty.NETWORK_TIMEOUT, null);
+            // Recorded as the baseline, so that nothing in the call takes this timeout for a borrower's and undoes it.
+            applied.current = applied.current.with(SessionProperty.NETWORK_TIMEOUT, null);
         }
         R result = call.run();
         if (set && !raw.isClosed()) {

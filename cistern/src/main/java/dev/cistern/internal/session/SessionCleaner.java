@@ -10,7 +10,7 @@ public final class SessionCleaner {
     private SessionCleaner() {}
 
     /**
-     * False means that the connection has to be replaced, as does an exception.
+     * Rolls back, and resets the session if need be. If it gives false or throws, the connection has to be replaced.
      *
      * @param used whether the borrower reached the driver at all
      */
@@ -39,7 +39,7 @@ public final class SessionCleaner {
             session.rollBack();
         }
         if (session.dialect.settingsBeginTransactions()) {
-            // Or a check while it is idle would take the snapshot that the next borrower reads from.
+            // Otherwise a check of the idle connection would take the snapshot that the next borrower reads from.
             session.applied.changeAutoCommit(true);
         }
         if (session.requestBoundaries && used && !session.bounded(() -> endRequest(session))) {
@@ -87,20 +87,20 @@ public final class SessionCleaner {
         if (reset == null || !reset.rollsBack()) {
             session.rollBack();
         }
-        boolean schemaChanged = session.applied.has.get(SessionProperty.SCHEMA) != null;
+        boolean schemaChanged = session.applied.current.get(SessionProperty.SCHEMA) != null;
         for (SessionProperty property : SessionProperty.ALL) {
             if (property == SessionProperty.NETWORK_TIMEOUT) {
                 continue;
             }
             if (reset != null && reset.coversServerSettings() && property.isServerSide()) {
-                session.applied.has = session.applied.has.with(property, null);
+                session.applied.current = session.applied.current.with(property, null);
                 continue;
             }
             if (session.isUnwrapped() || (mustReset && reset == null)) {
                 session.applied.verify(property);
             }
             if (reset != null) {
-                // Through the driver first, so that what it believes stays true of the session after the reset.
+                // Settings go back through the driver first, so that its record of them is still true after the reset.
                 if (!session.applied.canRestore()) {
                     return false;
                 }
@@ -116,7 +116,7 @@ public final class SessionCleaner {
         if (!(schemaChanged ? reset.runAfterSchemaChange() : reset.run())) {
             return false;
         }
-        session.applied.has = session.applied.has.withAutoCommit(true);
+        session.applied.current = session.applied.current.withAutoCommit(true);
         session.sql.sessionWasReset();
         SessionOpener.runOpenHook(session.context.hook, session.raw);
         return true;
@@ -135,7 +135,7 @@ public final class SessionCleaner {
         }
         if (session.dialect.syntax() == Syntax.GENERIC) {
             // HSQLDB goes back to the settings of its login instead, and an unknown driver may do anything.
-            session.applied.has = session.applied.has.withAutoCommit(session.raw.getAutoCommit());
+            session.applied.current = session.applied.current.withAutoCommit(session.raw.getAutoCommit());
             session.applied.changeAutoCommit(true);
             for (SessionProperty property : SessionProperty.ALL) {
                 if (property != SessionProperty.NETWORK_TIMEOUT) {

@@ -42,7 +42,7 @@ public final class SessionContext {
     final Routines routines;
     final ThreadKeys threadKeys = new ThreadKeys();
 
-    /** Null while none is on. Borrowers may see a change late. */
+    /** Null while no option or listener concerns statements. Borrowers may see a change late. */
     public @Nullable StatementFeatures features;
 
     /**
@@ -100,7 +100,7 @@ public final class SessionContext {
         refresh();
     }
 
-    /** Null for the pool's own user. */
+    /** The key under which this user's connections are pooled, or null for the pool's own user. */
     public @Nullable Credentials keyOf(@Nullable String username, @Nullable String password) throws SQLException {
         Credentials key = Credentials.of(username, password);
         if (key.equals(ownCredentials) && allLoggedInAsOwn) {
@@ -195,7 +195,7 @@ public final class SessionContext {
         return new Secrets(settings, credentials).scrub(error);
     }
 
-    /** Runs before a new connection joins the pool. The first one opens alone, so this is in time. */
+    /** Limits the pool to one connection if each would be a database of its own. The first opens alone, so none has joined yet. */
     public void checkStorage(Storage storage) throws SQLException {
         if (storage != Storage.PRIVATE_MEMORY || singleConnection) {
             return;

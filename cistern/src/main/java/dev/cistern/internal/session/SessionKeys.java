@@ -76,7 +76,7 @@ final class SessionKeys {
         };
         if (sql != null) {
             loan.call(() -> {
-                if (!session.applied.has.autoCommit) {
+                if (!session.applied.current.autoCommit) {
                     session.beganWork();
                 }
                 try (Statement statement = session.raw.createStatement()) {

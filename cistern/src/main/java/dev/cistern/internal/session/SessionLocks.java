@@ -111,7 +111,7 @@ public final class SessionLocks {
         return loan.ranPlainSql() ? null : taker;
     }
 
-    /** Needs auto-commit to be on. */
+    /** Whether the session still holds a lock. This may run a query, so auto-commit must be on. */
     boolean anyRemain() throws SQLException {
         if (serverKnows && (changedSinceAsked || session.isUnwrapped())) {
             held.clear();

@@ -61,7 +61,7 @@ final class SessionOpener {
         }
     }
 
-    /** Also follows each session reset. */
+    /** Runs the hook on a new connection, and again after each session reset. */
     static void runOpenHook(@Nullable ConnectionHook hook, Connection raw) throws SQLException {
         if (hook != null && !hook.onOpen(raw)) {
             throw new SQLException("The connection hook refused a new connection", "08004");
@@ -95,10 +95,10 @@ final class SessionOpener {
         ResetPlan plan = context.sessionReset == SessionReset.NEVER ? null : planReset(raw, dialect);
         configure(raw, dialect, settings);
 
-        AppliedSettings state = new AppliedSettings(raw, dialect, hasTimeout);
+        AppliedSettings applied = new AppliedSettings(raw, dialect, hasTimeout);
         boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, true);
         Dialect.Storage storage = dialect.storage(url);
-        Session session = new Session(context, link, dialect, state, autoCommit, credentials, storage);
+        Session session = new Session(context, link, dialect, applied, autoCommit, credentials, storage);
         session.sharesSessions = shares;
         session.rollsBackForFree = dialect.rollsBackForFree(raw);
         session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
@@ -119,9 +119,9 @@ final class SessionOpener {
         context.failover.askRole(session);
 
         // A hook may have chosen a network timeout of its own, which stays.
-        if (bounded && ownTimeout != null && isStillOurs(state, timeout)) {
+        if (bounded && ownTimeout != null && isStillOurs(applied, timeout)) {
             SessionProperty.NETWORK_TIMEOUT.write(raw, ownTimeout);
-            state.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
+            applied.setBaseline(SessionProperty.NETWORK_TIMEOUT, ownTimeout);
         }
         return session;
     }
@@ -135,7 +135,7 @@ final class SessionOpener {
     private static boolean track(Session session, boolean hidesTriggers) throws SQLException {
         SessionTracking tracking =
                 OptionalCalls.ask(session.raw, session.dialect, () -> session.dialect.trackSession(session.raw));
-        session.hiddenCode = tracking == null ? null : new HiddenCode(tracking, hidesTriggers);
+        session.hiddenCode = tracking == null ? null : new HiddenCodeTracker(tracking, hidesTriggers);
         return tracking != null;
     }
 
@@ -191,8 +191,8 @@ final class SessionOpener {
         return shares;
     }
 
-    private static boolean isStillOurs(AppliedSettings state, int timeout) {
-        return !(state.baseline(SessionProperty.NETWORK_TIMEOUT) instanceof Integer now) || now == timeout;
+    private static boolean isStillOurs(AppliedSettings applied, int timeout) {
+        return !(applied.baseline(SessionProperty.NETWORK_TIMEOUT) instanceof Integer now) || now == timeout;
     }
 
     private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {
@@ -214,7 +214,7 @@ final class SessionOpener {
             }
         });
         runOpenHook(settings.get(JdbcSettings.CONNECTION_HOOK), raw);
-        // Last, so that the set-up itself may write.
+        // Read-only comes last, so that the set-up itself may write.
         defaults.apply(JdbcSettings.READ_ONLY, raw::setReadOnly);
     }
 

@@ -133,7 +133,8 @@ public final class SessionSource implements Source<Session> {
         if (end == null || !session.credentials.endsSessions()) {
             return limit;
         }
-        // A tenth is kept in hand for loans to end. The floor stops a provider that is behind from causing a storm.
+        // The last tenth is left for loans to end. The floor keeps credentials that have already expired from causing a
+        // storm of logins.
         long leftMillis = Math.max(1000, CredentialsCache.millis(end) - clock.wallMillis());
         return Math.min(limit, TimeUnit.MILLISECONDS.toNanos(leftMillis - leftMillis / 10));
     }
@@ -151,7 +152,7 @@ public final class SessionSource implements Source<Session> {
 
     @Override
     public boolean isSuspendedBy(Session session, Thread holder) {
-        return Nesting.isCertain(session, holder);
+        return TransactionNesting.isCertain(session, holder);
     }
 
     @Override
@@ -213,7 +214,7 @@ public final class SessionSource implements Source<Session> {
         return !(session.isInBranch() && mayCutOff(session)) && embedded.keep(session);
     }
 
-    /** So that the last connection is closed like any other, on a thread that may hang. */
+    /** Once the pool is closing, its last connection is closed like any other: on a worker, which is allowed to hang. */
     private void noticeShutdown(Session session) {
         if (session.storage != Dialect.Storage.DURABLE && context.isClosed()) {
             embedded.stopKeeping();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection's prepared statements that nobody has open, least recently used first. */
 public final class StatementCache {
-    /** Everything that went into a statement, the settings that gave its names their meaning included. */
+    /** Everything that a statement was made from, including the settings that decide which tables its names mean. */
     public record Key(Class<?> kind, String sql, List<@Nullable Object> options) {
         public static Key of(Class<?> kind, String sql, Object[] arguments, BorrowerSettings settings) {
             List<@Nullable Object> options = new ArrayList<>();
@@ -91,7 +91,7 @@ public final class StatementCache {
         this.size = size;
     }
 
-    /** Removes it, so that a statement is never open twice. */
+    /** Takes a statement out of the cache, so that it is never open twice. */
     public synchronized @Nullable Entry take(Key key) {
         return idle.remove(key);
     }

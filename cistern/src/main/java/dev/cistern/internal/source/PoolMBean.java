@@ -39,7 +39,7 @@ import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's gauges, counters, settings and operations. It uses only types that a remote console has, and shows no secret. */
-public final class PoolMBean extends Notifier implements DynamicMBean {
+public final class PoolMBean extends JmxNotifier implements DynamicMBean {
     private record Reading(Class<?> type, Supplier<@Nullable Object> value) {}
 
     private final PoolOperations pool;
@@ -210,7 +210,7 @@ public final class PoolMBean extends Notifier implements DynamicMBean {
     }
 
     private void addReports() {
-        lines("Holders", () -> pool.holders().stream().map(Notifier::describe));
+        lines("Holders", () -> pool.holders().stream().map(JmxNotifier::describe));
         lines(
                 "Waiters",
                 () -> pool.waiters().stream()

@@ -14,7 +14,7 @@ import javax.management.NotificationBroadcasterSupport;
 import javax.management.ObjectName;
 
 /** Turns a pool's events into JMX notifications. */
-abstract class Notifier extends NotificationBroadcasterSupport implements QueryLog.Reader {
+abstract class JmxNotifier extends NotificationBroadcasterSupport implements QueryLog.Reader {
     private enum Kind {
         START_FAILED,
         CONNECT_FAILED,
@@ -37,7 +37,7 @@ abstract class Notifier extends NotificationBroadcasterSupport implements QueryL
     private long sequence;
     private boolean hasOpened;
 
-    Notifier(ObjectName name) {
+    JmxNotifier(ObjectName name) {
         super(new MBeanNotificationInfo(
                 Arrays.stream(Kind.values()).map(Kind::type).toArray(String[]::new),
                 Notification.class.getName(),

@@ -5,14 +5,14 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Learns from the server's answers whether code that the account may not read has changed one session. */
-final class HiddenCode {
+final class HiddenCodeTracker {
     /** True on MySQL, where any write may fire a trigger. MariaDB lists those that the account may not read. */
     final boolean triggersAreUnlisted;
 
     private final SessionTracking tracking;
     private String running = "";
 
-    HiddenCode(SessionTracking tracking, boolean triggersAreUnlisted) {
+    HiddenCodeTracker(SessionTracking tracking, boolean triggersAreUnlisted) {
         this.tracking = tracking;
         this.triggersAreUnlisted = triggersAreUnlisted;
     }

@@ -1,7 +1,7 @@
 package dev.cistern.internal.session;
 
 /** Tells when a thread that waits for a connection has certainly suspended a transaction on another. */
-final class Nesting {
+final class TransactionNesting {
     private static final String SPRING = "org.springframework.transaction.";
 
     /** Spring is in this method when it opens a transaction in place of one that it has suspended. */
@@ -11,7 +11,7 @@ final class Nesting {
     private static final String TEMPLATE = SPRING + "support.TransactionTemplate.execute";
     private static final String ANNOTATION = SPRING + "interceptor.TransactionAspectSupport.invokeWithinTransaction";
 
-    private Nesting() {}
+    private TransactionNesting() {}
 
     /** Reads the waiting thread's stack. Each connection that it holds must have a transactional call of its own there. */
     static boolean isCertain(Session session, Thread holder) {
