@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.internal.text.Text;
 import dev.cistern.pool.FailureReason;
 
@@ -40,9 +41,8 @@ final class Diagnosis<T> {
     Refusal explain(Waiter<T> waiter, FailureReason reason) {
         StringBuilder text = new StringBuilder(256);
         long now = engine.dispatcher.read(at -> {
-            text.append("Pool '").append(engine.name).append("' lent no ").append(engine.source.noun());
-            text.append(" after ").append(Text.duration(at - waiter.since));
-            text.append(" (").append(reason).append("): ").append(headline(reason));
+            text.append(RefusalText.afterWait(
+                    engine.name, engine.source.noun(), at - waiter.since, reason, RefusalText.summary(reason)));
             if (waiter.explanation != null) {
                 text.append(": ").append(waiter.explanation);
             }
@@ -97,22 +97,5 @@ final class Diagnosis<T> {
                     .append(Text.duration(now - oldestStart))
                     .append(')');
         }
-    }
-
-    static String headline(FailureReason reason) {
-        return switch (reason) {
-            case EXHAUSTED -> "none came free";
-            case UNREACHABLE -> "attempts to open one fail";
-            case CONNECT_HUNG -> "the server does not answer";
-            case REJECTED_LOGIN -> "the server rejects the login";
-            case MISCONFIGURED -> "one cannot be opened with these settings";
-            case DEADLOCK -> "every holder is itself waiting for another";
-            case QUEUE_FULL -> "maxWaiters borrowers are already waiting";
-            case REFUSED_BY_HOOK -> "a hook refuses them";
-            case NO_PRIMARY, SEVERAL_PRIMARIES, NO_REPLICA -> "no host has the right role";
-            case PAUSED -> "the pool is paused";
-            case INTERRUPTED -> "the thread was interrupted";
-            case CLOSED -> "the pool is closed";
-        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.cistern.internal.engine;
 
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CheckOccasion;
 import dev.cistern.pool.CloseCause;
@@ -28,7 +29,7 @@ final class Rehearsal implements Runnable {
     public void run() {
         List.of(CheckOccasion.IDLE, CloseCause.ERROR, PoolHealth.Status.UP, System.Logger.Level.WARNING);
         Flight.isOn();
-        Diagnosis.headline(FailureReason.EXHAUSTED);
+        RefusalText.summary(FailureReason.EXHAUSTED);
         Holders.describe(Thread.currentThread().getStackTrace());
         Text.duration(PoolTime.SECOND);
         Text.thread(Thread.currentThread());

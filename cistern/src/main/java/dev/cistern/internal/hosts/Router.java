@@ -11,6 +11,7 @@ import dev.cistern.internal.hosts.View.Routes;
 import dev.cistern.internal.movable.Lender;
 import dev.cistern.internal.session.Errors;
 import dev.cistern.internal.session.SessionContext;
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.internal.text.Text;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.WaiterReport;
@@ -74,8 +75,7 @@ final class Router implements Lender {
     @Override
     public void requireOpen() throws SQLException {
         if (watch.isStopped()) {
-            throw Errors.borrowFailed(
-                    FailureReason.CLOSED, "Pool '" + name + "' lent no connection (CLOSED): the pool is closed", null);
+            throw Errors.borrowFailed(FailureReason.CLOSED, RefusalText.closed(name), null);
         }
     }
 
@@ -279,8 +279,7 @@ final class Router implements Lender {
 
         private SQLException failure(FailureReason reason, View view) {
             long waited = watch.now() - since;
-            String message = "Pool '" + name + "' lent no connection after " + Text.duration(waited) + " (" + reason
-                    + "): " + view.describe();
+            String message = RefusalText.afterWait(name, "connection", waited, reason, view.describe());
             engine.events().tell(listener -> listener.borrowFailed(reason, Duration.ofNanos(waited), message));
             Answer first = view.sightings().get(0).answer();
             return Errors.borrowFailed(reason, message, first.reason() == reason ? first.cause() : null);

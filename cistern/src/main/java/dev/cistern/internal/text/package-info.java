@@ -1,4 +1,5 @@
 /** The wording that messages share. */
+/** The wording that messages share. */
 @NullMarked
 package dev.cistern.internal.text;
 
