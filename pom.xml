@@ -32,7 +32,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
+    <!-- The generated settings classes are linted, because parts of them are written by hand. -->
+    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/(?!settings/).*</errorprone.flags>
     <!-- For code that NullAway does not check. The lint profile replaces this harmless stand-in. -->
     <errorprone.unannotated>-g</errorprone.unannotated>
 

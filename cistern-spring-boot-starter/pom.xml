@@ -205,7 +205,7 @@
                 <element>${generator.classes}</element>
               </additionalClasspathElements>
               <arguments>
-                <argument>${project.basedir}/../docs/settings.md</argument>
+                <argument>${project.basedir}/../cistern/src/build/settings.txt</argument>
                 <argument>${project.build.outputDirectory}/META-INF/spring-configuration-metadata.json</argument>
               </arguments>
             </configuration>

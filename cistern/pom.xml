@@ -13,6 +13,7 @@
 
   <properties>
     <generated.wrappers>${project.build.directory}/generated-sources/wrappers</generated.wrappers>
+    <generated.settings>${project.build.directory}/generated-sources/settings</generated.settings>
     <generator.name>WrapperGenerator</generator.name>
     <jar.mostBytes>800000</jar.mostBytes>
   </properties>
@@ -81,6 +82,35 @@
                 <argument>${generated.wrappers}</argument>
               </arguments>
               <sourceRoot>${generated.wrappers}</sourceRoot>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Adds this module's second generator to the parent's compilation. -->
+            <id>compile-generator</id>
+            <configuration>
+              <arguments combine.children="append">
+                <argument>${generator.sources}/dev/cistern/build/SettingsGenerator.java</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>generate-settings</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>dev.cistern.build.SettingsGenerator</mainClass>
+              <addOutputToClasspath>false</addOutputToClasspath>
+              <additionalClasspathElements>
+                <element>${generator.classes}</element>
+              </additionalClasspathElements>
+              <arguments>
+                <argument>${project.basedir}/src/build/settings.txt</argument>
+                <argument>${project.basedir}/src/templates/java</argument>
+                <argument>${generated.settings}</argument>
+              </arguments>
+              <sourceRoot>${generated.settings}</sourceRoot>
             </configuration>
           </execution>
         </executions>

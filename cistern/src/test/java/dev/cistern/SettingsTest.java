@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.cistern.build.SettingRow;
 import dev.cistern.internal.config.HostSettings;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Setting;
@@ -18,12 +19,14 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -195,6 +198,45 @@ class SettingsTest {
         String row = "| `" + setting.name() + "` | " + (value == null ? "unset" : "`" + Values.print(value) + "`")
                 + " | " + (setting.isLive() ? "yes" : "no") + " |";
         assertThat(Path.of("..", "docs", "settings.md")).content().contains(row);
+    }
+
+    @Test
+    void theSettingsPageHasTheRowsOfTheTableAndNoOthers() throws Exception {
+        List<SettingRow> rows = SettingRow.readAll(Path.of("src", "build", "settings.txt"));
+        Map<String, List<String>> expected = rows.stream()
+                .collect(Collectors.groupingBy(
+                        SettingRow::section, Collectors.mapping(SettingRow::manualRow, Collectors.toList())));
+        String page = Files.readString(Path.of("..", "docs", "settings.md"));
+        for (String section : page.split("\n## ", -1)) {
+            String heading = section.lines().findFirst().orElseThrow();
+            List<String> wanted = expected.getOrDefault(heading, List.of());
+            assertThat(section.lines().filter(line -> line.startsWith("| `")).toList())
+                    .withFailMessage(
+                            "The rows under '%s' in docs/settings.md must be:%n%s", heading, String.join("\n", wanted))
+                    .isEqualTo(wanted);
+            expected.remove(heading);
+        }
+        assertThat(expected).as("sections that docs/settings.md lacks").isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"' app\u00a0 ', app", "' ',", "'',"})
+    void theBeanAndTheBuilderTrimAllButThePassword(String typed, String expected) {
+        CisternDataSource bean = new CisternDataSource();
+        bean.setName(typed);
+        bean.setSchema(typed);
+        bean.setPassword(typed);
+        CisternDataSource built = CisternDataSource.builder()
+                .url("jdbc:stub:unused")
+                .name(typed)
+                .schema(typed)
+                .password(typed)
+                .build();
+        for (CisternDataSource pool : List.of(bean, built)) {
+            assertThat(pool.getName()).isEqualTo(expected);
+            assertThat(pool.getSchema()).isEqualTo(expected);
+            assertThat(pool.getPassword()).isEqualTo(typed);
+        }
     }
 
     private static Object sample(Setting<?> setting) {

@@ -10,16 +10,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Writes the metadata that IDEs complete properties from: the settings' definitions, with the manual's meanings. */
+/** Writes the metadata that IDEs complete properties from: the settings' constants, with the texts of their table. */
 public final class MetadataGenerator {
     private static final String POOL = "spring.datasource.cistern.";
     private static final String METERS = "management.metrics.cistern.";
 
     private MetadataGenerator() {}
 
-    /** Takes the settings page and the file to write. */
+    /** Takes the table of settings and the file to write. */
     public static void main(String[] arguments) throws IOException {
-        List<String> page = Files.readAllLines(Path.of(arguments[0]));
+        List<String> table = Files.readAllLines(Path.of(arguments[0]));
         List<String> properties = new ArrayList<>();
         for (Setting<?> setting : JdbcSettings.ALL) {
             // An object is given as the name of its class.
@@ -27,7 +27,7 @@ public final class MetadataGenerator {
                     ? "java.lang.Class<? extends " + setting.type().getName() + ">"
                     : setting.type().getName();
             properties.add(
-                    property(POOL + kebab(setting.name()), type, meaning(setting, page), setting.defaultValue()));
+                    property(POOL + kebab(setting.name()), type, meaning(setting, table), setting.defaultValue()));
         }
         properties.add(property(
                 POOL + "driver",
@@ -71,14 +71,16 @@ public final class MetadataGenerator {
         return json + "}";
     }
 
-    private static String meaning(Setting<?> setting, List<String> page) {
-        String row = page.stream()
-                .filter(line -> line.startsWith("| `" + setting.name() + "` |"))
+    /** Returns the last columns of the setting's row, its meaning and its note, without their Markdown. */
+    private static String meaning(Setting<?> setting, List<String> table) {
+        String row = table.stream()
+                .filter(line -> line.matches(setting.name() + " *\\|.*"))
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException("The settings page has no row for " + setting));
-        return row.split("\\|", 5)[4]
+                .orElseThrow(() -> new IllegalStateException("The table of settings has no row for " + setting));
+        return row.split("\\|", 6)[5]
                 .replaceAll("\\[([^]]*)]\\([^)]*\\)", "$1")
-                .replaceAll("`|\\|\\s*$", "")
+                .replace("`", "")
+                .replace(" | ", " ")
                 .strip();
     }
 

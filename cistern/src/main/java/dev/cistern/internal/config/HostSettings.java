@@ -7,22 +7,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** The settings of a pool with several hosts. */
-public final class HostSettings {
-    public static final Setting<String> HOSTS =
-            Setting.of("hosts", String.class, null).secret();
-    public static final Setting<ReadFrom> READ_FROM = Setting.of("readFrom", ReadFrom.class, ReadFrom.PRIMARY);
-    public static final Setting<Duration> MAX_REPLICA_LAG = Setting.of("maxReplicaLag", Duration.class, Duration.ZERO);
+/** The settings of a pool with several hosts: the generated constants, and the rules that involve more than one. */
+public final class HostSettings extends HostConstants {
 
-    /** A URL may hold commas and spaces of its own. */
+    /** Commas and spaces separate URLs only before the next {@code jdbc:}, because a URL may hold its own. */
     private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+(?=jdbc:|$)");
 
-    /** Lag is found by polling, which must be several times as frequent. */
+    /** A replica's lag is polled several times within the limit, so a smaller limit would need too many polls. */
     private static final Duration LEAST_LAG_LIMIT = Duration.ofMillis(200);
 
     private HostSettings() {}
 
-    /** Empty if {@code hosts} is not set. */
+    /** Returns the URLs in {@code hosts}, or none if it is not set. */
     public static List<String> urls(Settings settings) {
         return split(settings.getOr(HOSTS, ""));
     }
@@ -35,7 +31,7 @@ public final class HostSettings {
                 .toList();
     }
 
-    /** The settings of an ordinary pool on one of the hosts. */
+    /** Returns the settings of an ordinary pool on one of the hosts. */
     public static Settings forHost(Settings settings, String url) {
         return settings.with(HOSTS, null)
                 .with(READ_FROM, null)

@@ -14,7 +14,7 @@ public final class Masks {
 
     private Masks() {}
 
-    /** Takes one URL, or a list as in {@code hosts}. */
+    /** Hides the secrets in one URL, or in a list of URLs as {@code hosts} has. */
     public static String urls(String text) {
         List<String> urls = HostSettings.split(text);
         if (urls.stream().allMatch(url -> UrlSecrets.in(url).isEmpty())) {
@@ -23,12 +23,12 @@ public final class Masks {
         return urls.stream().map(url -> hide(url, UrlSecrets.in(url))).collect(Collectors.joining(", "));
     }
 
-    /** Hides the literals. The database, as a URL or a data source's class name, tells how they are quoted. */
+    /** Hides the literals in SQL. The database, as a URL or a data source's class name, tells how they are quoted. */
     public static String sql(String sql, @Nullable String database) {
         return hide(sql, literals(sql, database));
     }
 
-    /** Takes a property for the driver. */
+    /** Hides the secrets in the value of a driver property. */
     public static String property(String name, String value, @Nullable String database) {
         if (JdbcSettings.isSecret(name, value)) {
             return HIDDEN;
@@ -45,7 +45,7 @@ public final class Masks {
         return SqlLiterals.in(sql, Dialects.named(database).syntax());
     }
 
-    /** Replaces each run of these positions. */
+    /** Replaces each run of characters at these positions with {@link #HIDDEN}. */
     public static String hide(String text, BitSet positions) {
         StringBuilder shown = new StringBuilder();
         int from = 0;
@@ -56,7 +56,7 @@ public final class Masks {
         return shown.append(text, from, text.length()).toString();
     }
 
-    /** The texts that {@link #hide} would replace. */
+    /** Returns the texts that {@link #hide} would replace. */
     public static List<String> hidden(String text, BitSet positions) {
         List<String> runs = new ArrayList<>();
         for (int start = positions.nextSetBit(0); start >= 0; ) {

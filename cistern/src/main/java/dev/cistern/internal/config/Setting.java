@@ -3,7 +3,7 @@ package dev.cistern.internal.config;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** One setting: its name, type, default and range. */
+/** One setting: its name, type, default and range. The build makes a constant from each row of src/build/settings.txt. */
 public final class Setting<T> {
     private final String name;
     private final Class<T> type;
@@ -12,6 +12,7 @@ public final class Setting<T> {
     private long most = Long.MAX_VALUE;
     private boolean live;
     private boolean secret;
+    private boolean verbatim;
 
     private Setting(String name, Class<T> type, @Nullable T defaultValue) {
         this.name = name;
@@ -23,7 +24,7 @@ public final class Setting<T> {
         return new Setting<>(name, type, defaultValue);
     }
 
-    /** Refuses zero. No number or duration is ever negative. */
+    /** Makes the setting refuse zero. Every setting refuses a negative number or duration. */
     Setting<T> positive() {
         least = 1;
         return this;
@@ -34,15 +35,21 @@ public final class Setting<T> {
         return this;
     }
 
-    /** May be changed while the pool runs. */
+    /** Lets the setting be changed while the pool runs. */
     Setting<T> live() {
         live = true;
         return this;
     }
 
-    /** Is or may hold a password, so no message shows its value. */
+    /** Keeps the value out of every message, because it is or may hold a password. */
     Setting<T> secret() {
         secret = true;
+        return this;
+    }
+
+    /** Makes empty text a value of its own, not the default, and keeps setters and builders from trimming the text. */
+    Setting<T> verbatim() {
+        verbatim = true;
         return this;
     }
 
@@ -64,6 +71,10 @@ public final class Setting<T> {
 
     public boolean isSecret() {
         return secret;
+    }
+
+    boolean isVerbatim() {
+        return verbatim;
     }
 
     void check(T value) {

@@ -17,7 +17,7 @@ public final class Settings {
         this.driverProperties = driverProperties;
     }
 
-    /** Null restores the default. */
+    /** Returns a copy with this value, which must be in range. Null restores the default. */
     public <T> Settings with(Setting<T> setting, @Nullable T value) {
         Map<Setting<?>, Object> changed = new HashMap<>(values);
         if (value == null) {
@@ -27,6 +27,11 @@ public final class Settings {
             changed.put(setting, value);
         }
         return new Settings(changed, driverProperties);
+    }
+
+    /** Takes the argument of a setter or a builder method. Text is read as in properties, unless the setting is verbatim. */
+    public <T> Settings withArgument(Setting<T> setting, @Nullable T value) {
+        return value instanceof String && !setting.isVerbatim() ? withAny(setting, value) : with(setting, value);
     }
 
     /** Takes a value of the setting's type, or text as people type it. */
@@ -58,7 +63,7 @@ public final class Settings {
         return value != null ? value : fallback;
     }
 
-    /** For a setting that has a default. */
+    /** Returns the value of a setting that has a default, and so is never null. */
     public <T> T require(Setting<T> setting) {
         return Objects.requireNonNull(get(setting), setting.name());
     }

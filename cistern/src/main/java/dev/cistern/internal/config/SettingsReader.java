@@ -16,7 +16,7 @@ public final class SettingsReader {
     /** What {@link Properties#load} makes of the mark that Windows editors put at the start of a file. */
     private static final Pattern BYTE_ORDER_MARK = Pattern.compile("^(\uFEFF|\u00EF\u00BB\u00BF)");
 
-    /** Other pools' names that no likeness of spelling would lead from. */
+    /** Other pools' names for our settings, where the spelling is too different for {@link #nearest} to find ours. */
     private static final Map<String, String> KNOWN_ELSEWHERE = Map.of(
             "maximumpoolsize", "maxSize",
             "maxactive", "maxSize",
@@ -58,7 +58,7 @@ public final class SettingsReader {
         return settings;
     }
 
-    /** Every entry that has a value, defaults and values that are not text included, under its trimmed key. */
+    /** Returns every entry that has a value, under its trimmed key. That includes defaults, and values that are not text. */
     public static Map<String, Object> entries(Map<?, ?> settings) {
         Map<Object, Object> all = new HashMap<>();
         if (settings instanceof Properties properties) {
@@ -82,7 +82,7 @@ public final class SettingsReader {
         return entries;
     }
 
-    /** The name among these that is most like the key. */
+    /** Returns the name among these that is most like the key. */
     public static String nearest(String key, List<String> names) {
         String folded = Values.fold(key.substring(Math.max(0, key.length() - 100)));
         String last = folded.substring(folded.lastIndexOf('.') + 1);
@@ -109,7 +109,7 @@ public final class SettingsReader {
                 + "? A property for the driver takes the prefix '" + DRIVER_PREFIX + "'");
     }
 
-    /** Edit distance as a share of the longer name. */
+    /** Returns the edit distance between two names, as a share of the longer one's length. */
     private static double difference(String a, String b) {
         int[] row = new int[b.length() + 1];
         for (int j = 0; j < row.length; j++) {

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /**
  * Finds the secrets in a JDBC URL of any driver. People write passwords into URLs without escaping them, so a separator
- * ends a secret only if another {@code name=} follows it. In doubt more is taken for secret.
+ * ends a secret only if another {@code name=} follows it. Where a URL is ambiguous, the longer reading of the secret wins.
  */
 public final class UrlSecrets {
     private static final String NAME = "[\\w.-]++\\s*+=";
@@ -39,7 +39,7 @@ public final class UrlSecrets {
         this.url = url;
     }
 
-    /** The positions of the secrets' characters. */
+    /** Returns the positions of the secrets' characters. */
     public static BitSet in(String url) {
         UrlSecrets secrets = new UrlSecrets(url);
         for (Matcher user = USER_AND_COLON.matcher(url); user.find(); ) {

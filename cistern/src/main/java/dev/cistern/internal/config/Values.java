@@ -29,12 +29,12 @@ public final class Values {
         }
         String text = trim(value.toString());
         if (text.isEmpty()) {
-            return setting == JdbcSettings.PASSWORD ? type.cast(text) : null;
+            return setting.isVerbatim() ? type.cast(text) : null;
         }
         return type.cast(parse(setting, text));
     }
 
-    /** Text that {@link #convert} reads back. */
+    /** Writes a value as text that {@link #convert} reads back. */
     public static String print(Object value) {
         if (value instanceof Duration duration) {
             return printDuration(duration);
@@ -42,7 +42,7 @@ public final class Values {
         return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
     }
 
-    /** Also removes the no-break spaces that come with pasted text. */
+    /** Removes white space from both ends, including the no-break spaces that come with pasted text. */
     public static String trim(String text) {
         int start = 0;
         int end = text.length();
@@ -55,7 +55,7 @@ public final class Values {
         return text.substring(start, end);
     }
 
-    /** The form in which {@code maxSize}, {@code max-size} and {@code MAX_SIZE} are equal. */
+    /** Returns the form of a name in which {@code maxSize}, {@code max-size} and {@code MAX_SIZE} are equal. */
     public static String fold(String name) {
         return trim(name)
                 .toLowerCase(Locale.ROOT)
@@ -64,12 +64,15 @@ public final class Values {
                 .replace(" ", "");
     }
 
-    /** A value that is refused may be a URL in the wrong place, or two lines that have run together. */
+    /**
+     * Quotes a refused value for a message. It is masked and cut to one line, because it may be a URL in the wrong place,
+     * or two lines that have run together.
+     */
     public static String quote(Object value) {
         return "'" + Text.oneLine(Masks.urls(value.toString()), 80) + "'";
     }
 
-    /** Looks where an application's classes are first, since the pool may have been loaded by its container. */
+    /** Tries the application's class loader first, because the pool may have been loaded by the application's container. */
     public static Class<?> loadClass(String name) throws ClassNotFoundException {
         try {
             return Class.forName(name, true, Thread.currentThread().getContextClassLoader());

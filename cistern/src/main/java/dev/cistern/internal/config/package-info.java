@@ -1,4 +1,4 @@
-/** The one definition of each setting, and how typed text becomes a value. */
+/** The settings, and how typed text becomes their values. Each is defined by one row of src/build/settings.txt. */
 @NullMarked
 package dev.cistern.internal.config;
 
