@@ -17,15 +17,15 @@ breakage 'A borrower does not look for idle connections after joining the queue'
             settle(now);' \
   'long tickets = inventory.tickets;
             change.accept(now);
-            if (inventory.tickets == tickets || inventory.live < engine.limits.maxSize()) settle(now);'
+            if (inventory.tickets == tickets || engine.capacity.live() < engine.limits.maxSize()) settle(now);'
 
 breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/Turns.java \
   'engine.keeper.wakeBy(now + turn);' \
   ''
 
-breakage 'The cap forgets connections that are still closing' "$scenarios" engine/Inventory.java \
-  'live + opening + closing;' \
-  'live + opening;'
+breakage 'The cap forgets connections that are still closing' "$scenarios" engine/Capacity.java \
+  'live() + opening() + closing();' \
+  'live() + opening();'
 
 breakage 'A cancelled borrow keeps a connection that came too late' "$scenarios" server/AsyncBorrow.java \
   'handle.closeUnused();' \

@@ -20,13 +20,44 @@ import sun.nio.ch.lincheck.Injections;
  * between two of theirs, and at full speed.
  */
 final class Agent implements ClassFileTransformer {
-    private static final Pattern FOLLOWED = Pattern.compile(String.join(
-            "|",
-            "dev\\.cistern\\.internal\\.engine\\.(?!Text|Flight|Headroom|Rehearsal).*",
-            "dev\\.cistern\\.internal\\.(session|handle|server|source)\\.(?!.*(Callable|ResultSet|MetaData|Secrets|Quotations)).*",
-            "dev\\.cistern\\.proofs\\.(\\w+Test|Stage|Actor|Conductor|StillClock|LedgerDriver).*",
-            "java\\.util\\.concurrent\\.locks\\.(LockSupport|ReentrantLock|AbstractQueuedSynchronizer).*",
-            "java\\.lang\\.Thread"));
+    private static final String INTERNAL = "dev\\.cistern\\.internal\\.";
+    private static final String PROOFS = "dev\\.cistern\\.proofs\\.";
+
+    /** All of the pool is followed unless it is skipped by name, so a class that moves to a new package stays followed. */
+    static final List<String> FOLLOWED = List.of(
+            INTERNAL + ".*",
+            PROOFS + "\\w+Test.*",
+            PROOFS + "Stage.*",
+            PROOFS + "Actor.*",
+            PROOFS + "Conductor.*",
+            PROOFS + "StillClock.*",
+            PROOFS + "LedgerDriver.*");
+
+    /** Code that the scenarios do not race on. Following it would only slow them down. */
+    static final List<String> SKIPPED = List.of(
+            INTERNAL + "config\\..*",
+            INTERNAL + "dialect\\..*",
+            INTERNAL + "hosts\\..*",
+            INTERNAL + "movable\\..*",
+            INTERNAL + "observe\\..*",
+            INTERNAL + "routines\\..*",
+            INTERNAL + "spi\\..*",
+            INTERNAL + "sql\\..*",
+            INTERNAL + "text\\..*",
+            INTERNAL + "engine\\.Flight.*",
+            INTERNAL + "engine\\.Headroom",
+            INTERNAL + "engine\\.Rehearsal",
+            INTERNAL + "session\\.Secrets.*",
+            INTERNAL + "session\\.Quotations.*",
+            INTERNAL + ".*Callable.*",
+            INTERNAL + ".*ResultSet.*",
+            INTERNAL + ".*MetaData.*");
+
+    private static final Pattern ANY_FOLLOWED = Pattern.compile(String.join("|", FOLLOWED));
+    private static final Pattern ANY_SKIPPED = Pattern.compile(String.join("|", SKIPPED));
+    private static final Pattern JDK_LOCKS = Pattern.compile(
+            "java\\.util\\.concurrent\\.locks\\.(LockSupport|ReentrantLock|AbstractQueuedSynchronizer).*"
+                    + "|java\\.lang\\.Thread");
 
     /** Lincheck would carry on without them, and so see no race in them. */
     static final List<String> NOT_REWRITTEN = new CopyOnWriteArrayList<>();
@@ -71,9 +102,15 @@ final class Agent implements ClassFileTransformer {
         };
     }
 
+    static boolean isChosen(String name) {
+        return ANY_FOLLOWED.matcher(name).matches()
+                && !ANY_SKIPPED.matcher(name).matches();
+    }
+
     /** Lincheck rewrites the JDK's class loading too, in order to look away from it. */
     private static boolean isFollowed(String name) {
-        return FOLLOWED.matcher(name).matches()
+        return isChosen(name)
+                || JDK_LOCKS.matcher(name).matches()
                 || LincheckClassFileTransformer.INSTANCE.isEagerlyInstrumentedClass$jvm_agent(name);
     }
 }

@@ -9,6 +9,9 @@ import org.jetbrains.lincheck.descriptors.FieldDescriptor;
  * engine's lock. A preemption before any other access has the effect of one before the next racy access.
  */
 final class RacyFields {
+    /** The class whose monitor is the engine's lock. */
+    static final String LOCK_CLASS = "dev.cistern.internal.engine.Dispatcher";
+
     private static final class Usage {
         boolean written;
         boolean touchedWithoutLock;
@@ -25,7 +28,7 @@ final class RacyFields {
     }
 
     void noteMonitor(Object monitor, boolean taken) {
-        if (monitor.getClass().getSimpleName().equals("Dispatcher")) {
+        if (monitor.getClass().getName().equals(LOCK_CLASS)) {
             locker = taken ? Thread.currentThread() : null;
         }
     }

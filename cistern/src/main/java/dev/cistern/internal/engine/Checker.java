@@ -24,6 +24,7 @@ final class Checker<T> {
 
     /** Starts checks for this many waiters, and says how many of them no check will serve. */
     int checkFor(Group<T> group, int waiters, long now) {
+        engine.assertLocked();
         if (waiters == 0 && !group.rechecking) {
             return 0;
         }
@@ -52,6 +53,7 @@ final class Checker<T> {
 
     /** Checks a slot unless it is in use. False means that too many checks are running: try again soon. */
     boolean checkIfIdle(Slot<T> slot, long now) {
+        engine.assertLocked();
         if (slot.isIdle() && countPrompt(slot.group, now) >= MOST_IN_PARALLEL) {
             return false;
         }
@@ -63,6 +65,7 @@ final class Checker<T> {
 
     /** Checks a held slot, unless it has outlived its lifetime: that does not wait for the keeper to notice. */
     boolean start(Slot<T> slot, CheckOccasion occasion, long now) {
+        engine.assertLocked();
         if (now >= slot.expiresAt(engine.limits)) {
             engine.closer.retire(slot, CloseCause.LIFETIME, now);
             return false;
@@ -78,6 +81,7 @@ final class Checker<T> {
 
     /** Places a held slot that has answered a call begun at that time, unless the answer may be from before a pause. */
     void offerAnswered(Slot<T> slot, long askedAt, long now) {
+        engine.assertLocked();
         if (engine.time.pauses.anySince(askedAt) && !slot.isMarkedForClose()) {
             start(slot, CheckOccasion.IDLE, now);
         } else {
@@ -87,6 +91,7 @@ final class Checker<T> {
 
     /** Takes a held slot that a change has dropped on its way. Nothing says how far that had got, hence the check. */
     void takeOver(Slot<T> slot, long now) {
+        engine.assertLocked();
         if (slot.isMarkedForClose()) {
             engine.dispatcher.offerProven(slot, now);
         } else {
@@ -100,6 +105,7 @@ final class Checker<T> {
 
     /** The checker's part of a {@link Repair}. */
     void rebuild() {
+        engine.assertLocked();
         for (Check check : checks.toList()) {
             if (check.slot.isRetired()) {
                 checks.remove(check.running);
@@ -112,6 +118,7 @@ final class Checker<T> {
 
     /** Aborts checks past their deadline, and says when to look again. */
     long expire(long now) {
+        engine.assertLocked();
         long next = NEVER;
         for (Check check : checks.toList()) {
             if (now >= check.deadline) {

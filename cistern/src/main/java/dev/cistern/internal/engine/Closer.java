@@ -23,23 +23,24 @@ final class Closer<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
-
-    /** The disposals that count against the cap. */
-    private final Line<Disposal> disposals = new Line<>();
+    private final Capacity<T> capacity;
 
     Closer(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
     }
 
     /** Closes a held slot. */
     void retire(Slot<T> slot, CloseCause cause, long now) {
+        engine.assertLocked();
         slot.retireFromHeld();
         remove(slot, cause).close(now);
     }
 
     /** Closes a held slot, and gives its place to another group. */
     void displace(Slot<T> slot, Group<T> heir, long now) {
+        engine.assertLocked();
         slot.retireFromHeld();
         Disposal disposal = remove(slot, CloseCause.SURPLUS);
         disposal.heir = heir;
@@ -50,6 +51,7 @@ final class Closer<T> {
 
     /** Takes a slot from its borrower, if that loan is still on. */
     boolean revoke(Slot<T> slot, long stamp, CloseCause cause, long now) {
+        engine.assertLocked();
         if (!(cause == CloseCause.ERROR ? slot.tryRevokeAnyhow(stamp) : slot.tryRevoke(stamp))) {
             return false;
         }
@@ -61,6 +63,7 @@ final class Closer<T> {
 
     /** Aborts a slot whose borrower is stuck cleaning it up. */
     void revokeReturn(Slot<T> slot, long stamp, CloseCause cause, long now) {
+        engine.assertLocked();
         if (slot.tryRevokeReturn(stamp)) {
             remove(slot, cause).abort(now);
         }
@@ -68,6 +71,7 @@ final class Closer<T> {
 
     /** Aborts a held slot whose check is stuck. The check must report to the slot's disposal when it returns. */
     void abortUnderCheck(Slot<T> slot, Job check, long now) {
+        engine.assertLocked();
         slot.retireFromHeld();
         Disposal disposal = remove(slot, CloseCause.FAILED_CHECK);
         disposal.stuckCheck = check;
@@ -76,6 +80,7 @@ final class Closer<T> {
 
     /** Closes a resource that has just opened and has no place in the pool. */
     void closeUnwanted(Slot<T> slot, CloseCause cause, boolean outsideCap, long now) {
+        engine.assertLocked();
         slot.retireFromHeld();
         Disposal disposal = count(slot, cause);
         disposal.close(now);
@@ -86,8 +91,9 @@ final class Closer<T> {
 
     /** Escalates and writes off what is past its deadline, and says when to look again. */
     long expire(long now) {
+        engine.assertLocked();
         long next = NEVER;
-        for (Disposal disposal : disposals.toList()) {
+        for (Disposal disposal : capacity.disposals()) {
             if (now >= disposal.deadline && disposal.escalation == null) {
                 disposal.escalate(now);
             }
@@ -102,14 +108,14 @@ final class Closer<T> {
 
     /** The closer's part of a {@link Repair}. */
     void rebuild(long now) {
+        engine.assertLocked();
         for (Slot<T> slot : inventory.slots()) {
             if (slot.isRetired()) {
                 CloseCause cause = slot.cause;
                 remove(slot, cause != null ? cause : CloseCause.ERROR);
             }
         }
-        inventory.closing = disposals.size();
-        for (Disposal disposal : disposals.toList()) {
+        for (Disposal disposal : capacity.disposals()) {
             disposal.resume(now);
         }
     }
@@ -125,9 +131,8 @@ final class Closer<T> {
         slot.cause = cause;
         slot.watch.clear();
         Disposal disposal = slot.disposal != null ? slot.disposal : new Disposal(slot, cause);
-        disposals.add(disposal.counted);
+        capacity.addClosing(disposal.counted);
         slot.disposal = disposal;
-        inventory.closing = disposals.size();
         return disposal;
     }
 
@@ -150,7 +155,7 @@ final class Closer<T> {
 
         void threadReturned(long now) {
             if (first != null && isBack(first) && isBack(escalation) && isBack(stuckCheck)) {
-                inventory.hung.remove(hung);
+                capacity.removeHung(hung);
                 freePlace(now);
             }
         }
@@ -252,8 +257,7 @@ final class Closer<T> {
         }
 
         private void tryWriteOff(long now) {
-            if (inventory.hung.size() < engine.limits.hungLimit()) {
-                inventory.hung.add(hung);
+            if (capacity.tryAddHung(hung)) {
                 freePlace(now);
             }
         }
@@ -263,8 +267,7 @@ final class Closer<T> {
                 return;
             }
             inventory.countClosed(cause);
-            disposals.remove(counted);
-            inventory.closing = disposals.size();
+            capacity.removeClosing(counted);
             engine.events.closed(slot, cause, now - slot.openedAt);
             if (heir != null) {
                 heir.promised--;

@@ -3,7 +3,6 @@ package dev.cistern.internal.engine;
 import static dev.cistern.internal.engine.PoolTime.MILLI;
 import static dev.cistern.internal.engine.PoolTime.SECOND;
 
-import dev.cistern.internal.engine.Inventory.Mode;
 import dev.cistern.internal.text.Text;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.pool.FailureReason;
@@ -31,6 +30,7 @@ public final class Control<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
 
     /** Raised by each purge, so that it also catches resources still being opened. Guarded by the engine's lock. */
     long purges;
@@ -40,6 +40,7 @@ public final class Control<T> {
     Control(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
     }
 
     public PoolStats stats() {
@@ -55,12 +56,12 @@ public final class Control<T> {
         Group<T> main = inventory.main;
         change(now -> {
             main.pacer.wanted(now);
-            if (inventory.opened + inventory.opening == 0) {
+            if (inventory.opened + capacity.opening() == 0) {
                 engine.opener.openOne(main, now);
             }
         });
         await(
-                () -> inventory.opened > 0 || inventory.mode != Mode.OPEN || main.pacer.currentFailure() != null,
+                () -> inventory.opened > 0 || inventory.mode != PoolMode.OPEN || main.pacer.currentFailure() != null,
                 PoolTime.NEVER);
         Refusal refusal = engine.dispatcher.<@Nullable Refusal>read(now -> whyNotStarted());
         if (refusal != null) {
@@ -70,10 +71,10 @@ public final class Control<T> {
 
     private @Nullable Refusal whyNotStarted() {
         OpenPacer.Failure failure = inventory.main.pacer.currentFailure();
-        if (inventory.opened > 0 || inventory.mode == Mode.PAUSED) {
+        if (inventory.opened > 0 || inventory.mode == PoolMode.PAUSED) {
             return null;
         }
-        FailureReason ended = inventory.mode == Mode.CLOSED ? FailureReason.CLOSED : FailureReason.INTERRUPTED;
+        FailureReason ended = inventory.mode == PoolMode.CLOSED ? FailureReason.CLOSED : FailureReason.INTERRUPTED;
         FailureReason reason = failure != null ? failure.reason() : ended;
         String message = "Pool '" + engine.name + "' cannot start (" + reason + ")";
         return failure == null
@@ -169,13 +170,9 @@ public final class Control<T> {
     /** Lends and opens nothing until {@link #resume}. */
     public void pause() {
         change(now -> {
-            if (inventory.mode == Mode.OPEN) {
-                setMode(Mode.PAUSED);
-                for (Waiter<T> waiter : inventory.queue.toList()) {
-                    if (waiter.impatient || engine.limits.failWhenPaused()) {
-                        engine.dispatcher.fail(waiter, FailureReason.PAUSED, null);
-                    }
-                }
+            if (inventory.mode == PoolMode.OPEN) {
+                setMode(PoolMode.PAUSED);
+                engine.queueing.refuseForMode();
             }
         });
     }
@@ -183,11 +180,11 @@ public final class Control<T> {
     /** Anything may have happened in a pause, such as a checkpoint restored on many machines. */
     public void resume() {
         change(now -> {
-            if (inventory.mode == Mode.PAUSED) {
+            if (inventory.mode == PoolMode.PAUSED) {
                 inventory.random = new SplittableRandom(System.nanoTime() ^ System.currentTimeMillis());
                 inventory.groups().forEach(group -> group.pacer.resetBackoff());
                 engine.time.suspectAll();
-                setMode(Mode.OPEN);
+                setMode(PoolMode.OPEN);
             }
         });
     }
@@ -196,15 +193,15 @@ public final class Control<T> {
     public PoolStats drain(long timeout) {
         pause();
         purge(CloseCause.SHUTDOWN);
-        await(() -> inventory.used() + inventory.hung.size() == 0, timeout);
+        await(() -> capacity.used() + capacity.hung() == 0, timeout);
         return stats();
     }
 
     /** Fails the waiters, gives loans their grace period, closes everything and ends the threads. */
     public void close() {
         change(now -> {
-            setMode(Mode.CLOSED);
-            inventory.queue.toList().forEach(waiter -> engine.dispatcher.fail(waiter, FailureReason.CLOSED, null));
+            setMode(PoolMode.CLOSED);
+            engine.queueing.refuseForMode();
             purge(CloseCause.SHUTDOWN, now);
         });
         Limits limits = engine.limits;
@@ -216,8 +213,8 @@ public final class Control<T> {
                 }
             }
         });
-        await(() -> inventory.live + inventory.closing == 0, limits.validationTimeout() + 2 * SECOND);
-        await(() -> inventory.used() == 0, THREAD_EXIT_WAIT);
+        await(() -> capacity.live() + capacity.closing() == 0, limits.validationTimeout() + 2 * SECOND);
+        await(() -> capacity.used() == 0, THREAD_EXIT_WAIT);
         engine.keeper.stop();
         stopThreads();
     }
@@ -250,9 +247,9 @@ public final class Control<T> {
         }
     }
 
-    private void setMode(Mode mode) {
+    private void setMode(PoolMode mode) {
         inventory.mode = mode;
-        engine.time.configure(engine.limits.validationInterval(), mode != Mode.OPEN);
+        engine.time.configure(engine.limits.validationInterval(), mode != PoolMode.OPEN);
     }
 
     private void change(LongConsumer change) {

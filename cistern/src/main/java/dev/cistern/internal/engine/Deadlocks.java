@@ -32,6 +32,7 @@ final class Deadlocks<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
     private long loggedAt = -PoolTime.NEVER;
 
     /** The youngest waiter of the last cycle whose stacks were read. They cannot change while it lasts. */
@@ -45,9 +46,11 @@ final class Deadlocks<T> {
     Deadlocks(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
     }
 
     void sweep(long now) {
+        engine.assertLocked();
         long patience = engine.limits.deadlockTimeout();
         Cycle<T> cycle = find(null, now);
         if (cycle == null) {
@@ -68,6 +71,7 @@ final class Deadlocks<T> {
     /** Describes the suspected cycle that the waiter is in, if there is one. */
     @Nullable
     String around(Waiter<T> waiter, long now) {
+        engine.assertLocked();
         Cycle<T> cycle = waiter.thread == null ? null : find(waiter.thread, now);
         return cycle != null && cycle.isSuspect(engine.source) ? Holders.cycle(cycle.holdings) : null;
     }
@@ -85,8 +89,8 @@ final class Deadlocks<T> {
 
     private @Nullable Cycle<T> find(@Nullable Thread member, long now) {
         if (inventory.oldest == null
-                || inventory.mode != Inventory.Mode.OPEN
-                || inventory.live < engine.limits.maxSize()
+                || inventory.mode != PoolMode.OPEN
+                || capacity.live() < engine.limits.maxSize()
                 || (member != null && engine.loansOf(member) == 0)) {
             return null;
         }
@@ -101,7 +105,7 @@ final class Deadlocks<T> {
             }
             holdings.computeIfAbsent(holder, unused -> new ArrayList<>()).add(slot);
         }
-        if (inventory.tickets == searchedTickets && inventory.live == searchedLive) {
+        if (inventory.tickets == searchedTickets && capacity.live() == searchedLive) {
             return null;
         }
         List<Waiter<T>> stuck = inventory.queue.toList();
@@ -110,7 +114,7 @@ final class Deadlocks<T> {
             return new Cycle<>(holdings, stuck.get(stuck.size() - 1), stillSince);
         }
         searchedTickets = inventory.tickets;
-        searchedLive = inventory.live;
+        searchedLive = capacity.live();
         return null;
     }
 }

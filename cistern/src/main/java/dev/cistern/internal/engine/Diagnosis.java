@@ -8,15 +8,17 @@ import dev.cistern.pool.FailureReason;
 final class Diagnosis<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
 
     Diagnosis(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
     }
 
-    /** Needs the engine's lock. */
     FailureReason reasonForTimeout(Waiter<T> waiter, long now) {
-        if (inventory.mode == Inventory.Mode.PAUSED) {
+        engine.assertLocked();
+        if (inventory.mode == PoolMode.PAUSED) {
             return FailureReason.PAUSED;
         }
         Group<T> group = waiter.group;
@@ -32,9 +34,7 @@ final class Diagnosis<T> {
         if (failure != null && (failure.at() >= waiter.since || (!stuck && group.pacer.currentFailure() != null))) {
             return group.reasonToGive(failure.reason());
         }
-        return stuck || serving == 0 || inventory.hung.size() > 0
-                ? FailureReason.CONNECT_HUNG
-                : FailureReason.EXHAUSTED;
+        return stuck || serving == 0 || capacity.hung() > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
     }
 
     /** Takes the lock only to count, as reading the holders' stacks is slow. */
@@ -81,11 +81,11 @@ final class Diagnosis<T> {
         text.append(inventory.waiting()).append(" more waiting");
         appendPending(text, group.attempts.size(), " opening", engine.opener.oldestStart(group), now);
         appendPending(text, group.checks.size(), " being checked", engine.checker.oldestStart(group), now);
-        if (inventory.closing > 0) {
-            text.append(", ").append(inventory.closing).append(" closing");
+        if (capacity.closing() > 0) {
+            text.append(", ").append(capacity.closing()).append(" closing");
         }
-        if (inventory.hung.size() > 0) {
-            text.append(", ").append(inventory.hung.size()).append(" hung and written off");
+        if (capacity.hung() > 0) {
+            text.append(", ").append(capacity.hung()).append(" hung and written off");
         }
         text.append('.');
     }

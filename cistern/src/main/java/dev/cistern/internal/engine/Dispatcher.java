@@ -109,11 +109,12 @@ final class Dispatcher<T> {
 
     /** Places a held slot that has come back from a loan. */
     void offerReturned(Slot<T> slot, long now) {
+        engine.assertLocked();
         Group<T> heir = slot.isMarkedForClose() ? null : engine.sharing.heirOf(slot.group);
         if (heir != null) {
             engine.closer.displace(slot, heir, now);
         } else if (!slot.isMarkedForClose()
-                && inventory.mode == Inventory.Mode.OPEN
+                && inventory.mode == PoolMode.OPEN
                 && !slot.group.waiters.isEmpty()
                 && slot.provenAt < engine.time.trustedSince(now)) {
             engine.checker.start(slot, CheckOccasion.BORROW, now);
@@ -124,10 +125,11 @@ final class Dispatcher<T> {
 
     /** Places a held slot that may be lent as it is. */
     void offerProven(Slot<T> slot, long now) {
+        engine.assertLocked();
         Waiter<T> waiter = slot.group.oldestWaiter();
         if (slot.isMarkedForClose()) {
             engine.closer.retire(slot, Objects.requireNonNull(slot.cause), now);
-        } else if (waiter != null && inventory.mode == Inventory.Mode.OPEN) {
+        } else if (waiter != null && inventory.mode == PoolMode.OPEN) {
             grant(waiter, slot, now);
         } else {
             slot.idleFromHeld();
@@ -135,6 +137,7 @@ final class Dispatcher<T> {
     }
 
     void fail(Waiter<T> waiter, FailureReason reason, @Nullable String explanation) {
+        engine.assertLocked();
         waiter.explanation = explanation;
         waiter.reason = reason;
         dismiss(waiter);
@@ -142,6 +145,7 @@ final class Dispatcher<T> {
 
     /** Retires a slot now if it is idle, and otherwise when its owner lets go of it. */
     void closeWhenFree(Slot<T> slot, CloseCause cause, long now) {
+        engine.assertLocked();
         if (slot.isRetired()) {
             return;
         }
@@ -175,7 +179,7 @@ final class Dispatcher<T> {
             oldest = inventory.oldest;
             dispatch(now);
         } while (inventory.oldest != oldest && inventory.oldest != null);
-        if (inventory.mode == Inventory.Mode.OPEN) {
+        if (inventory.mode == PoolMode.OPEN) {
             loginPoller.askIfDue(now);
         }
         for (Errand onlooker; (onlooker = onlookers.first()) != null; onlookers.poll()) {
@@ -184,7 +188,7 @@ final class Dispatcher<T> {
     }
 
     private void dispatch(long now) {
-        if (inventory.mode != Inventory.Mode.OPEN) {
+        if (inventory.mode != PoolMode.OPEN) {
             return;
         }
         if (inventory.keyed.isEmpty()) {

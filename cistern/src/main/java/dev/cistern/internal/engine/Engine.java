@@ -41,8 +41,9 @@ public final class Engine<T> {
     final Deadlocks<T> deadlocks;
     final Errands errands = new Errands(this);
     final LoanObserver watch = new LoanObserver(this);
+    final Capacity<T> capacity = new Capacity<>(this);
 
-    private final Inventory<T> inventory = new Inventory<>();
+    private final Inventory<T> inventory = new Inventory<>(capacity);
     private final Turns<T> turns = new Turns<>(this, inventory);
     private final Group<T> main = inventory.main;
     private final @Nullable Slot<T>[] mainHints = main.hints;
@@ -260,7 +261,13 @@ public final class Engine<T> {
         watchesActivity = limits.watchesActivity();
     }
 
+    /** Begins each method through which one guarded class enters another. It does nothing unless assertions are on. */
+    void assertLocked() {
+        assert Thread.holdsLock(dispatcher) : "The engine's lock is not held";
+    }
+
     void setLimits(Limits changed) {
+        assertLocked();
         limits = changed;
         refresh();
     }
@@ -294,7 +301,7 @@ public final class Engine<T> {
             dispatcher.closeWhenFree(slot, CloseCause.ERROR, now);
         } else if (slot.loans() >= current.maxUses()) {
             dispatcher.closeWhenFree(slot, CloseCause.LIFETIME, now);
-        } else if (inventory.oldest == null && current.hasTooManyIdle(inventory)) {
+        } else if (inventory.oldest == null && inventory.hasMoreIdleThan(current.maxIdle())) {
             dispatcher.closeWhenFree(slot, CloseCause.IDLE, now);
         }
         if ((doubted || current.validateOnReturn()) && !slot.isMarkedForClose()) {

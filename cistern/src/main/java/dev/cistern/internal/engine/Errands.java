@@ -23,6 +23,7 @@ final class Errands {
 
     /** Allocates nothing, and ignores an errand that it has had before. */
     void order(Errand errand) {
+        engine.assertLocked();
         if (errand.ordered) {
             return;
         }
@@ -39,6 +40,7 @@ final class Errands {
     /** The first of those ordered since the last call, for {@link #sendFrom}. */
     @Nullable
     Errand takeOrdered() {
+        engine.assertLocked();
         for (Errand oldest; (oldest = owed.first()) != null && oldest.isDone(); ) {
             owed.remove(oldest.owed);
         }
@@ -50,6 +52,7 @@ final class Errands {
 
     /** Finishes what can be finished under the lock, and gives the errands that are still to be sent. */
     List<Errand> review(long now) {
+        engine.assertLocked();
         overdue = false;
         List<Errand> unsent = new ArrayList<>();
         for (Errand errand : owed.toList()) {

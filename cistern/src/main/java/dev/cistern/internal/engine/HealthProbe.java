@@ -18,11 +18,13 @@ final class HealthProbe<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
     private final long freshSince;
 
     HealthProbe(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
         this.freshSince = engine.time.exact() - SECOND / 2;
     }
 
@@ -47,7 +49,7 @@ final class HealthProbe<T> {
 
     private boolean canSeekEvidence(long now) {
         Group<T> main = inventory.main;
-        if (inventory.mode != Inventory.Mode.OPEN || hasEvidence() || !main.checks.isEmpty()) {
+        if (inventory.mode != PoolMode.OPEN || hasEvidence() || !main.checks.isEmpty()) {
             return false;
         }
         main.pacer.wanted(now);
@@ -68,10 +70,8 @@ final class HealthProbe<T> {
     }
 
     private @Nullable PoolHealth judge(boolean outOfTime, long now) {
-        if (inventory.mode != Inventory.Mode.OPEN) {
-            return inventory.mode == Inventory.Mode.PAUSED
-                    ? new PoolHealth(Status.PAUSED, "the pool is paused")
-                    : new PoolHealth(Status.CLOSED, "the pool is closed");
+        if (inventory.mode != PoolMode.OPEN) {
+            return inventory.mode.healthWhileNotLending();
         }
         OpenPacer.Failure failure = inventory.main.pacer.currentFailure();
         String failed = failure == null
@@ -81,18 +81,18 @@ final class HealthProbe<T> {
         int maxSize = engine.limits.maxSize();
         int inUse = inventory.inUse();
         if (!hasEvidence() && inUse < maxSize) {
-            if (!outOfTime && (isCallOut() || (failure == null && inventory.live < maxSize))) {
+            if (!outOfTime && (isCallOut() || (failure == null && capacity.live() < maxSize))) {
                 return null;
             }
             if (failure != null) {
                 return new PoolHealth(failure.reason().isRetryable() ? Status.UNREACHABLE : Status.REJECTED, failed);
             }
-            if (isCallOut() || inventory.closing + inventory.hung.size() > 0) {
+            if (isCallOut() || capacity.closing() + capacity.hung() > 0) {
                 return new PoolHealth(Status.UNREACHABLE, "the server does not answer");
             }
         }
         String counts = inUse + " of " + maxSize + " in use, " + inventory.waiting() + " waiting";
-        boolean canLend = inUse < inventory.live || (inUse < maxSize && failure == null);
+        boolean canLend = inUse < capacity.live() || (inUse < maxSize && failure == null);
         Status status = canLend && inventory.waiting() == 0 ? Status.UP : Status.BUSY;
         return new PoolHealth(status, failed.isEmpty() ? counts : counts + "; " + failed);
     }

@@ -15,65 +15,44 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that an engine has, and everyone who wants something of it. Guarded by the engine's lock, but for the
- * volatile fields, which may be read without it.
- *
- * <pre>
- * I1  A slot has one owner at a time: a borrower or the pool. A stamp of an ended loan opens nothing.
- * I2  live + opening + closing &lt;= maxSize, except while a smaller maxSize waits for loans to end.
- *     Calls that were written off are outside that sum, and hung &lt;= hungLimit.
- * I3  No slot that a waiter could use stays idle for over a turn. A returner makes its slot idle and then looks for a
- *     waiter; whoever changes the queue then looks for idle slots. So one of the two sees the other.
- * I4  No driver, hook, listener or logger runs under the lock, or on the keeper.
- * I5  A waiter leaves the queue exactly once, under the lock, with a slot or a reason.
- * I6  Every resource that was opened is closed exactly once, by the closer.
- * I7  An Error at any point, on any thread, loses nothing for good. Under the lock, the next change begins with a
- *     Repair. Outside it, the handler stores a mark, which takes no call, and the keeper acts on that.
- * </pre>
+ * An engine's groups, its waiters and its totals. Guarded by the engine's lock, except that the volatile fields and
+ * {@link #slots} may be read without it.
  */
 final class Inventory<T> {
-    enum Mode {
-        OPEN,
-        PAUSED,
-        CLOSED
-    }
-
     final Group<T> main = new Group<>(null);
     final Map<Object, Group<T>> keyed = new ConcurrentHashMap<>();
 
     /** The groups that have waiters, the longest unserved first. */
     final Set<Group<T>> needy = new LinkedHashSet<>();
 
-    private volatile List<Slot<T>> slots = List.of();
-
     /** The waiters of all groups. */
     final Line<Waiter<T>> queue = new Line<>();
 
     /** The waiters that have no thread to notice their deadline, soonest first. */
-    final NavigableSet<Waiter<T>> timed = new TreeSet<>((one, other) -> one.deadline != other.deadline
-            ? Long.compare(one.deadline, other.deadline)
-            : Long.compare(one.ticket, other.ticket));
+    final NavigableSet<Waiter<T>> timed = new TreeSet<>((one, other) -> {
+        int byDeadline = Long.compare(one.policy.deadline(), other.policy.deadline());
+        return byDeadline != 0 ? byDeadline : Long.compare(one.ticket, other.ticket);
+    });
 
     /** The number of waiters so far. */
     long tickets;
 
     volatile @Nullable Waiter<T> oldest;
-    volatile Mode mode = Mode.OPEN;
+    volatile PoolMode mode = PoolMode.OPEN;
 
     SplittableRandom random = new SplittableRandom();
-
-    int live;
-    int opening;
-    int closing;
-
-    /** The calls that have been written off. */
-    final Line<Object> hung = new Line<>();
 
     long opened;
     long timeouts;
     long leaks;
     private long loansOfRetired;
     private final Map<CloseCause, Long> closed = new EnumMap<>(CloseCause.class);
+
+    private final Capacity<T> capacity;
+
+    Inventory(Capacity<T> capacity) {
+        this.capacity = capacity;
+    }
 
     Group<T> group(@Nullable Object key) {
         return key == null ? main : keyedGroup(key);
@@ -98,11 +77,7 @@ final class Inventory<T> {
 
     /** The slots of all groups, oldest first, as a snapshot that the caller must not change. */
     List<Slot<T>> slots() {
-        return slots;
-    }
-
-    int used() {
-        return live + opening + closing;
+        return capacity.slots();
     }
 
     int inUse() {
@@ -113,20 +88,19 @@ final class Inventory<T> {
         return count;
     }
 
+    boolean hasMoreIdleThan(int maxIdle) {
+        return capacity.live() > maxIdle && capacity.live() - inUse() > maxIdle;
+    }
+
     void add(Slot<T> slot) {
-        List<Slot<T>> grown = new ArrayList<>(slots);
-        grown.add(slot);
-        slots = grown;
-        live++;
+        capacity.addLive(slot);
         slot.group.add(slot);
     }
 
     void remove(Slot<T> slot) {
-        List<Slot<T>> shrunk = new ArrayList<>(slots);
-        shrunk.remove(slot);
-        loansOfRetired += slot.loans();
-        slots = shrunk;
-        live--;
+        long loans = slot.loans();
+        capacity.removeLive(slot);
+        loansOfRetired += loans;
         slot.group.remove(slot);
     }
 
@@ -135,8 +109,7 @@ final class Inventory<T> {
         groups().forEach(Group::clear);
         needy.clear();
         timed.clear();
-        live = slots.size();
-        for (Slot<T> slot : slots) {
+        for (Slot<T> slot : slots()) {
             slot.group.add(slot);
         }
         queue.toList().forEach(this::index);
@@ -188,7 +161,7 @@ final class Inventory<T> {
 
     long loans() {
         long loans = loansOfRetired;
-        for (Slot<T> slot : slots) {
+        for (Slot<T> slot : slots()) {
             loans += slot.loans();
         }
         return loans;
@@ -198,12 +171,12 @@ final class Inventory<T> {
         long borrows = loans();
         int inUse = inUse();
         return new PoolStats(
-                live,
-                live - inUse,
+                capacity.live(),
+                capacity.live() - inUse,
                 inUse,
-                opening,
-                closing,
-                hung.size(),
+                capacity.opening(),
+                capacity.closing(),
+                capacity.hung(),
                 waiting(),
                 borrows,
                 timeouts,

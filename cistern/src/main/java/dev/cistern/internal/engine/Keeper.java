@@ -64,8 +64,9 @@ final class Keeper<T> implements Runnable {
         }
     }
 
-    /** Needs the engine's lock. */
+    /** Asks for a sweep no later than this time. */
     void sweepBy(long time) {
+        engine.assertLocked();
         sweepAt = Math.min(sweepAt, time);
         wakeBy(time);
     }
@@ -118,7 +119,7 @@ final class Keeper<T> implements Runnable {
             unsent = engine.errands.review(now);
         }
         long loans = inventory.loans();
-        boolean inUse = inventory.inUse() + inventory.opening + inventory.waiting() > 0;
+        boolean inUse = inventory.inUse() + engine.capacity.opening() + inventory.waiting() > 0;
         wakeBy(engine.time.pauses.beat(now, loans, inUse));
         wakeBy(engine.time.tick(now, loans, inventory.slots()));
         wakeBy(engine.opener.expire(now));

@@ -88,10 +88,6 @@ public record Limits(
         return validateOnReturn || maxUses != Long.MAX_VALUE || maxIdle < maxSize;
     }
 
-    boolean hasTooManyIdle(Inventory<?> inventory) {
-        return inventory.live > maxIdle && inventory.live - inventory.inUse() > maxIdle;
-    }
-
     private static long nanos(Settings settings, Setting<Duration> setting) {
         return PoolTime.nanos(settings.require(setting));
     }

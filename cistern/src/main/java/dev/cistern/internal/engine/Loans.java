@@ -21,6 +21,7 @@ final class Loans<T> {
     }
 
     void reclaimDropped(long now) {
+        engine.assertLocked();
         for (; inHand != null || (inHand = dropped.poll()) != null; inHand = null) {
             @SuppressWarnings("unchecked") // Only this engine's slots use the queue.
             Slot<T> slot = ((Slot.Watch<T>) inHand).slot;
@@ -38,6 +39,7 @@ final class Loans<T> {
 
     /** Takes back the slots that an {@link Error} has passed through, or has left with a borrower who cannot return them. */
     void reclaimWrecked(long now) {
+        engine.assertLocked();
         for (Slot<T> slot : inventory.slots()) {
             long stamp = slot.stamp();
             if (slot.isWrecked(stamp) && !engine.closer.revoke(slot, stamp, CloseCause.ERROR, now) && slot.hitByError) {
@@ -47,6 +49,7 @@ final class Loans<T> {
     }
 
     void inspect(Slot<T> slot, long now) {
+        engine.assertLocked();
         Limits limits = engine.limits;
         // Read before the times, so that a later loan cannot be taken back for an earlier one's age.
         long stamp = slot.stamp();

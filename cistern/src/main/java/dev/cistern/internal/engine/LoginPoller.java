@@ -28,6 +28,7 @@ final class LoginPoller {
     }
 
     void askIfDue(long now) {
+        engine.assertLocked();
         OpenPacer.Failure failure = pacer.currentFailure();
         if (failure == null) {
             pause = FIRST_PAUSE;

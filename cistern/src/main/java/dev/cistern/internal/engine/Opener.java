@@ -19,10 +19,8 @@ final class Opener<T> {
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
     private final OutageLog outageLog;
-
-    /** The attempts that count against the cap, oldest first. */
-    private final Line<Attempt> attempts = new Line<>();
 
     /** Set until the first fill has been reached or given up. */
     private int initialSize;
@@ -30,19 +28,21 @@ final class Opener<T> {
     Opener(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
         this.outageLog = new OutageLog(engine.events, engine.source.noun());
         this.initialSize = engine.limits.initialSize();
     }
 
     /** Starts what is missing for this many waiters, and for the pool's minimum and its renewals. */
     void openFor(Group<T> group, int waiters, long now) {
+        engine.assertLocked();
         group.needsRoom = false;
         int missing = Math.max(waiters, unaskedDemand(group)) - group.promised;
-        if (missing <= 0 || inventory.mode != Inventory.Mode.OPEN) {
+        if (missing <= 0 || inventory.mode != PoolMode.OPEN) {
             return;
         }
         for (missing -= countPrompt(group.attempts, now); missing > 0 && mayStart(group, now); missing--) {
-            if (hasRoom() || writeOffOneSlow(now)) {
+            if (capacity.hasRoom() || writeOffOneSlow(now)) {
                 start(group, now);
             } else if (!engine.sharing.makeRoom(group, now)) {
                 return;
@@ -60,13 +60,15 @@ final class Opener<T> {
     }
 
     boolean mayOpen(Group<T> group, long now) {
-        return inventory.mode == Inventory.Mode.OPEN && hasRoom() && mayStart(group, now);
+        engine.assertLocked();
+        return inventory.mode == PoolMode.OPEN && capacity.hasRoom() && mayStart(group, now);
     }
 
     /** Writes off attempts past their deadline, and says when to look again. */
     long expire(long now) {
+        engine.assertLocked();
         long next = NEVER;
-        for (Attempt attempt : attempts.toList()) {
+        for (Attempt attempt : capacity.attempts()) {
             if (now < attempt.deadline) {
                 next = Math.min(next, now < attempt.slowAt ? attempt.slowAt : attempt.deadline);
                 continue;
@@ -83,8 +85,8 @@ final class Opener<T> {
 
     /** The opener's part of a {@link Repair}. */
     void rebuild() {
-        inventory.opening = attempts.size();
-        for (Attempt attempt : attempts.toList()) {
+        engine.assertLocked();
+        for (Attempt attempt : capacity.attempts()) {
             attempt.group.attempts.add(attempt);
             attempt.start();
         }
@@ -107,17 +109,13 @@ final class Opener<T> {
         if (group != inventory.main) {
             return group.renewing.size();
         }
-        if (inventory.live >= initialSize) {
+        if (capacity.live() >= initialSize) {
             initialSize = 0;
         }
-        int ofOthers = inventory.opening - group.attempts.size();
-        int fill = Math.max(engine.limits.minSize(), initialSize) - inventory.live - ofOthers;
+        int ofOthers = capacity.opening() - group.attempts.size();
+        int fill = Math.max(engine.limits.minSize(), initialSize) - capacity.live() - ofOthers;
         int probe = group.pacer.currentFailure() != null ? 1 : 0;
         return Math.max(Math.max(fill, 0) + group.renewing.size(), probe);
-    }
-
-    private boolean hasRoom() {
-        return inventory.used() < engine.limits.maxSize();
     }
 
     private boolean mayStart(Group<T> group, long now) {
@@ -125,14 +123,14 @@ final class Opener<T> {
             return false;
         }
         Limits limits = engine.limits;
-        int slow = attempts.size() - countPrompt(attempts.toList(), now);
-        int caution = Math.max(0, inventory.hung.size() + slow - (limits.hungLimit() - RESERVE));
+        int slow = capacity.opening() - countPrompt(capacity.attempts(), now);
+        int caution = Math.max(0, capacity.hung() + slow - (limits.hungLimit() - RESERVE));
         long readyAt = group.pacer.readyAt(now, limits, Math.min(caution, RESERVE + 2));
         if (readyAt > now) {
             engine.keeper.wakeBy(readyAt);
             return false;
         }
-        return attempts.size() - slow < MOST_IN_PARALLEL;
+        return capacity.opening() - slow < MOST_IN_PARALLEL;
     }
 
     private int countPrompt(Iterable<Attempt> among, long now) {
@@ -145,42 +143,39 @@ final class Opener<T> {
 
     private void start(Group<T> group, long now) {
         Attempt attempt = new Attempt(group, now);
-        attempts.add(attempt.counted);
+        capacity.addOpening(attempt.counted);
         group.attempts.add(attempt);
-        inventory.opening = attempts.size();
         engine.time.pauses.watch(now);
         engine.keeper.wakeBy(attempt.slowAt);
         attempt.start();
     }
 
     private boolean writeOffOneSlow(long now) {
-        for (Attempt attempt : attempts.toList()) {
+        for (Attempt attempt : capacity.attempts()) {
             if (now >= attempt.slowAt) {
-                return tryWriteOff(attempt) && hasRoom();
+                return tryWriteOff(attempt) && capacity.hasRoom();
             }
         }
         return false;
     }
 
     private boolean tryWriteOff(Attempt attempt) {
-        if (inventory.hung.size() >= engine.limits.hungLimit()) {
+        if (!capacity.tryAddHung(attempt.hung)) {
             return false;
         }
-        inventory.hung.add(attempt.hung);
         attempt.writtenOff = true;
         uncount(attempt);
         return true;
     }
 
     private void uncount(Attempt attempt) {
-        attempts.remove(attempt.counted);
+        capacity.removeOpening(attempt.counted);
         attempt.group.attempts.remove(attempt);
-        inventory.opening = attempts.size();
     }
 
     private void recordFailure(Attempt attempt, FailureReason reason, Throwable error, long now) {
         Group<T> group = attempt.group;
-        if (inventory.mode == Inventory.Mode.CLOSED
+        if (inventory.mode == PoolMode.CLOSED
                 || !group.pacer.failed(
                         attempt.round, new OpenPacer.Failure(reason, error, now), inventory.random.nextDouble())) {
             return;
@@ -190,7 +185,7 @@ final class Opener<T> {
         }
         engine.events.openFailed(error);
         for (Waiter<T> waiter : group.waiters.toList()) {
-            if (waiter.impatient) {
+            if (waiter.policy.impatient()) {
                 engine.dispatcher.fail(waiter, group.reasonToGive(reason), null);
             }
         }
@@ -215,13 +210,13 @@ final class Opener<T> {
                 engine.loans.dropped);
         attempt.slot = slot;
         engine.events.opened(slot, now - attempt.startedAt);
-        if (attempt.writtenOff && !hasRoom() && !group.attempts.isEmpty()) {
+        if (attempt.writtenOff && !capacity.hasRoom() && !group.attempts.isEmpty()) {
             // A resource in the hand beats an attempt that may be as slow as this one was.
             tryWriteOff(group.attempts.get(group.attempts.size() - 1));
         }
-        if (!hasRoom()) {
+        if (!capacity.hasRoom()) {
             engine.closer.closeUnwanted(slot, CloseCause.SURPLUS, attempt.writtenOff, now);
-        } else if (attempt.purges != engine.control.purges || inventory.mode == Inventory.Mode.CLOSED) {
+        } else if (attempt.purges != engine.control.purges || inventory.mode == PoolMode.CLOSED) {
             engine.closer.closeUnwanted(slot, engine.control.purgeCause, false, now);
         } else {
             inventory.add(slot);
@@ -276,7 +271,7 @@ final class Opener<T> {
 
         @Override
         void done(@Nullable Throwable failure, long now) {
-            inventory.hung.remove(hung);
+            capacity.removeHung(hung);
             uncount(this);
             if (slot != null && (slot.disposal != null || inventory.slots().contains(slot))) {
                 // An earlier run got this far, and the repair sees to the rest.

@@ -57,20 +57,33 @@ final class Queueing<T> {
         return leave;
     }
 
-    /** Times out asynchronous waiters, and says when to look again. Needs the engine's lock. */
+    /** Fails the waiters that may not go on waiting now that the pool has been paused or closed. */
+    void refuseForMode() {
+        engine.assertLocked();
+        for (Waiter<T> waiter : inventory.queue.toList()) {
+            FailureReason reason = waiter.policy.reasonToRefuse(inventory.mode, engine.limits);
+            if (reason != null) {
+                engine.dispatcher.fail(waiter, reason, null);
+            }
+        }
+    }
+
+    /** Times out asynchronous waiters, and says when to look again. */
     long expire(long now) {
+        engine.assertLocked();
         while (!inventory.timed.isEmpty()) {
             Waiter<T> soonest = inventory.timed.first();
-            if (now < soonest.deadline) {
-                return soonest.deadline;
+            if (!soonest.policy.isLate(now)) {
+                return soonest.policy.deadline();
             }
             timeOut(soonest, now);
         }
         return PoolTime.NEVER;
     }
 
-    /** Clears the queue of waiters that have gone or been answered, which only an Error leaves there. Needs the lock. */
+    /** Clears the queue of waiters that have gone or been answered, which only an Error leaves there. */
     void dropLeftovers(long now) {
+        engine.assertLocked();
         for (Waiter<T> waiter : inventory.queue.toList()) {
             if (waiter.isAnswered()) {
                 engine.errands.order(waiter);
@@ -82,8 +95,9 @@ final class Queueing<T> {
         reclaimUncollected(now);
     }
 
-    /** Takes back what was granted to waiters that have gone, even if they left no mark. Needs the lock. */
+    /** Takes back what was granted to waiters that have gone, even if they left no mark. */
     void reclaimUncollected(long now) {
+        engine.assertLocked();
         for (Waiter<T> oldest; (oldest = inventory.oldest) != null && oldest.seemsGone(now); ) {
             timeOut(oldest, now);
         }
@@ -102,10 +116,10 @@ final class Queueing<T> {
 
     private void awaitAnswer(Waiter<T> waiter, BooleanSupplier stays) throws Refusal {
         while (!waiter.isAnswered()) {
-            if (waiter.woken || Thread.currentThread().isInterrupted() || engine.time.exact() >= waiter.deadline) {
+            if (waiter.woken || Thread.currentThread().isInterrupted() || waiter.policy.isLate(engine.time.exact())) {
                 lookAgain(waiter);
             } else if (stays.getAsBoolean()) {
-                engine.time.parkUntil(waiter.deadline);
+                engine.time.parkUntil(waiter.policy.deadline());
             } else {
                 withdraw(waiter);
                 if (waiter.slot == null) {
@@ -192,19 +206,15 @@ final class Queueing<T> {
     }
 
     private Waiter<T> newWaiter(long timeout, @Nullable Consumer<Waiter<T>> whenAnswered) {
-        Limits limits = engine.limits;
         long now = engine.time.exact();
-        long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
-        boolean impatient = allowed == 0;
-        long deadline = now + (impatient ? limits.connectTimeout() : allowed);
-        return new Waiter<>(inventory.main, now, deadline, impatient, whenAnswered);
+        return new Waiter<>(inventory.main, now, WaitPolicy.of(timeout, engine.limits, now), whenAnswered);
     }
 
     private void join(Waiter<T> waiter, @Nullable Object key) {
         engine.dispatcher.change(now -> {
             Limits limits = engine.limits;
             waiter.group = inventory.group(key);
-            FailureReason reason = reasonToTurnAway(waiter.impatient, limits);
+            FailureReason reason = reasonToTurnAway(waiter.policy, limits);
             if (reason != null) {
                 inventory.timeouts += reason == FailureReason.EXHAUSTED ? 1 : 0;
                 waiter.reason = reason;
@@ -214,26 +224,24 @@ final class Queueing<T> {
             inventory.enqueue(waiter);
             engine.time.pauses.watch(now);
             engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
-            engine.keeper.wakeBy(waiter.thread == null ? waiter.deadline : PoolTime.NEVER);
+            engine.keeper.wakeBy(waiter.thread == null ? waiter.policy.deadline() : PoolTime.NEVER);
         });
     }
 
-    private @Nullable FailureReason reasonToTurnAway(boolean impatient, Limits limits) {
-        if (inventory.mode == Inventory.Mode.CLOSED) {
-            return FailureReason.CLOSED;
+    private @Nullable FailureReason reasonToTurnAway(WaitPolicy policy, Limits limits) {
+        FailureReason refused = policy.reasonToRefuse(inventory.mode, limits);
+        if (refused != null) {
+            return refused;
         }
-        if (inventory.mode == Inventory.Mode.PAUSED && (impatient || limits.failWhenPaused())) {
-            return FailureReason.PAUSED;
-        }
-        if (!impatient && inventory.waiting() < limits.maxWaiters()) {
+        if (!policy.impatient() && !WaitPolicy.isQueueFull(inventory.waiting(), limits)) {
             return null;
         }
         // Waiting for a resource to be opened or checked is not waiting behind other borrowers.
         int behindOthers = inventory.waiting() + inventory.inUse() - limits.maxSize();
-        if (impatient && behindOthers >= 0) {
+        if (policy.impatient() && behindOthers >= 0) {
             return FailureReason.EXHAUSTED;
         }
-        return behindOthers >= limits.maxWaiters() ? FailureReason.QUEUE_FULL : null;
+        return WaitPolicy.isQueueFull(behindOthers, limits) ? FailureReason.QUEUE_FULL : null;
     }
 
     private void lookAgain(Waiter<T> waiter) {
@@ -243,9 +251,10 @@ final class Queueing<T> {
             if (waiter.isAnswered()) {
                 return;
             }
-            if (Thread.currentThread().isInterrupted()) {
-                engine.dispatcher.fail(waiter, FailureReason.INTERRUPTED, null);
-            } else if (now >= waiter.deadline) {
+            FailureReason aborted = WaitPolicy.reasonToAbort(inventory.mode);
+            if (aborted != null) {
+                engine.dispatcher.fail(waiter, aborted, null);
+            } else if (waiter.policy.isLate(now)) {
                 timeOut(waiter, now);
             }
         });

@@ -16,11 +16,12 @@ final class Repair<T> {
     }
 
     void run(long now) {
+        engine.assertLocked();
         inventory.rebuild();
         engine.opener.rebuild();
         engine.checker.rebuild();
         engine.closer.rebuild(now);
-        engine.time.configure(engine.limits.validationInterval(), inventory.mode != Inventory.Mode.OPEN);
+        engine.time.configure(engine.limits.validationInterval(), inventory.mode != PoolMode.OPEN);
         engine.queueing.dropLeftovers(now);
         engine.errands.review(now);
         engine.loans.reclaimWrecked(now);

@@ -28,8 +28,9 @@ final class Sharing<T> {
 
     /** Closes the longest idle slot of another group for this one. If there is none, notes that it needs room. */
     boolean makeRoom(Group<T> group, long now) {
+        engine.assertLocked();
         Waiter<T> waiter = group.oldestWaiter();
-        if (waiter == null || inventory.live == group.slots().length) {
+        if (waiter == null || engine.capacity.live() == group.slots().length) {
             return false;
         }
         boolean pressing = group.share() == 0 || now - waiter.since >= PATIENCE;
@@ -50,7 +51,8 @@ final class Sharing<T> {
     /** The group, if any, that has a better claim to the place of a slot just returned to {@code owner}. */
     @Nullable
     Group<T> heirOf(Group<T> owner) {
-        if (inventory.keyed.isEmpty() || inventory.mode != Inventory.Mode.OPEN) {
+        engine.assertLocked();
+        if (inventory.keyed.isEmpty() || inventory.mode != PoolMode.OPEN) {
             return null;
         }
         Group<T> heir = null;

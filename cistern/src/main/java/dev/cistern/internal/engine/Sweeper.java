@@ -7,15 +7,18 @@ import java.util.List;
 final class Sweeper<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
+    private final Capacity<T> capacity;
     private boolean workLeft;
 
     Sweeper(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
+        this.capacity = engine.capacity;
     }
 
     /** Says when to sweep next. */
     long sweep(long now) {
+        engine.assertLocked();
         Limits limits = engine.limits;
         workLeft = engine.source.sweep();
         engine.loans.reclaimWrecked(now);
@@ -28,7 +31,7 @@ final class Sweeper<T> {
             if (slot.isInUse()) {
                 slot.seenInUseAt = now;
                 engine.loans.inspect(slot, now);
-            } else if (inventory.mode == Inventory.Mode.OPEN && now >= slot.keepAliveAt(limits)) {
+            } else if (inventory.mode == PoolMode.OPEN && now >= slot.keepAliveAt(limits)) {
                 workLeft |= !engine.checker.checkIfIdle(slot, now);
             }
         }
@@ -40,8 +43,8 @@ final class Sweeper<T> {
 
     /** Goes from the last slot, as borrowers go from the first. */
     private void closeIdle(List<Slot<T>> slots, Limits limits, long now) {
-        int idle = inventory.live - inventory.inUse();
-        for (int i = slots.size() - 1; i >= 0 && inventory.live > limits.minSize(); i--) {
+        int idle = capacity.live() - inventory.inUse();
+        for (int i = slots.size() - 1; i >= 0 && capacity.live() > limits.minSize(); i--) {
             Slot<T> slot = slots.get(i);
             if ((idle > limits.maxIdle() || now >= slot.idleOutAt(limits)) && slot.tryHoldIdle(0)) {
                 engine.closer.retire(slot, CloseCause.IDLE, now);
@@ -56,7 +59,7 @@ final class Sweeper<T> {
         for (Group<T> group : inventory.groups()) {
             renewing += group.renewing.size();
         }
-        int allowed = Math.max(1, slots.size() / 10) - Math.max(renewing, inventory.opening + inventory.closing);
+        int allowed = Math.max(1, slots.size() / 10) - Math.max(renewing, capacity.opening() + capacity.closing());
         long next = PoolTime.NEVER;
         for (Slot<T> slot : slots) {
             if (slot.isRetired() || (slot.isMarkedForClose() && !slot.isIdle())) {
@@ -74,7 +77,7 @@ final class Sweeper<T> {
             }
             if (allowed-- <= 0) {
                 workLeft = true;
-            } else if (isNeeded(slot, limits, now) && inventory.used() + renewing < limits.maxSize()) {
+            } else if (isNeeded(slot, limits, now) && capacity.used() + renewing < limits.maxSize()) {
                 slot.group.renewing.add(slot);
                 engine.opener.openFor(slot.group, 0, now);
             } else {
@@ -85,7 +88,7 @@ final class Sweeper<T> {
     }
 
     private boolean isNeeded(Slot<T> slot, Limits limits, long now) {
-        return inventory.live <= limits.minSize() || slot.isInUse() || now - slot.changedAt < Limits.LONGEST_SWEEP;
+        return capacity.live() <= limits.minSize() || slot.isInUse() || now - slot.changedAt < Limits.LONGEST_SWEEP;
     }
 
     private void tidyGroups(long now) {

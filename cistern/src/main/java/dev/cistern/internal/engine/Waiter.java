@@ -16,10 +16,7 @@ final class Waiter<T> extends Errand {
     Group<T> group;
 
     final long since;
-    final long deadline;
-
-    /** Waits for a resource to be opened or checked, but not for another borrower or a second attempt. */
-    final boolean impatient;
+    final WaitPolicy policy;
 
     /** Null for an asynchronous borrower. */
     final @Nullable Thread thread;
@@ -59,11 +56,10 @@ final class Waiter<T> extends Errand {
     private boolean forfeited;
 
     /** Without {@code whenAnswered}, the calling thread is the one that waits. */
-    Waiter(Group<T> group, long since, long deadline, boolean impatient, @Nullable Consumer<Waiter<T>> whenAnswered) {
+    Waiter(Group<T> group, long since, WaitPolicy policy, @Nullable Consumer<Waiter<T>> whenAnswered) {
         this.group = group;
         this.since = since;
-        this.deadline = deadline;
-        this.impatient = impatient;
+        this.policy = policy;
         this.thread = whenAnswered == null ? Thread.currentThread() : null;
         this.whenAnswered = whenAnswered;
     }
@@ -88,7 +84,7 @@ final class Waiter<T> extends Errand {
 
     /** The JVM may skip a handler when the heap is full, so a borrower can go without leaving its mark. */
     boolean seemsGone(long now) {
-        return gone || (thread != null && now - deadline >= GRACE);
+        return gone || (thread != null && now - policy.deadline() >= GRACE);
     }
 
     /** Takes the slot for the borrower. False if it has had it before, or the pool has taken it back. */

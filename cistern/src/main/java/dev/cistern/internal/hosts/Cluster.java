@@ -8,6 +8,7 @@ import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Control;
+import dev.cistern.internal.engine.PoolMode;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.movable.Lender;
 import dev.cistern.internal.server.RunningPool;
@@ -94,10 +95,9 @@ public final class Cluster implements RunningPool {
     @Override
     public PoolHealth health() {
         View view = awaitCurrentView();
-        if (watch.isStopped() || watch.isPaused()) {
-            return watch.isStopped()
-                    ? new PoolHealth(Status.CLOSED, "the pool is closed")
-                    : new PoolHealth(Status.PAUSED, "the pool is paused");
+        PoolMode mode = watch.mode();
+        if (mode != PoolMode.OPEN) {
+            return mode.healthWhileNotLending();
         }
         Host primary = view.routes().primary();
         if (primary != null) {
@@ -174,8 +174,7 @@ public final class Cluster implements RunningPool {
         try {
             watch.join();
             while (!watch.view().routes().current()
-                    && !watch.isPaused()
-                    && !watch.isStopped()
+                    && watch.mode() == PoolMode.OPEN
                     && !Thread.currentThread().isInterrupted()
                     && watch.now() < deadline) {
                 watch.parkUntil(deadline);

@@ -6,6 +6,8 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.ReadFrom;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.Limits;
+import dev.cistern.internal.engine.PoolMode;
+import dev.cistern.internal.engine.WaitPolicy;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.hosts.View.Routes;
 import dev.cistern.internal.movable.Lender;
@@ -145,9 +147,8 @@ final class Router implements Lender {
     /** One borrow's way through the hosts. */
     private final class Trip {
         private final boolean toReplica;
-        private final boolean impatient;
         private final long since;
-        private final long deadline;
+        private final WaitPolicy policy;
 
         /** Replicas that have turned this borrower away. */
         private final Set<Host> tried = new HashSet<>();
@@ -155,12 +156,9 @@ final class Router implements Lender {
         private boolean movedOn;
 
         Trip(boolean readOnly, long timeout, long now) {
-            Limits limits = engine.limits();
-            long allowed = timeout == Engine.DEFAULT_TIMEOUT ? limits.acquireTimeout() : timeout;
             this.toReplica = prefersReplica(readOnly);
-            this.impatient = allowed == 0;
             this.since = now;
-            this.deadline = now + (impatient ? limits.connectTimeout() : allowed);
+            this.policy = WaitPolicy.of(timeout, engine.limits(), now);
         }
 
         BorrowedSession borrow(@Nullable Credentials user) throws SQLException {
@@ -168,8 +166,7 @@ final class Router implements Lender {
                 Host host = awaitHost();
                 movedOn = false;
                 try {
-                    long left = impatient ? 0 : Math.max(1, deadline - watch.now());
-                    return host.pool.lendWhile(user, left, () -> staysAt(host));
+                    return host.pool.lendWhile(user, policy.timeoutLeft(watch.now()), () -> staysAt(host));
                 } catch (SQLException e) {
                     if (!movedOn && !hasAlternative(host, e)) {
                         throw e;
@@ -182,7 +179,7 @@ final class Router implements Lender {
             try {
                 while (true) {
                     View view = watch.view();
-                    Host host = watch.isStopped() || watch.isPaused() ? null : choose(view.routes());
+                    Host host = watch.mode() == PoolMode.OPEN ? choose(view.routes()) : null;
                     if (host != null) {
                         return host;
                     }
@@ -191,7 +188,7 @@ final class Router implements Lender {
                         throw failure(reason, view);
                     }
                     stranded.put(Thread.currentThread(), since);
-                    watch.parkUntil(deadline);
+                    watch.parkUntil(policy.deadline());
                 }
             } finally {
                 stranded.remove(Thread.currentThread());
@@ -212,7 +209,7 @@ final class Router implements Lender {
             boolean hostsFault = failure instanceof BorrowFailure refusal
                     && (refusal.reason() == FailureReason.UNREACHABLE
                             || refusal.reason() == FailureReason.CONNECT_HUNG);
-            if (!toReplica || !hostsFault || watch.now() >= deadline || !tried.add(host)) {
+            if (!toReplica || !hostsFault || policy.isLate(watch.now()) || !tried.add(host)) {
                 return false;
             }
             Host next = choose(watch.view().routes());
@@ -240,26 +237,28 @@ final class Router implements Lender {
         }
 
         private @Nullable FailureReason reasonToGiveUp(View view) {
+            PoolMode mode = watch.mode();
+            FailureReason aborted = WaitPolicy.reasonToAbort(mode);
+            if (aborted != null) {
+                return aborted;
+            }
             Limits limits = engine.limits();
-            boolean late = watch.now() >= deadline;
-            if (watch.isStopped()) {
-                return FailureReason.CLOSED;
-            }
-            if (Thread.currentThread().isInterrupted()) {
-                return FailureReason.INTERRUPTED;
-            }
+            boolean late = policy.isLate(watch.now());
             timeouts.add(late ? 1 : 0);
-            if (watch.isPaused()) {
-                return late || impatient || limits.failWhenPaused() ? FailureReason.PAUSED : null;
+            if (mode == PoolMode.PAUSED) {
+                return late ? FailureReason.PAUSED : policy.reasonToRefuse(mode, limits);
             }
             if (view.isHopeless()) {
                 return view.sightings().get(0).answer().reason();
             }
-            if (late || (view.routes().settled() && (impatient || limits.failFast()))) {
+            if (late || (view.routes().settled() && (policy.impatient() || limits.failFast()))) {
                 return whyNoHost(view);
             }
             boolean joining = view.routes().current() && !stranded.containsKey(Thread.currentThread());
-            return joining && stranded.size() >= limits.maxWaiters() && forgetEnded() >= limits.maxWaiters()
+            // Ended threads are looked for only once the queue seems full, because that walks the whole map.
+            return joining
+                            && WaitPolicy.isQueueFull(stranded.size(), limits)
+                            && WaitPolicy.isQueueFull(forgetEnded(), limits)
                     ? FailureReason.QUEUE_FULL
                     : null;
         }

@@ -5,6 +5,7 @@ import static dev.cistern.internal.engine.PoolTime.NEVER;
 import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Engine;
+import dev.cistern.internal.engine.PoolMode;
 import dev.cistern.internal.hosts.View.Routes;
 import dev.cistern.internal.hosts.View.Sighting;
 import java.lang.System.Logger.Level;
@@ -71,6 +72,13 @@ final class Watch {
 
     View view() {
         return view;
+    }
+
+    PoolMode mode() {
+        if (stopped) {
+            return PoolMode.CLOSED;
+        }
+        return paused ? PoolMode.PAUSED : PoolMode.OPEN;
     }
 
     boolean isPaused() {
