@@ -19,7 +19,7 @@ breakage 'A borrower does not look for idle connections after joining the queue'
             change.accept(now);
             if (inventory.tickets == tickets || engine.capacity.live() < engine.limits.maxSize()) settle(now);'
 
-breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/Turns.java \
+breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/TurnPolicy.java \
   'engine.keeper.wakeBy(now + turn);' \
   ''
 

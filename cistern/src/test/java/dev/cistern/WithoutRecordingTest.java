@@ -23,7 +23,7 @@ class WithoutRecordingTest {
     @Test
     void noEventClassIsLoaded() throws Exception {
         assertThat(run("-Xlog:class+load"))
-                .contains("borrows: 1", "dev.cistern.internal.engine.Flight ")
+                .contains("borrows: 1", "dev.cistern.internal.engine.FlightSupport ")
                 .doesNotContain("FlightEvents", "jdk.jfr.Event", "jdk.jfr.internal");
     }
 

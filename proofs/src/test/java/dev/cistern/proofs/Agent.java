@@ -46,7 +46,7 @@ final class Agent implements ClassFileTransformer {
             INTERNAL + "text\\..*",
             INTERNAL + "engine\\.Flight.*",
             INTERNAL + "engine\\.Headroom",
-            INTERNAL + "engine\\.Rehearsal",
+            INTERNAL + "engine\\.EagerInitializer",
             INTERNAL + "session\\.Secrets.*",
             INTERNAL + "session\\.Quotations.*",
             INTERNAL + ".*Callable.*",

@@ -11,9 +11,9 @@ import java.util.List;
 final class Capacity<T> {
     private final Engine<T> engine;
     private volatile List<Slot<T>> slots = List.of();
-    private final Line<Opener<T>.Attempt> attempts = new Line<>();
-    private final Line<Closer<T>.Disposal> disposals = new Line<>();
-    private final Line<Object> hungCalls = new Line<>();
+    private final LinkedQueue<Opener<T>.Attempt> attempts = new LinkedQueue<>();
+    private final LinkedQueue<Closer<T>.Disposal> disposals = new LinkedQueue<>();
+    private final LinkedQueue<Object> hungCalls = new LinkedQueue<>();
 
     Capacity(Engine<T> engine) {
         this.engine = engine;
@@ -59,12 +59,12 @@ final class Capacity<T> {
         return disposals.toList();
     }
 
-    void addOpening(Line.Place<Opener<T>.Attempt> attempt) {
+    void addOpening(LinkedQueue.Node<Opener<T>.Attempt> attempt) {
         assertRoom();
         attempts.add(attempt);
     }
 
-    void removeOpening(Line.Place<Opener<T>.Attempt> attempt) {
+    void removeOpening(LinkedQueue.Node<Opener<T>.Attempt> attempt) {
         engine.assertLocked();
         attempts.remove(attempt);
     }
@@ -84,18 +84,18 @@ final class Capacity<T> {
     }
 
     /** Needs no room, because the resource is open already and has to be closed in any case. */
-    void addClosing(Line.Place<Closer<T>.Disposal> disposal) {
+    void addClosing(LinkedQueue.Node<Closer<T>.Disposal> disposal) {
         engine.assertLocked();
         disposals.add(disposal);
     }
 
-    void removeClosing(Line.Place<Closer<T>.Disposal> disposal) {
+    void removeClosing(LinkedQueue.Node<Closer<T>.Disposal> disposal) {
         engine.assertLocked();
         disposals.remove(disposal);
     }
 
     /** Counts a call as hung, unless too many are. If it succeeds, the caller frees the call's place under the cap. */
-    boolean tryAddHung(Line.Place<Object> call) {
+    boolean tryAddHung(LinkedQueue.Node<Object> call) {
         engine.assertLocked();
         if (hung() >= engine.limits.hungLimit()) {
             return false;
@@ -105,7 +105,7 @@ final class Capacity<T> {
     }
 
     /** Does nothing if the call was never written off. */
-    void removeHung(Line.Place<Object> call) {
+    void removeHung(LinkedQueue.Node<Object> call) {
         engine.assertLocked();
         hungCalls.remove(call);
     }

@@ -16,14 +16,14 @@ final class Checker<T> {
     private static final long SLOW = 250 * MILLI;
 
     private final Engine<T> engine;
-    private final Line<Check> checks = new Line<>();
+    private final LinkedQueue<Check> checks = new LinkedQueue<>();
 
     Checker(Engine<T> engine) {
         this.engine = engine;
     }
 
     /** Starts checks for this many waiters, and says how many of them no check will serve. */
-    int checkFor(Group<T> group, int waiters, long now) {
+    int checkFor(KeyGroup<T> group, int waiters, long now) {
         engine.assertLocked();
         if (waiters == 0 && !group.rechecking) {
             return 0;
@@ -73,7 +73,7 @@ final class Checker<T> {
         Check check = new Check(slot, occasion, now);
         checks.add(check.running);
         slot.group.checks.add(check);
-        engine.time.pauses.watch(now);
+        engine.time.jvmPauses.ensureBeating(now);
         engine.keeper.wakeBy(Math.min(now + SLOW, check.deadline));
         check.start();
         return true;
@@ -82,7 +82,7 @@ final class Checker<T> {
     /** Places a held slot that has answered a call begun at that time, unless the answer may be from before a pause. */
     void offerAnswered(Slot<T> slot, long askedAt, long now) {
         engine.assertLocked();
-        if (engine.time.pauses.anySince(askedAt) && !slot.isMarkedForClose()) {
+        if (engine.time.jvmPauses.anySince(askedAt) && !slot.isMarkedForClose()) {
             start(slot, CheckOccasion.IDLE, now);
         } else {
             engine.dispatcher.offerProven(slot, now);
@@ -138,11 +138,11 @@ final class Checker<T> {
     }
 
     /** When the oldest check of the group started, or {@link PoolTime#NEVER}. */
-    long oldestStart(Group<T> group) {
+    long oldestStart(KeyGroup<T> group) {
         return group.checks.isEmpty() ? NEVER : group.checks.get(0).startedAt;
     }
 
-    private int countPrompt(Group<T> group, long now) {
+    private int countPrompt(KeyGroup<T> group, long now) {
         int count = 0;
         for (Check check : group.checks) {
             count += now - check.startedAt < SLOW ? 1 : 0;
@@ -163,14 +163,14 @@ final class Checker<T> {
         check.slot.group.checks.remove(check);
     }
 
-    final class Check extends Job {
+    final class Check extends WorkerJob {
         private final Slot<T> slot;
         private final CheckOccasion occasion;
         private final long startedAt;
         private final long deadline;
         private boolean reportedSlow;
         private boolean passed;
-        private final Line.Place<Check> running = new Line.Place<>(this);
+        private final LinkedQueue.Node<Check> running = new LinkedQueue.Node<>(this);
 
         Check(Slot<T> slot, CheckOccasion occasion, long now) {
             super(engine);
@@ -187,7 +187,7 @@ final class Checker<T> {
 
         @Override
         void done(@Nullable Throwable failure, long now) {
-            if (!running.isInLine()) {
+            if (!running.isLinked()) {
                 if (slot.disposal != null) {
                     slot.disposal.threadReturned(now);
                 }

@@ -39,7 +39,7 @@ final class Closer<T> {
     }
 
     /** Closes a held slot, and gives its place to another group. */
-    void displace(Slot<T> slot, Group<T> heir, long now) {
+    void displace(Slot<T> slot, KeyGroup<T> heir, long now) {
         engine.assertLocked();
         slot.retireFromHeld();
         Disposal disposal = remove(slot, CloseCause.SURPLUS);
@@ -70,7 +70,7 @@ final class Closer<T> {
     }
 
     /** Aborts a held slot whose check is stuck. The check must report to the slot's disposal when it returns. */
-    void abortUnderCheck(Slot<T> slot, Job check, long now) {
+    void abortUnderCheck(Slot<T> slot, WorkerJob check, long now) {
         engine.assertLocked();
         slot.retireFromHeld();
         Disposal disposal = remove(slot, CloseCause.FAILED_CHECK);
@@ -129,7 +129,7 @@ final class Closer<T> {
 
     private Disposal count(Slot<T> slot, CloseCause cause) {
         slot.cause = cause;
-        slot.watch.clear();
+        slot.tokenReference.clear();
         Disposal disposal = slot.disposal != null ? slot.disposal : new Disposal(slot, cause);
         capacity.addClosing(disposal.counted);
         slot.disposal = disposal;
@@ -140,12 +140,12 @@ final class Closer<T> {
     final class Disposal {
         private final Slot<T> slot;
         private final CloseCause cause;
-        private @Nullable Group<T> heir;
-        private final Line.Place<Disposal> counted = new Line.Place<>(this);
-        private final Line.Place<Object> hung = new Line.Place<>(this);
-        private @Nullable Job first;
-        private @Nullable Job escalation;
-        private @Nullable Job stuckCheck;
+        private @Nullable KeyGroup<T> heir;
+        private final LinkedQueue.Node<Disposal> counted = new LinkedQueue.Node<>(this);
+        private final LinkedQueue.Node<Object> hung = new LinkedQueue.Node<>(this);
+        private @Nullable WorkerJob first;
+        private @Nullable WorkerJob escalation;
+        private @Nullable WorkerJob stuckCheck;
         private long deadline;
 
         Disposal(Slot<T> slot, CloseCause cause) {
@@ -160,7 +160,7 @@ final class Closer<T> {
             }
         }
 
-        private boolean isBack(@Nullable Job job) {
+        private boolean isBack(@Nullable WorkerJob job) {
             return job == null || job.hasReturned();
         }
 
@@ -235,10 +235,10 @@ final class Closer<T> {
             }
         }
 
-        private Job run(long by, Step step) {
+        private WorkerJob run(long by, Step step) {
             deadline = by;
             engine.keeper.wakeBy(by);
-            Job job = new Job(engine) {
+            WorkerJob job = new WorkerJob(engine) {
                 @Override
                 void work() throws Exception {
                     step.run();
@@ -263,7 +263,7 @@ final class Closer<T> {
         }
 
         private void freePlace(long now) {
-            if (!counted.isInLine()) {
+            if (!counted.isLinked()) {
                 return;
             }
             inventory.countClosed(cause);

@@ -53,7 +53,7 @@ public final class Control<T> {
 
     /** Waits for the outcome of one attempt to open, unless one has succeeded already or the pool is paused. */
     public void awaitFirst() throws Refusal {
-        Group<T> main = inventory.main;
+        KeyGroup<T> main = inventory.main;
         change(now -> {
             main.pacer.wanted(now);
             if (inventory.opened + capacity.opening() == 0) {
@@ -134,7 +134,7 @@ public final class Control<T> {
         long now = engine.time.exact();
         return inventory.slots().stream()
                 .filter(Slot::isInUse)
-                .map(slot -> slot.report(Math.max(0, now - slot.changedAt), Holders.where(slot, now)))
+                .map(slot -> slot.report(Math.max(0, now - slot.changedAt), HolderReports.where(slot, now)))
                 .sorted(Comparator.comparing(LoanReport::held).reversed())
                 .toList();
     }
@@ -172,7 +172,7 @@ public final class Control<T> {
         change(now -> {
             if (inventory.mode == PoolMode.OPEN) {
                 setMode(PoolMode.PAUSED);
-                engine.queueing.refuseForMode();
+                engine.waitQueue.refuseForMode();
             }
         });
     }
@@ -201,7 +201,7 @@ public final class Control<T> {
     public void close() {
         change(now -> {
             setMode(PoolMode.CLOSED);
-            engine.queueing.refuseForMode();
+            engine.waitQueue.refuseForMode();
             purge(CloseCause.SHUTDOWN, now);
         });
         Limits limits = engine.limits;

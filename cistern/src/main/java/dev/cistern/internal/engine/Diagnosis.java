@@ -21,7 +21,7 @@ final class Diagnosis<T> {
         if (inventory.mode == PoolMode.PAUSED) {
             return FailureReason.PAUSED;
         }
-        Group<T> group = waiter.group;
+        KeyGroup<T> group = waiter.group;
         int serving = countServing(group);
         if (serving >= engine.limits.maxSize()) {
             return FailureReason.EXHAUSTED;
@@ -59,13 +59,13 @@ final class Diagnosis<T> {
             text.append(Text.duration(now - failure.at())).append(" ago: ").append(Text.error(failure.error()));
         }
         if (reason != FailureReason.CLOSED && reason != FailureReason.INTERRUPTED) {
-            Holders.append(text, inventory.slots(), now);
+            HolderReports.append(text, inventory.slots(), now);
         }
         return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);
     }
 
     /** The group's idle slots count too, because a waiter can time out between a slot's return and its next loan. */
-    private int countServing(Group<T> group) {
+    private int countServing(KeyGroup<T> group) {
         int count = group.slots().length - group.checks.size();
         for (Slot<T> slot : inventory.slots()) {
             count += slot.group != group && slot.isInUse() ? 1 : 0;
@@ -73,7 +73,7 @@ final class Diagnosis<T> {
         return count;
     }
 
-    private void appendCounts(StringBuilder text, Group<T> group, long now) {
+    private void appendCounts(StringBuilder text, KeyGroup<T> group, long now) {
         text.append(inventory.inUse())
                 .append(" of ")
                 .append(engine.limits.maxSize())

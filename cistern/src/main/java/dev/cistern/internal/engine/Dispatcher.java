@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatcher<T> {
     /** With {@code failFast}, how long a waiter may still hope for a resource that is already open. */
-    private static final long HOPE = 500 * MILLI;
+    private static final long FAIL_FAST_GRACE = 500 * MILLI;
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
@@ -31,7 +31,7 @@ final class Dispatcher<T> {
     private final LoginPoller loginPoller;
 
     /** Threads that wait for the next change. */
-    private final Line<Errand> onlookers = new Line<>();
+    private final LinkedQueue<DeferredAction> sleepers = new LinkedQueue<>();
 
     /** Set before each change and cleared after it, so one that is cut short needs no handler to be noticed. */
     private boolean unfinished;
@@ -53,10 +53,10 @@ final class Dispatcher<T> {
             change.accept(engine.time.exact());
             return;
         }
-        Errand errands;
+        DeferredAction actions;
         synchronized (this) {
             long now = engine.time.exact();
-            engine.time.pauses.notice(now);
+            engine.time.jvmPauses.notice(now);
             boolean broken = unfinished || damaged;
             unfinished = true;
             if (broken) {
@@ -65,10 +65,10 @@ final class Dispatcher<T> {
             }
             change.accept(now);
             settle(now);
-            errands = engine.errands.takeOrdered();
+            actions = engine.deferred.takeNew();
             unfinished = false;
         }
-        engine.errands.sendFrom(errands);
+        engine.deferred.performFrom(actions);
     }
 
     /** Does what can be done now. */
@@ -97,7 +97,7 @@ final class Dispatcher<T> {
         R result = this.<@Nullable R>read(now -> {
             R found = reading.apply(now);
             if (found == null) {
-                onlookers.add(new Line.Place<>(new Onlooker()));
+                sleepers.add(new LinkedQueue.Node<>(new Sleeper()));
             }
             return found;
         });
@@ -110,7 +110,7 @@ final class Dispatcher<T> {
     /** Places a held slot that has come back from a loan. */
     void offerReturned(Slot<T> slot, long now) {
         engine.assertLocked();
-        Group<T> heir = slot.isMarkedForClose() ? null : engine.sharing.heirOf(slot.group);
+        KeyGroup<T> heir = slot.isMarkedForClose() ? null : engine.keyBalancer.heirOf(slot.group);
         if (heir != null) {
             engine.closer.displace(slot, heir, now);
         } else if (!slot.isMarkedForClose()
@@ -168,7 +168,7 @@ final class Dispatcher<T> {
 
     /** It leaves the queue last, so that a repair finds a waiter that has been answered and not told. */
     private void dismiss(Waiter<T> waiter) {
-        engine.errands.order(waiter);
+        engine.deferred.add(waiter);
         inventory.dequeue(waiter);
     }
 
@@ -182,8 +182,8 @@ final class Dispatcher<T> {
         if (inventory.mode == PoolMode.OPEN) {
             loginPoller.askIfDue(now);
         }
-        for (Errand onlooker; (onlooker = onlookers.first()) != null; onlookers.poll()) {
-            engine.errands.order(onlooker);
+        for (DeferredAction sleeper; (sleeper = sleepers.first()) != null; sleepers.poll()) {
+            engine.deferred.add(sleeper);
         }
     }
 
@@ -196,21 +196,21 @@ final class Dispatcher<T> {
             provide(inventory.main, now);
             return;
         }
-        engine.sharing.beginRound();
-        List<Group<T>> groups = new ArrayList<>(inventory.needy);
-        if (!inventory.needy.contains(inventory.main)) {
+        engine.keyBalancer.beginRound();
+        List<KeyGroup<T>> groups = new ArrayList<>(inventory.groupsWithWaiters);
+        if (!inventory.groupsWithWaiters.contains(inventory.main)) {
             groups.add(inventory.main);
         }
         // Lend first in every group, so that no slot is displaced from under a waiter of its own.
-        for (Group<T> group : groups) {
+        for (KeyGroup<T> group : groups) {
             lendIdle(group, now);
         }
-        for (Group<T> group : groups) {
+        for (KeyGroup<T> group : groups) {
             provide(group, now);
         }
     }
 
-    private void lendIdle(Group<T> group, long now) {
+    private void lendIdle(KeyGroup<T> group, long now) {
         Waiter<T> waiter;
         Slot<T> slot;
         while ((waiter = group.oldestWaiter()) != null
@@ -219,7 +219,7 @@ final class Dispatcher<T> {
         }
     }
 
-    private void provide(Group<T> group, long now) {
+    private void provide(KeyGroup<T> group, long now) {
         if (!group.waiters.isEmpty()) {
             group.pacer.wanted(now);
             failHopeless(group, now);
@@ -228,7 +228,7 @@ final class Dispatcher<T> {
         engine.opener.openFor(group, unserved, now);
     }
 
-    private void failHopeless(Group<T> group, long now) {
+    private void failHopeless(KeyGroup<T> group, long now) {
         OpenPacer.Failure failure = group.pacer.currentFailure();
         Limits limits = engine.limits;
         if (failure == null || group.slots().length >= limits.maxSize()) {
@@ -244,21 +244,21 @@ final class Dispatcher<T> {
         }
         Waiter<T> waiter;
         while ((waiter = group.oldestWaiter()) != null) {
-            if (group.slots().length > 0 && now - waiter.since < HOPE) {
-                engine.keeper.wakeBy(waiter.since + HOPE);
+            if (group.slots().length > 0 && now - waiter.since < FAIL_FAST_GRACE) {
+                engine.keeper.wakeBy(waiter.since + FAIL_FAST_GRACE);
                 return;
             }
             fail(waiter, group.reasonToGive(failure.reason()), null);
         }
     }
 
-    private static final class Onlooker extends Errand {
+    private static final class Sleeper extends DeferredAction {
         private final Thread thread = Thread.currentThread();
 
         @Override
-        void send() {
+        void perform() {
             LockSupport.unpark(thread);
-            sent = true;
+            performed = true;
         }
     }
 }

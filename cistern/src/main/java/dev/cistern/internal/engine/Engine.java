@@ -33,19 +33,19 @@ public final class Engine<T> {
     final Opener<T> opener;
     final Checker<T> checker;
     final Closer<T> closer;
-    final Sharing<T> sharing;
-    final Loans<T> loans;
+    final KeyBalancer<T> keyBalancer;
+    final LeakDetector<T> leakDetector;
     final Control<T> control;
     final Keeper<T> keeper;
-    final Queueing<T> queueing;
-    final Deadlocks<T> deadlocks;
-    final Errands errands = new Errands(this);
-    final LoanObserver watch = new LoanObserver(this);
+    final WaitQueue<T> waitQueue;
+    final DeadlockDetector<T> deadlockDetector;
+    final DeferredActions deferred = new DeferredActions(this);
+    final LoanObserver loanObserver = new LoanObserver(this);
     final Capacity<T> capacity = new Capacity<>(this);
 
     private final Inventory<T> inventory = new Inventory<>(capacity);
-    private final Turns<T> turns = new Turns<>(this, inventory);
-    private final Group<T> main = inventory.main;
+    private final TurnPolicy<T> turns = new TurnPolicy<>(this, inventory);
+    private final KeyGroup<T> main = inventory.main;
     private final @Nullable Slot<T>[] mainHints = main.hints;
 
     volatile Limits limits;
@@ -54,14 +54,14 @@ public final class Engine<T> {
     long idBase;
 
     /** Some option needs to see every loan. While none does, they all cost this one read, which may lag. */
-    private boolean watched;
+    private boolean observed;
 
     private boolean watchesActivity;
 
     /** Starts the keeper, which fills the pool. */
     public Engine<T> start() {
         keeper.start();
-        Rehearsal.runOnce(events);
+        EagerInitializer.runOnce(events);
         return this;
     }
 
@@ -77,11 +77,11 @@ public final class Engine<T> {
         this.opener = new Opener<>(this, inventory);
         this.checker = new Checker<>(this);
         this.closer = new Closer<>(this, inventory);
-        this.sharing = new Sharing<>(this, inventory);
-        this.loans = new Loans<>(this, inventory);
+        this.keyBalancer = new KeyBalancer<>(this, inventory);
+        this.leakDetector = new LeakDetector<>(this, inventory);
         this.control = new Control<>(this, inventory);
-        this.queueing = new Queueing<>(this, inventory);
-        this.deadlocks = new Deadlocks<>(this, inventory);
+        this.waitQueue = new WaitQueue<>(this, inventory);
+        this.deadlockDetector = new DeadlockDetector<>(this, inventory);
         refresh();
     }
 
@@ -134,11 +134,11 @@ public final class Engine<T> {
     public @Nullable Slot<T> tryAcquire() {
         PoolTime published = time;
         Thread thread = Thread.currentThread();
-        Slot<T> hinted = mainHints[(int) thread.getId() & (Group.MAIN_HINTS - 1)];
-        boolean unwatched = !watched;
+        Slot<T> hinted = mainHints[(int) thread.getId() & (KeyGroup.MAIN_HINTS - 1)];
+        boolean unobserved = !observed;
         long now = published.coarse();
         return hinted != null
-                        && unwatched
+                        && unobserved
                         && now != PoolTime.WITHDRAWN
                         && hinted.tryLend(published.coarseTrustedSince(), now, thread)
                 ? hinted
@@ -153,7 +153,7 @@ public final class Engine<T> {
     /** Asks {@code stays} before each park. A borrower that leaves is refused, which is neither counted nor reported. */
     public Slot<T> acquire(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
         Slot<T> slot = acquireAtHand(key);
-        return slot != null ? slot : queueing.await(key, timeout, stays);
+        return slot != null ? slot : waitQueue.await(key, timeout, stays);
     }
 
     /** Borrows only if that needs no waiting at all. */
@@ -161,7 +161,7 @@ public final class Engine<T> {
         Slot<T> slot = tryTake(key);
         if (slot != null) {
             try {
-                watch.began(slot, null);
+                loanObserver.began(slot, null);
             } catch (Error e) {
                 slot.hitByError = true;
                 throw e;
@@ -172,7 +172,7 @@ public final class Engine<T> {
 
     /** Joins the queue without blocking, and gives a way to leave it. A borrower who leaves too late still gets a slot. */
     public Runnable acquireAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
-        return queueing.awaitAsync(key, timeout, borrower);
+        return waitQueue.awaitAsync(key, timeout, borrower);
     }
 
     /** Ends a loan in one step, if it needs no clean-up and nobody is waiting. */
@@ -193,7 +193,7 @@ public final class Engine<T> {
 
     /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
     public void finishReturn(Slot<T> slot, boolean doubted) {
-        watch.ended(slot, slot.stamp());
+        loanObserver.ended(slot, slot.stamp());
         if (doubted || slot.hitByError || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {
             dispatcher.change(now -> placeReturned(slot, doubted, now));
         }
@@ -206,8 +206,8 @@ public final class Engine<T> {
             return false;
         }
         try {
-            watch.ended(slot, first);
-            watch.began(slot, null);
+            loanObserver.ended(slot, first);
+            loanObserver.began(slot, null);
         } catch (Error e) {
             slot.hitByError = true;
             throw e;
@@ -256,8 +256,8 @@ public final class Engine<T> {
 
     /** Takes note of a change in the limits or the listeners. */
     public synchronized void refresh() {
-        watch.listen(events.listeners());
-        watched = watch.isOn();
+        loanObserver.listen(events.listeners());
+        observed = loanObserver.isOn();
         watchesActivity = limits.watchesActivity();
     }
 
@@ -272,12 +272,12 @@ public final class Engine<T> {
         refresh();
     }
 
-    boolean isWatched() {
-        return watched;
+    boolean isObserved() {
+        return observed;
     }
 
     private @Nullable Slot<T> tryTake(@Nullable Object key) {
-        Group<T> group = key == null ? main : inventory.keyed.get(key);
+        KeyGroup<T> group = key == null ? main : inventory.keyed.get(key);
         if (group == null) {
             return null;
         }

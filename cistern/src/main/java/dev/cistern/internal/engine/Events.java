@@ -65,7 +65,7 @@ public final class Events {
     }
 
     void opened(Slot<?> slot, long took) {
-        if (Flight.isOn()) {
+        if (FlightSupport.isOn()) {
             inBackground(() -> FlightEvents.opened(poolName, slot.id, took));
         }
         tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
@@ -76,7 +76,7 @@ public final class Events {
     }
 
     void closed(Slot<?> slot, CloseCause cause, long age) {
-        if (Flight.isOn()) {
+        if (FlightSupport.isOn()) {
             inBackground(() -> FlightEvents.closed(poolName, slot.id, cause, age));
         }
         tell(listener -> listener.closed(slot.id, cause, Duration.ofNanos(age)));
@@ -100,7 +100,7 @@ public final class Events {
                 ? "Its work is rolled back and it is replaced"
                 : "It is not taken back, as the borrower may still reach the resource itself";
         LoanReport report = report(slot, held, "was dropped without being closed", outcome);
-        if (Flight.isOn()) {
+        if (FlightSupport.isOn()) {
             inBackground(() -> FlightEvents.leaked(poolName, report));
         }
         tell(listener -> listener.leaked(report));

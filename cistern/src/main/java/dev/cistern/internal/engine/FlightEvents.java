@@ -14,7 +14,7 @@ import jdk.jfr.Threshold;
 import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
-/** The Flight Recorder events. Call this only if {@link Flight#isOn}, and never under the engine's lock. */
+/** The Flight Recorder events. Call this only if {@link FlightSupport#isOn}, and never under the engine's lock. */
 final class FlightEvents {
     @Category("Cistern")
     @StackTrace(false)

@@ -31,7 +31,7 @@ final class HealthProbe<T> {
     PoolHealth run() {
         long deadline = System.nanoTime() + PATIENCE;
         engine.dispatcher.change(now -> {
-            engine.loans.reclaimWrecked(now);
+            engine.leakDetector.reclaimWrecked(now);
             seekEvidence(now);
         });
         while (true) {
@@ -48,7 +48,7 @@ final class HealthProbe<T> {
     }
 
     private boolean canSeekEvidence(long now) {
-        Group<T> main = inventory.main;
+        KeyGroup<T> main = inventory.main;
         if (inventory.mode != PoolMode.OPEN || hasEvidence() || !main.checks.isEmpty()) {
             return false;
         }

@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * {@link #slots} may be read without it.
  */
 final class Inventory<T> {
-    final Group<T> main = new Group<>(null);
-    final Map<Object, Group<T>> keyed = new ConcurrentHashMap<>();
+    final KeyGroup<T> main = new KeyGroup<>(null);
+    final Map<Object, KeyGroup<T>> keyed = new ConcurrentHashMap<>();
 
     /** The groups that have waiters, the longest unserved first. */
-    final Set<Group<T>> needy = new LinkedHashSet<>();
+    final Set<KeyGroup<T>> groupsWithWaiters = new LinkedHashSet<>();
 
     /** The waiters of all groups. */
-    final Line<Waiter<T>> queue = new Line<>();
+    final LinkedQueue<Waiter<T>> queue = new LinkedQueue<>();
 
     /** The waiters that have no thread to notice their deadline, soonest first. */
-    final NavigableSet<Waiter<T>> timed = new TreeSet<>((one, other) -> {
+    final NavigableSet<Waiter<T>> asyncWaiters = new TreeSet<>((one, other) -> {
         int byDeadline = Long.compare(one.policy.deadline(), other.policy.deadline());
         return byDeadline != 0 ? byDeadline : Long.compare(one.ticket, other.ticket);
     });
@@ -54,22 +54,22 @@ final class Inventory<T> {
         this.capacity = capacity;
     }
 
-    Group<T> group(@Nullable Object key) {
+    KeyGroup<T> group(@Nullable Object key) {
         return key == null ? main : keyedGroup(key);
     }
 
     /** Not computeIfAbsent, whose placeholder an Error could leave in the map. */
-    private Group<T> keyedGroup(Object key) {
-        Group<T> group = keyed.get(key);
+    private KeyGroup<T> keyedGroup(Object key) {
+        KeyGroup<T> group = keyed.get(key);
         if (group == null) {
-            group = new Group<>(key);
+            group = new KeyGroup<>(key);
             keyed.put(key, group);
         }
         return group;
     }
 
-    List<Group<T>> groups() {
-        List<Group<T>> groups = new ArrayList<>();
+    List<KeyGroup<T>> groups() {
+        List<KeyGroup<T>> groups = new ArrayList<>();
         groups.add(main);
         groups.addAll(keyed.values());
         return groups;
@@ -106,9 +106,9 @@ final class Inventory<T> {
 
     /** Works out the groups' slots and waiters again, from the pool's own lists. */
     void rebuild() {
-        groups().forEach(Group::clear);
-        needy.clear();
-        timed.clear();
+        groups().forEach(KeyGroup::clear);
+        groupsWithWaiters.clear();
+        asyncWaiters.clear();
         for (Slot<T> slot : slots()) {
             slot.group.add(slot);
         }
@@ -135,23 +135,23 @@ final class Inventory<T> {
 
     private void index(Waiter<T> waiter) {
         if (waiter.group.waiters.isEmpty()) {
-            needy.add(waiter.group);
+            groupsWithWaiters.add(waiter.group);
         }
         waiter.group.waiters.add(waiter.inGroup);
         if (waiter.thread == null) {
-            timed.add(waiter);
+            asyncWaiters.add(waiter);
         }
     }
 
     void dequeue(Waiter<T> waiter) {
-        Group<T> group = waiter.group;
+        KeyGroup<T> group = waiter.group;
         queue.remove(waiter.inQueue);
         group.waiters.remove(waiter.inGroup);
         if (waiter.thread == null) {
-            timed.remove(waiter);
+            asyncWaiters.remove(waiter);
         }
         if (group.waiters.isEmpty()) {
-            needy.remove(group);
+            groupsWithWaiters.remove(group);
             group.needsRoom = false;
         }
         if (oldest == waiter) {

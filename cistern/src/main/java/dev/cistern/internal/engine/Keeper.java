@@ -25,7 +25,7 @@ final class Keeper<T> implements Runnable {
 
     // Only the keeper's thread uses these.
     private @Nullable Throwable failure;
-    private List<Errand> unsent = List.of();
+    private List<DeferredAction> unperformed = List.of();
 
     Keeper(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -108,25 +108,25 @@ final class Keeper<T> implements Runnable {
         long before = engine.time.exact();
         engine.time.noticeSleep(before);
         engine.dispatcher.change(this::decide);
-        unsent.forEach(engine.errands::send);
-        unsent = List.of();
-        wakeBy(engine.threads.relieveCompleters(before) ? before + Completers.PATIENCE : NEVER);
+        unperformed.forEach(engine.deferred::perform);
+        unperformed = List.of();
+        wakeBy(engine.threads.growAsyncExecutors(before) ? before + AsyncExecutor.PATIENCE : NEVER);
         wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);
     }
 
     private void decide(long now) {
-        if (now >= sweepAt || engine.errands.overdue) {
-            unsent = engine.errands.review(now);
+        if (now >= sweepAt || engine.deferred.overdue) {
+            unperformed = engine.deferred.review(now);
         }
         long loans = inventory.loans();
         boolean inUse = inventory.inUse() + engine.capacity.opening() + inventory.waiting() > 0;
-        wakeBy(engine.time.pauses.beat(now, loans, inUse));
+        wakeBy(engine.time.jvmPauses.beat(now, loans, inUse));
         wakeBy(engine.time.tick(now, loans, inventory.slots()));
         wakeBy(engine.opener.expire(now));
         wakeBy(engine.checker.expire(now));
         wakeBy(engine.closer.expire(now));
-        wakeBy(engine.queueing.expire(now));
-        engine.loans.reclaimDropped(now);
+        wakeBy(engine.waitQueue.expire(now));
+        engine.leakDetector.reclaimDropped(now);
         if (now >= sweepAt) {
             sweepAt = NEVER;
             sweepBy(sweeper.sweep(now));

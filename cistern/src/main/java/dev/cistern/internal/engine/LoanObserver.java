@@ -36,7 +36,7 @@ final class LoanObserver {
 
     /** Takes the waiter that was given the slot, or null if it was at hand. */
     void began(Slot<?> slot, @Nullable Waiter<?> waiter) {
-        if (!engine.isWatched()) {
+        if (!engine.isObserved()) {
             return;
         }
         long stamp = slot.stamp();

@@ -15,7 +15,7 @@ final class LoginPoller {
 
     private final Engine<?> engine;
     private final OpenPacer pacer;
-    private @Nullable Job question;
+    private @Nullable WorkerJob question;
     private long askedAt = -PoolTime.NEVER;
     private long pause = FIRST_PAUSE;
 
@@ -49,12 +49,12 @@ final class LoginPoller {
         }
         askedAt = now;
         pause = Math.min(2 * pause, SECOND);
-        Job asked = new Question();
+        WorkerJob asked = new Question();
         asked.start();
         question = asked;
     }
 
-    private final class Question extends Job {
+    private final class Question extends WorkerJob {
         private boolean changed;
 
         Question() {

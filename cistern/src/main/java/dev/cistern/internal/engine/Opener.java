@@ -34,7 +34,7 @@ final class Opener<T> {
     }
 
     /** Starts what is missing for this many waiters, and for the pool's minimum and its renewals. */
-    void openFor(Group<T> group, int waiters, long now) {
+    void openFor(KeyGroup<T> group, int waiters, long now) {
         engine.assertLocked();
         group.needsRoom = false;
         int missing = Math.max(waiters, unaskedDemand(group)) - group.promised;
@@ -44,14 +44,14 @@ final class Opener<T> {
         for (missing -= countPrompt(group.attempts, now); missing > 0 && mayStart(group, now); missing--) {
             if (capacity.hasRoom() || writeOffOneSlow(now)) {
                 start(group, now);
-            } else if (!engine.sharing.makeRoom(group, now)) {
+            } else if (!engine.keyBalancer.makeRoom(group, now)) {
                 return;
             }
         }
     }
 
     /** Opens one resource for a group, if the pace and the cap allow it. */
-    boolean openOne(Group<T> group, long now) {
+    boolean openOne(KeyGroup<T> group, long now) {
         boolean allowed = mayOpen(group, now);
         if (allowed) {
             start(group, now);
@@ -59,7 +59,7 @@ final class Opener<T> {
         return allowed;
     }
 
-    boolean mayOpen(Group<T> group, long now) {
+    boolean mayOpen(KeyGroup<T> group, long now) {
         engine.assertLocked();
         return inventory.mode == PoolMode.OPEN && capacity.hasRoom() && mayStart(group, now);
     }
@@ -93,16 +93,16 @@ final class Opener<T> {
     }
 
     /** When the oldest attempt of the group started, or {@link PoolTime#NEVER}. */
-    long oldestStart(Group<T> group) {
+    long oldestStart(KeyGroup<T> group) {
         return group.attempts.isEmpty() ? NEVER : group.attempts.get(0).startedAt;
     }
 
     /** Whether an attempt of the group is still within its deadline. */
-    boolean isTrying(Group<T> group) {
+    boolean isTrying(KeyGroup<T> group) {
         return !group.attempts.isEmpty() && !group.attempts.get(group.attempts.size() - 1).overdue;
     }
 
-    private int unaskedDemand(Group<T> group) {
+    private int unaskedDemand(KeyGroup<T> group) {
         if (!group.pacer.allowsUnasked()) {
             return 0;
         }
@@ -118,7 +118,7 @@ final class Opener<T> {
         return Math.max(Math.max(fill, 0) + group.renewing.size(), probe);
     }
 
-    private boolean mayStart(Group<T> group, long now) {
+    private boolean mayStart(KeyGroup<T> group, long now) {
         if (group.promised > 0 && !group.pacer.allowsParallel(now)) {
             return false;
         }
@@ -141,11 +141,11 @@ final class Opener<T> {
         return count;
     }
 
-    private void start(Group<T> group, long now) {
+    private void start(KeyGroup<T> group, long now) {
         Attempt attempt = new Attempt(group, now);
         capacity.addOpening(attempt.counted);
         group.attempts.add(attempt);
-        engine.time.pauses.watch(now);
+        engine.time.jvmPauses.ensureBeating(now);
         engine.keeper.wakeBy(attempt.slowAt);
         attempt.start();
     }
@@ -174,7 +174,7 @@ final class Opener<T> {
     }
 
     private void recordFailure(Attempt attempt, FailureReason reason, Throwable error, long now) {
-        Group<T> group = attempt.group;
+        KeyGroup<T> group = attempt.group;
         if (inventory.mode == PoolMode.CLOSED
                 || !group.pacer.failed(
                         attempt.round, new OpenPacer.Failure(reason, error, now), inventory.random.nextDouble())) {
@@ -193,7 +193,7 @@ final class Opener<T> {
 
     private void adopt(Attempt attempt, T item, long now) {
         // The group may have been dropped as unused while a written-off attempt was out.
-        Group<T> group = inventory.group(attempt.group.key);
+        KeyGroup<T> group = inventory.group(attempt.group.key);
         if (group == inventory.main) {
             outageLog.succeeded(group.pacer, now);
         }
@@ -206,8 +206,8 @@ final class Opener<T> {
                 now,
                 attempt.lifeLimit,
                 inventory.random.nextDouble(),
-                engine.time.pauses,
-                engine.loans.dropped);
+                engine.time.jvmPauses,
+                engine.leakDetector.dropped);
         attempt.slot = slot;
         engine.events.opened(slot, now - attempt.startedAt);
         if (attempt.writtenOff && !capacity.hasRoom() && !group.attempts.isEmpty()) {
@@ -232,15 +232,15 @@ final class Opener<T> {
         }
     }
 
-    final class Attempt extends Job {
-        private final Group<T> group;
+    final class Attempt extends WorkerJob {
+        private final KeyGroup<T> group;
         private final long round;
         private final long startedAt;
         private final long slowAt;
         private final long deadline;
         private final long purges = engine.control.purges;
-        private final Line.Place<Attempt> counted = new Line.Place<>(this);
-        private final Line.Place<Object> hung = new Line.Place<>(this);
+        private final LinkedQueue.Node<Attempt> counted = new LinkedQueue.Node<>(this);
+        private final LinkedQueue.Node<Object> hung = new LinkedQueue.Node<>(this);
         private @Nullable Slot<T> slot;
         private boolean overdue;
         private boolean writtenOff;
@@ -248,7 +248,7 @@ final class Opener<T> {
         private long lifeLimit = NEVER;
         private FailureReason reason = FailureReason.UNREACHABLE;
 
-        Attempt(Group<T> group, long now) {
+        Attempt(KeyGroup<T> group, long now) {
             super(engine);
             this.group = group;
             this.round = group.pacer.started(now);

@@ -32,7 +32,7 @@ public final class PoolTime {
 
     private static final int QUICK_LOANS_IN_A_ROW = 64;
 
-    final Pauses pauses;
+    final JvmPauseDetector jvmPauses;
 
     private final Clock clock;
     private final long origin;
@@ -60,7 +60,7 @@ public final class PoolTime {
         this.trustWindow = trustWindow;
         this.withdrawBy = withdrawBy;
         this.wallLeadMillis = clock.wallMillis();
-        this.pauses = new Pauses(this, clock.isSteady(), withdrawBy);
+        this.jvmPauses = new JvmPauseDetector(this, clock.isSteady(), withdrawBy);
     }
 
     /** A duration in nanoseconds, no longer than {@link #NEVER}. */
@@ -117,8 +117,8 @@ public final class PoolTime {
     long beforeLoan() {
         long now = exact();
         noticeSleep(now);
-        pauses.notice(now);
-        pauses.watch(now);
+        jvmPauses.notice(now);
+        jvmPauses.ensureBeating(now);
         // One thread is timed at once: many together can be quick with a round trip in every loan.
         long thread = Thread.currentThread().getId();
         if (now - runStartedAt > QUICK_LOANS_IN_A_ROW * QUICK_LOAN) {

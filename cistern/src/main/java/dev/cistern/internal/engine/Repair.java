@@ -3,7 +3,7 @@ package dev.cistern.internal.engine;
 /**
  * Makes the engine whole after a change that an {@link Error} cut short (I7). Guarded by the engine's lock.
  *
- * <p>It trusts only what changes in one step: the slots' words, the list of slots, and the {@link Line}s of waiters,
+ * <p>It trusts only what changes in one step: the slots' words, the list of slots, and the {@link LinkedQueue}s of waiters,
  * attempts, checks and disposals. Everything else is worked out from those. If it is cut short too, it starts again.
  */
 final class Repair<T> {
@@ -22,15 +22,15 @@ final class Repair<T> {
         engine.checker.rebuild();
         engine.closer.rebuild(now);
         engine.time.configure(engine.limits.validationInterval(), inventory.mode != PoolMode.OPEN);
-        engine.queueing.dropLeftovers(now);
-        engine.errands.review(now);
-        engine.loans.reclaimWrecked(now);
+        engine.waitQueue.dropLeftovers(now);
+        engine.deferred.review(now);
+        engine.leakDetector.reclaimWrecked(now);
         for (Slot<T> slot : inventory.slots()) {
             if (slot.isHeld() && !engine.checker.isChecking(slot)) {
                 engine.checker.takeOver(slot, now);
             }
         }
-        engine.errands.overdue = true;
+        engine.deferred.overdue = true;
         engine.keeper.sweepBy(now);
         engine.keeper.wake();
     }

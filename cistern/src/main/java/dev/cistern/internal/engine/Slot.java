@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** One open resource and its timetable. A slot is never reused for another resource. */
 public final class Slot<T> extends SlotState {
     /** Enqueued by the garbage collector when a borrower has dropped the slot's token. */
-    static final class Watch<T> extends PhantomReference<Object> {
+    static final class TokenReference<T> extends PhantomReference<Object> {
         final Slot<T> slot;
 
-        Watch(Object token, Slot<T> slot, ReferenceQueue<Object> dropped) {
+        TokenReference(Object token, Slot<T> slot, ReferenceQueue<Object> dropped) {
             super(token, dropped);
             this.slot = slot;
         }
@@ -24,11 +24,11 @@ public final class Slot<T> extends SlotState {
     record Trace(long stamp, Throwable stack) {}
 
     private final T item;
-    final Group<T> group;
+    final KeyGroup<T> group;
     final long id;
     final long openedAt;
     final long lifeLimit;
-    final Watch<T> watch;
+    final TokenReference<T> tokenReference;
 
     /** In [0, 1): places this slot within each jittered range, so that slots opened together do not fall due so. */
     private final double jitter;
@@ -51,7 +51,7 @@ public final class Slot<T> extends SlotState {
     volatile long revokedStamp;
 
     volatile @Nullable CloseCause cause;
-    volatile Holders.@Nullable Sighting sighting;
+    volatile HolderReports.@Nullable Location location;
 
     volatile @Nullable Trace trace;
 
@@ -72,18 +72,18 @@ public final class Slot<T> extends SlotState {
     /** The stamp of the last loan that a global transaction owned. */
     private long enlistedStamp;
 
-    private final Pauses pauses;
+    private final JvmPauseDetector jvmPauses;
 
     Slot(
             T item,
-            Group<T> group,
+            KeyGroup<T> group,
             long id,
             long now,
             long lifeLimit,
             double jitter,
-            Pauses pauses,
+            JvmPauseDetector jvmPauses,
             ReferenceQueue<Object> dropped) {
-        this.pauses = pauses;
+        this.jvmPauses = jvmPauses;
         this.item = item;
         this.jitter = jitter;
         this.group = group;
@@ -94,7 +94,7 @@ public final class Slot<T> extends SlotState {
         this.changedAt = now;
         Object newToken = new Object();
         this.token = newToken;
-        this.watch = new Watch<>(newToken, this, dropped);
+        this.tokenReference = new TokenReference<>(newToken, this, dropped);
     }
 
     public T item() {
@@ -118,7 +118,7 @@ public final class Slot<T> extends SlotState {
 
     /** Records a round trip that has just succeeded, before its call is counted out. */
     public void provenAt(long time) {
-        if (time != provenAt && !pauses.anySince(lastUsedAt())) {
+        if (time != provenAt && !jvmPauses.anySince(lastUsedAt())) {
             provenAt = time;
         }
     }

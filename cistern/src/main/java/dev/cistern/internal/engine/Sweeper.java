@@ -21,8 +21,8 @@ final class Sweeper<T> {
         engine.assertLocked();
         Limits limits = engine.limits;
         workLeft = engine.source.sweep();
-        engine.loans.reclaimWrecked(now);
-        engine.queueing.reclaimUncollected(now);
+        engine.leakDetector.reclaimWrecked(now);
+        engine.waitQueue.reclaimUncollected(now);
         List<Slot<T>> slots = inventory.slots();
         closeIdle(slots, limits, now);
         long next = renew(slots, limits, now);
@@ -30,12 +30,12 @@ final class Sweeper<T> {
             slot.forgetEndedThreads();
             if (slot.isInUse()) {
                 slot.seenInUseAt = now;
-                engine.loans.inspect(slot, now);
+                engine.leakDetector.inspect(slot, now);
             } else if (inventory.mode == PoolMode.OPEN && now >= slot.keepAliveAt(limits)) {
                 workLeft |= !engine.checker.checkIfIdle(slot, now);
             }
         }
-        engine.deadlocks.sweep(now);
+        engine.deadlockDetector.sweep(now);
         tidyGroups(now);
         boolean hurry = workLeft || inventory.oldest != null;
         return Math.min(next, now + Math.min(limits.sweepPeriod(), hurry ? Keeper.HURRIED_SWEEP : PoolTime.NEVER));
@@ -56,7 +56,7 @@ final class Sweeper<T> {
     /** Renews a tenth of the pool at a time, and says when the next slot falls due. */
     private long renew(List<Slot<T>> slots, Limits limits, long now) {
         int renewing = 0;
-        for (Group<T> group : inventory.groups()) {
+        for (KeyGroup<T> group : inventory.groups()) {
             renewing += group.renewing.size();
         }
         int allowed = Math.max(1, slots.size() / 10) - Math.max(renewing, capacity.opening() + capacity.closing());
@@ -92,7 +92,7 @@ final class Sweeper<T> {
     }
 
     private void tidyGroups(long now) {
-        for (Group<T> group : inventory.groups()) {
+        for (KeyGroup<T> group : inventory.groups()) {
             group.forgetHints();
             if (group.key != null && group.share() == 0 && group.waiters.isEmpty() && !group.pacer.isRefusing(now)) {
                 inventory.keyed.remove(group.key);

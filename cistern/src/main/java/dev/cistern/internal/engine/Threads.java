@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The engine's daemon threads. Workers need no limit of their own: every job counts towards the cap or as hung (I2). */
 final class Threads {
     private static final long IDLE_SECONDS = 30;
-    private static final int SPARE_COMPLETERS = 4;
+    private static final int SPARE_ASYNC_THREADS = 4;
 
     private final Clock clock;
     private final Queue<Runnable> backlog = new ConcurrentLinkedQueue<>();
@@ -25,13 +25,13 @@ final class Threads {
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicInteger workerNumber = new AtomicInteger();
     private final ThreadPoolExecutor workers;
-    private final Messenger messenger = new Messenger(this, TimeUnit.SECONDS.toNanos(IDLE_SECONDS));
+    private final EventThread eventThread = new EventThread(this, TimeUnit.SECONDS.toNanos(IDLE_SECONDS));
 
     /** Enough for every holder's continuation to run at once. */
-    private final Completers forLoans;
+    private final AsyncExecutor forLoans;
 
     /** Apart, so that a flood of refusals whose handlers block cannot keep a loan from its borrower. */
-    private final Completers forRefusals;
+    private final AsyncExecutor forRefusals;
 
     Threads(String poolName, Clock clock, int maxSize) {
         this.clock = clock;
@@ -44,8 +44,8 @@ final class Threads {
                 new SynchronousQueue<>(),
                 task -> newThread("worker-" + workerNumber.incrementAndGet(), task));
         ThreadFactory async = task -> newThread("async-" + workerNumber.incrementAndGet(), task);
-        forLoans = new Completers(Math.min(maxSize, 1000) + SPARE_COMPLETERS, IDLE_SECONDS, async);
-        forRefusals = new Completers(SPARE_COMPLETERS, IDLE_SECONDS, async);
+        forLoans = new AsyncExecutor(Math.min(maxSize, 1000) + SPARE_ASYNC_THREADS, IDLE_SECONDS, async);
+        forRefusals = new AsyncExecutor(SPARE_ASYNC_THREADS, IDLE_SECONDS, async);
     }
 
     /** Runs what an asynchronous borrower has asked to have done, which may block. Throws if no thread can be had. */
@@ -55,9 +55,9 @@ final class Threads {
     }
 
     /** Adds threads for continuations that are kept waiting, and says whether any are. Only the keeper calls this. */
-    boolean relieveCompleters(long now) {
-        boolean loansWait = forLoans.relieve(now);
-        return forRefusals.relieve(now) || loansWait;
+    boolean growAsyncExecutors(long now) {
+        boolean loansWait = forLoans.growIfStuck(now);
+        return forRefusals.growIfStuck(now) || loansWait;
     }
 
     /** Takes nothing from the borrower that happened to need it, which could pin that borrower's class loader. */
@@ -105,7 +105,7 @@ final class Threads {
 
     /** Runs tasks one at a time, in order. If they back up, the newest are dropped. */
     void deliver(Runnable event) {
-        messenger.deliver(event);
+        eventThread.deliver(event);
     }
 
     /**
@@ -115,7 +115,7 @@ final class Threads {
     List<Thread> stop(long waitNanos) throws InterruptedException {
         Headroom.require();
         workers.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
-        messenger.stopLingering();
+        eventThread.stopLingering();
         forLoans.stopLingering();
         forRefusals.stopLingering();
         long deadline = System.nanoTime() + waitNanos;

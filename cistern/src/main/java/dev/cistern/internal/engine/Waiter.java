@@ -6,14 +6,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One borrower in the queue. It leaves the queue, under the engine's lock, with either a slot or a reason. */
-final class Waiter<T> extends Errand {
+final class Waiter<T> extends DeferredAction {
     static final long TURNED_AWAY = -1;
 
     /** How long after its deadline a thread that has not stirred is taken to have gone. */
     private static final long GRACE = 5 * PoolTime.SECOND;
 
     /** Set when it joins. */
-    Group<T> group;
+    KeyGroup<T> group;
 
     final long since;
     final WaitPolicy policy;
@@ -24,8 +24,8 @@ final class Waiter<T> extends Errand {
     /** Dropped after the delivery, or it would keep a leaked handle from being collected. */
     private volatile @Nullable Consumer<Waiter<T>> whenAnswered;
 
-    final Line.Place<Waiter<T>> inQueue = new Line.Place<>(this);
-    final Line.Place<Waiter<T>> inGroup = new Line.Place<>(this);
+    final LinkedQueue.Node<Waiter<T>> inQueue = new LinkedQueue.Node<>(this);
+    final LinkedQueue.Node<Waiter<T>> inGroup = new LinkedQueue.Node<>(this);
 
     /** Its place in the order of arrival. */
     long ticket = TURNED_AWAY;
@@ -56,7 +56,7 @@ final class Waiter<T> extends Errand {
     private boolean forfeited;
 
     /** Without {@code whenAnswered}, the calling thread is the one that waits. */
-    Waiter(Group<T> group, long since, WaitPolicy policy, @Nullable Consumer<Waiter<T>> whenAnswered) {
+    Waiter(KeyGroup<T> group, long since, WaitPolicy policy, @Nullable Consumer<Waiter<T>> whenAnswered) {
         this.group = group;
         this.since = since;
         this.policy = policy;
@@ -113,22 +113,22 @@ final class Waiter<T> extends Errand {
 
     /** Tells it that it has been answered. */
     @Override
-    void send() {
+    void perform() {
         Consumer<Waiter<T>> callback = whenAnswered;
         if (callback != null) {
             // First, because a delivery that fails clears it.
-            sent = true;
+            performed = true;
             callback.accept(this);
             return;
         }
         if (thread != Thread.currentThread()) {
             LockSupport.unpark(thread);
         }
-        sent = true;
+        performed = true;
     }
 
     @Override
     boolean isDone() {
-        return gone || (sent && whenAnswered == null);
+        return gone || (performed && whenAnswered == null);
     }
 }

@@ -37,7 +37,7 @@ public final class Cluster implements RunningPool {
     /** The members, and the probes' pools. */
     private final List<ServerPool> all;
 
-    private final Watch watch;
+    private final RoleMonitor monitor;
     private final Router router;
 
     private volatile Settings settings;
@@ -50,10 +50,10 @@ public final class Cluster implements RunningPool {
         this.members = hosts.stream().map(host -> host.pool).toList();
         this.all = Stream.concat(members.stream(), hosts.stream().map(host -> host.probe.pool))
                 .toList();
-        this.watch = new Watch(hosts, clock, PoolTime.nanos(settings.require(HostSettings.MAX_REPLICA_LAG)));
+        this.monitor = new RoleMonitor(hosts, clock, PoolTime.nanos(settings.require(HostSettings.MAX_REPLICA_LAG)));
         this.router = new Router(
                 settings.require(PoolSettings.NAME),
-                watch,
+                monitor,
                 settings.require(HostSettings.READ_FROM),
                 members.get(0).context());
     }
@@ -66,13 +66,13 @@ public final class Cluster implements RunningPool {
     @Override
     public void start() {
         all.forEach(ServerPool::start);
-        watch.want(watch.now());
-        watch.start();
+        monitor.want(monitor.now());
+        monitor.start();
     }
 
     @Override
     public void awaitFirst() throws SQLException {
-        if (!watch.isPaused()) {
+        if (!monitor.isPaused()) {
             router.awaitFirst(settings.getOr(JdbcSettings.READ_ONLY, false))
                     .pool
                     .awaitFirst();
@@ -94,8 +94,8 @@ public final class Cluster implements RunningPool {
     /** The primary's health, since that decides whether the application can work. */
     @Override
     public PoolHealth health() {
-        View view = awaitCurrentView();
-        PoolMode mode = watch.mode();
+        ClusterView view = awaitCurrentView();
+        PoolMode mode = monitor.mode();
         if (mode != PoolMode.OPEN) {
             return mode.healthWhileNotLending();
         }
@@ -119,7 +119,9 @@ public final class Cluster implements RunningPool {
 
     @Override
     public List<HostStatus> hostStatus() {
-        return watch.view().sightings().stream().map(View.Sighting::status).toList();
+        return monitor.view().hostViews().stream()
+                .map(ClusterView.HostView::status)
+                .toList();
     }
 
     @Override
@@ -130,14 +132,14 @@ public final class Cluster implements RunningPool {
 
     @Override
     public void pause() {
-        watch.setPaused(true);
+        monitor.setPaused(true);
         all.forEach(ServerPool::pause);
     }
 
     @Override
     public void resume() {
         all.forEach(ServerPool::resume);
-        watch.setPaused(false);
+        monitor.setPaused(false);
     }
 
     /** The counts include the probes' connections if any is left, since the caller wants there to be none at all. */
@@ -155,7 +157,7 @@ public final class Cluster implements RunningPool {
     /** The hosts share one {@code closeTimeout}. */
     @Override
     public void close() {
-        watch.stop();
+        monitor.stop();
         long start = System.nanoTime();
         for (Host host : hosts) {
             Duration left = settings.require(PoolSettings.CLOSE_TIMEOUT).minusNanos(System.nanoTime() - start);
@@ -166,22 +168,22 @@ public final class Cluster implements RunningPool {
     }
 
     private void alarm(Host host) {
-        watch.alarm(host);
+        monitor.alarm(host);
     }
 
-    private View awaitCurrentView() {
-        long deadline = watch.now() + HEALTH_PATIENCE;
+    private ClusterView awaitCurrentView() {
+        long deadline = monitor.now() + HEALTH_PATIENCE;
         try {
-            watch.join();
-            while (!watch.view().routes().current()
-                    && watch.mode() == PoolMode.OPEN
+            monitor.join();
+            while (!monitor.view().routes().current()
+                    && monitor.mode() == PoolMode.OPEN
                     && !Thread.currentThread().isInterrupted()
-                    && watch.now() < deadline) {
-                watch.parkUntil(deadline);
+                    && monitor.now() < deadline) {
+                monitor.parkUntil(deadline);
             }
-            return watch.view();
+            return monitor.view();
         } finally {
-            watch.leave();
+            monitor.leave();
         }
     }
 }

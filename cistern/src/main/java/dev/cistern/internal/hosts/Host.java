@@ -25,7 +25,7 @@ final class Host {
 
     final String name;
     final ServerPool pool;
-    final Probe probe;
+    final RoleProbe probe;
     private final String url;
     private Settings shared;
     private boolean isReplica;
@@ -42,7 +42,7 @@ final class Host {
         this.url = url;
         this.shared = shared;
         this.pool = new ServerPool(settings(), clock, listeners, false, () -> alarm.accept(this));
-        this.probe = new Probe(
+        this.probe = new RoleProbe(
                 settings(), clock, !shared.require(HostSettings.MAX_REPLICA_LAG).isZero());
         pool.engine().numberFrom(number * IDS_PER_HOST);
     }
@@ -68,7 +68,7 @@ final class Host {
     synchronized void reconfigure(Settings changed) {
         shared = changed;
         pool.reconfigure(settings());
-        probe.pool.reconfigure(Probe.settingsFrom(settings()));
+        probe.pool.reconfigure(RoleProbe.settingsFrom(settings()));
     }
 
     /** Existing connections stay: a server's sessions follow its role. */

@@ -14,7 +14,7 @@ final class LagMeter {
     private final TreeMap<Long, Long> timeByPosition = new TreeMap<>();
     private @Nullable Host source;
 
-    void sample(Host primary, Answer answer) {
+    void sample(Host primary, RoleAnswer answer) {
         Long position = answer.position();
         if (position == null) {
             return;
@@ -32,7 +32,7 @@ final class LagMeter {
 
     /** The latest time of which the replica is known to have everything. */
     @Nullable
-    Long completeAsOf(Answer replica) {
+    Long completeAsOf(RoleAnswer replica) {
         Map.Entry<Long, Long> reached =
                 replica.position() == null ? null : timeByPosition.floorEntry(replica.position());
         return reached == null ? null : reached.getValue();

@@ -9,7 +9,7 @@ import dev.cistern.internal.engine.Limits;
 import dev.cistern.internal.engine.PoolMode;
 import dev.cistern.internal.engine.WaitPolicy;
 import dev.cistern.internal.handle.BorrowedSession;
-import dev.cistern.internal.hosts.View.Routes;
+import dev.cistern.internal.hosts.ClusterView.Routes;
 import dev.cistern.internal.movable.Lender;
 import dev.cistern.internal.session.Errors;
 import dev.cistern.internal.session.SessionContext;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends each borrow to a host, and on to another if that one stops being right, under one deadline. */
 final class Router implements Lender {
     private final String name;
-    private final Watch watch;
+    private final RoleMonitor monitor;
     private final ReadFrom readFrom;
 
     /** Any host's: they share their limits and listeners. */
@@ -44,11 +44,11 @@ final class Router implements Lender {
     private final LongAdder timeouts = new LongAdder();
 
     /** Racy on purpose: it only spreads ties. */
-    private int turn;
+    private int tieBreaker;
 
-    Router(String name, Watch watch, ReadFrom readFrom, SessionContext anyHost) {
+    Router(String name, RoleMonitor monitor, ReadFrom readFrom, SessionContext anyHost) {
         this.name = Text.oneLine(name, 200);
-        this.watch = watch;
+        this.monitor = monitor;
         this.readFrom = readFrom;
         this.anyHost = anyHost;
         this.engine = anyHost.engine;
@@ -56,27 +56,27 @@ final class Router implements Lender {
 
     @Override
     public BorrowedSession lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException {
-        long now = watch.now();
-        watch.want(now);
-        Routes routes = watch.view().routes();
+        long now = monitor.now();
+        monitor.want(now);
+        Routes routes = monitor.view().routes();
         Host only = prefersReplica(readOnly)
                 ? (routes.replicas().size() == 1 ? routes.replicas().get(0) : null)
                 : routes.primary();
-        BorrowedSession atHand = only == null || watch.isStopped() ? null : only.pool.lendAtHand(user);
+        BorrowedSession atHand = only == null || monitor.isStopped() ? null : only.pool.lendAtHand(user);
         if (atHand != null) {
             return atHand;
         }
         try {
-            watch.join();
-            return new Trip(readOnly, timeout, now).borrow(user);
+            monitor.join();
+            return new RoutedBorrow(readOnly, timeout, now).borrow(user);
         } finally {
-            watch.leave();
+            monitor.leave();
         }
     }
 
     @Override
     public void requireOpen() throws SQLException {
-        if (watch.isStopped()) {
+        if (monitor.isStopped()) {
             throw Errors.borrowFailed(FailureReason.CLOSED, RefusalText.closed(name), null);
         }
     }
@@ -93,16 +93,16 @@ final class Router implements Lender {
 
     @Override
     public boolean takesWrites(BorrowedSession physical) {
-        return readFrom == ReadFrom.PRIMARY || watch.view().roleOf(physical.context()) == Role.PRIMARY;
+        return readFrom == ReadFrom.PRIMARY || monitor.view().roleOf(physical.context()) == Role.PRIMARY;
     }
 
     @Override
     public boolean isSuperseded(BorrowedSession physical, boolean readOnly, boolean writes) {
         if (writes) {
             // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
-            watch.want(watch.now());
+            monitor.want(monitor.now());
         }
-        View view = watch.view();
+        ClusterView view = monitor.view();
         Host primary = view.lastPrimary();
         if ((primary != null && primary.pool.context() == physical.context()) || (readOnly && !writes)) {
             return false;
@@ -114,10 +114,10 @@ final class Router implements Lender {
     /** Waits for one answer from each host, and gives the host that such a borrower would go to. */
     Host awaitFirst(boolean readOnly) throws SQLException {
         try {
-            watch.join();
-            return new Trip(readOnly, 0, watch.now()).awaitHost();
+            monitor.join();
+            return new RoutedBorrow(readOnly, 0, monitor.now()).awaitHost();
         } finally {
-            watch.leave();
+            monitor.leave();
         }
     }
 
@@ -126,7 +126,7 @@ final class Router implements Lender {
     }
 
     List<WaiterReport> waiters() {
-        long now = watch.now();
+        long now = monitor.now();
         forgetEnded();
         return stranded.entrySet().stream()
                 .map(one -> new WaiterReport(
@@ -145,7 +145,7 @@ final class Router implements Lender {
     }
 
     /** One borrow's way through the hosts. */
-    private final class Trip {
+    private final class RoutedBorrow {
         private final boolean toReplica;
         private final long since;
         private final WaitPolicy policy;
@@ -155,7 +155,7 @@ final class Router implements Lender {
 
         private boolean movedOn;
 
-        Trip(boolean readOnly, long timeout, long now) {
+        RoutedBorrow(boolean readOnly, long timeout, long now) {
             this.toReplica = prefersReplica(readOnly);
             this.since = now;
             this.policy = WaitPolicy.of(timeout, engine.limits(), now);
@@ -166,7 +166,7 @@ final class Router implements Lender {
                 Host host = awaitHost();
                 movedOn = false;
                 try {
-                    return host.pool.lendWhile(user, policy.timeoutLeft(watch.now()), () -> staysAt(host));
+                    return host.pool.lendWhile(user, policy.timeoutLeft(monitor.now()), () -> staysAt(host));
                 } catch (SQLException e) {
                     if (!movedOn && !hasAlternative(host, e)) {
                         throw e;
@@ -178,8 +178,8 @@ final class Router implements Lender {
         Host awaitHost() throws SQLException {
             try {
                 while (true) {
-                    View view = watch.view();
-                    Host host = watch.mode() == PoolMode.OPEN ? choose(view.routes()) : null;
+                    ClusterView view = monitor.view();
+                    Host host = monitor.mode() == PoolMode.OPEN ? choose(view.routes()) : null;
                     if (host != null) {
                         return host;
                     }
@@ -188,7 +188,7 @@ final class Router implements Lender {
                         throw failure(reason, view);
                     }
                     stranded.put(Thread.currentThread(), since);
-                    watch.parkUntil(policy.deadline());
+                    monitor.parkUntil(policy.deadline());
                 }
             } finally {
                 stranded.remove(Thread.currentThread());
@@ -196,23 +196,23 @@ final class Router implements Lender {
         }
 
         private boolean staysAt(Host host) {
-            Routes routes = watch.view().routes();
+            Routes routes = monitor.view().routes();
             boolean right = toReplica
                     ? routes.replicas().contains(host) || (host == routes.primary() && readFrom != ReadFrom.REPLICA)
                     : host == routes.primary();
-            movedOn |= !right || watch.isStopped();
+            movedOn |= !right || monitor.isStopped();
             return !movedOn;
         }
 
-        /** A replica's pool may learn of a fault before the watch does. */
+        /** A replica's pool may learn of a fault before the monitor does. */
         private boolean hasAlternative(Host host, SQLException failure) {
             boolean hostsFault = failure instanceof BorrowFailure refusal
                     && (refusal.reason() == FailureReason.UNREACHABLE
                             || refusal.reason() == FailureReason.CONNECT_HUNG);
-            if (!toReplica || !hostsFault || policy.isLate(watch.now()) || !tried.add(host)) {
+            if (!toReplica || !hostsFault || policy.isLate(monitor.now()) || !tried.add(host)) {
                 return false;
             }
-            Host next = choose(watch.view().routes());
+            Host next = choose(monitor.view().routes());
             return next != null && next != host;
         }
 
@@ -224,7 +224,7 @@ final class Router implements Lender {
         private @Nullable Host leastBusy(List<Host> replicas) {
             Host best = null;
             int least = Integer.MAX_VALUE;
-            int first = turn++;
+            int first = tieBreaker++;
             for (int i = 0; i < replicas.size(); i++) {
                 Host host = replicas.get(Math.floorMod((long) first + i, replicas.size()));
                 int load = tried.contains(host) ? Integer.MAX_VALUE : host.load();
@@ -236,20 +236,20 @@ final class Router implements Lender {
             return best;
         }
 
-        private @Nullable FailureReason reasonToGiveUp(View view) {
-            PoolMode mode = watch.mode();
+        private @Nullable FailureReason reasonToGiveUp(ClusterView view) {
+            PoolMode mode = monitor.mode();
             FailureReason aborted = WaitPolicy.reasonToAbort(mode);
             if (aborted != null) {
                 return aborted;
             }
             Limits limits = engine.limits();
-            boolean late = policy.isLate(watch.now());
+            boolean late = policy.isLate(monitor.now());
             timeouts.add(late ? 1 : 0);
             if (mode == PoolMode.PAUSED) {
                 return late ? FailureReason.PAUSED : policy.reasonToRefuse(mode, limits);
             }
             if (view.isHopeless()) {
-                return view.sightings().get(0).answer().reason();
+                return view.hostViews().get(0).answer().reason();
             }
             if (late || (view.routes().settled() && (policy.impatient() || limits.failFast()))) {
                 return whyNoHost(view);
@@ -263,11 +263,11 @@ final class Router implements Lender {
                     : null;
         }
 
-        private FailureReason whyNoHost(View view) {
+        private FailureReason whyNoHost(ClusterView view) {
             if (!view.routes().current()) {
                 return FailureReason.CONNECT_HUNG;
             }
-            if (view.count(Role.UNKNOWN) == view.sightings().size()) {
+            if (view.count(Role.UNKNOWN) == view.hostViews().size()) {
                 return FailureReason.UNREACHABLE;
             }
             if (toReplica && readFrom == ReadFrom.REPLICA) {
@@ -276,11 +276,11 @@ final class Router implements Lender {
             return view.count(Role.PRIMARY) > 1 ? FailureReason.SEVERAL_PRIMARIES : FailureReason.NO_PRIMARY;
         }
 
-        private SQLException failure(FailureReason reason, View view) {
-            long waited = watch.now() - since;
+        private SQLException failure(FailureReason reason, ClusterView view) {
+            long waited = monitor.now() - since;
             String message = RefusalText.afterWait(name, "connection", waited, reason, view.describe());
             engine.events().tell(listener -> listener.borrowFailed(reason, Duration.ofNanos(waited), message));
-            Answer first = view.sightings().get(0).answer();
+            RoleAnswer first = view.hostViews().get(0).answer();
             return Errors.borrowFailed(reason, message, first.reason() == reason ? first.cause() : null);
         }
     }

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param position how far its replication log has come, if that was asked and it could say
  * @param failure why the role is unknown, free of secrets; null if the host has only been silent
  */
-record Answer(
+record RoleAnswer(
         Role role,
         long askedAt,
         @Nullable Long position,
         @Nullable SQLException failure) {
-    static final Answer NONE = new Answer(Role.UNKNOWN, Long.MIN_VALUE, null, null);
+    static final RoleAnswer NONE = new RoleAnswer(Role.UNKNOWN, Long.MIN_VALUE, null, null);
 
     /** For an unknown role. */
     FailureReason reason() {

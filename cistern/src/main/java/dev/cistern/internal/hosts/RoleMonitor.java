@@ -6,8 +6,8 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.engine.PoolMode;
-import dev.cistern.internal.hosts.View.Routes;
-import dev.cistern.internal.hosts.View.Sighting;
+import dev.cistern.internal.hosts.ClusterView.HostView;
+import dev.cistern.internal.hosts.ClusterView.Routes;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,15 +19,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the {@link View} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps, so the
+ * Keeps the {@link ClusterView} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps, so the
  * next borrower waits for fresh answers. Its thread only decides: the questions run on others.
  */
-final class Watch {
+final class RoleMonitor {
     private static final long QUICK = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long STEADY = TimeUnit.SECONDS.toNanos(1);
     private static final int POLLS_PER_LAG_LIMIT = 4;
 
-    private final List<Inquiry> inquiries;
+    private final List<RolePoller> pollers;
     private final Clock clock;
     private final long origin;
     private final long maxLag;
@@ -37,7 +37,7 @@ final class Watch {
     private final Thread thread;
     private final AtomicLong news = new AtomicLong();
 
-    private volatile View view;
+    private volatile ClusterView view;
     private volatile long wantedUntil;
     private volatile long hurryUntil;
     private volatile long resumedAt;
@@ -51,13 +51,13 @@ final class Watch {
     private @Nullable Throwable failure;
 
     /** A {@code maxLag} of zero is no limit. */
-    Watch(List<Host> hosts, Clock clock, long maxLag) {
+    RoleMonitor(List<Host> hosts, Clock clock, long maxLag) {
         this.clock = clock;
         this.origin = clock.nanoTime();
         this.maxLag = maxLag;
         this.usualInterval = maxLag == 0 ? STEADY : Math.min(STEADY, maxLag / POLLS_PER_LAG_LIMIT);
-        this.inquiries =
-                hosts.stream().map(host -> new Inquiry(host, this::wake)).toList();
+        this.pollers =
+                hosts.stream().map(host -> new RolePoller(host, this::wake)).toList();
         this.view = look(0);
         this.thread = hosts.get(0).probe.pool.engine().newThread("watch", this::run);
     }
@@ -70,7 +70,7 @@ final class Watch {
         return clock.nanoTime() - origin;
     }
 
-    View view() {
+    ClusterView view() {
         return view;
     }
 
@@ -147,18 +147,18 @@ final class Watch {
     private void run() {
         while (!stopped) {
             try {
-                watch();
+                keepPolling();
             } catch (Throwable e) {
                 failure = e;
             }
         }
     }
 
-    private void watch() {
+    private void keepPolling() {
         if (failure != null) {
             Thread.interrupted();
             parkUntil(now() + STEADY);
-            inquiries.get(0).host.pool.engine().events().warn("watching the hosts failed and goes on", failure);
+            pollers.get(0).host.pool.engine().events().warn("watching the hosts failed and goes on", failure);
             failure = null;
             // The round may have ended between changing the routes and saying so.
             wakeSleepers();
@@ -181,10 +181,10 @@ final class Watch {
         sleepers.removeIf(sleeper -> !sleeper.isAlive());
         boolean wanted = !paused && (now < wantedUntil || !sleepers.isEmpty());
         awakeSince = wanted ? Math.max(awakeSince == NEVER ? now : awakeSince, resumedAt) : NEVER;
-        for (Inquiry inquiry : inquiries) {
-            if (inquiry.collect(now)) {
-                announce(inquiry);
-                inquiry.announced();
+        for (RolePoller poller : pollers) {
+            if (poller.collect(now)) {
+                announce(poller);
+                poller.announced();
             }
         }
         Routes before = view.routes();
@@ -198,56 +198,56 @@ final class Watch {
     private long askThoseDue(long now) {
         boolean hurried = now < hurryUntil || view.routes().primary() == null;
         long next = now + usualInterval;
-        for (Inquiry inquiry : inquiries) {
+        for (RolePoller poller : pollers) {
             long interval = hurried ? QUICK : usualInterval;
-            next = Math.min(next, inquiry.askEvery(inquiry.isHeardSince(awakeSince) ? interval : 0, now));
+            next = Math.min(next, poller.askEvery(poller.isHeardSince(awakeSince) ? interval : 0, now));
         }
-        for (Sighting sighting : view.sightings()) {
-            if (sighting.lag() != null && !sighting.tooFarBehind()) {
-                next = Math.min(next, now + maxLag - sighting.lag());
+        for (HostView hostView : view.hostViews()) {
+            if (hostView.lag() != null && !hostView.tooFarBehind()) {
+                next = Math.min(next, now + maxLag - hostView.lag());
             }
         }
         return next;
     }
 
-    private View look(long now) {
-        List<Inquiry> primaries = inquiries.stream()
-                .filter(inquiry -> inquiry.answer().role() == Role.PRIMARY)
+    private ClusterView look(long now) {
+        List<RolePoller> primaries = pollers.stream()
+                .filter(poller -> poller.answer().role() == Role.PRIMARY)
                 .toList();
-        Inquiry primary = primaries.size() == 1 ? primaries.get(0) : null;
+        RolePoller primary = primaries.size() == 1 ? primaries.get(0) : null;
         if (primary != null) {
             lagMeter.sample(primary.host, primary.answer());
         }
         if (!primaries.isEmpty()) {
             lastPrimary = primary == null ? null : primary.host;
         }
-        List<Sighting> sightings = new ArrayList<>();
+        List<HostView> hostViews = new ArrayList<>();
         List<Host> fit = new ArrayList<>();
-        for (Inquiry inquiry : inquiries) {
-            Answer answer = inquiry.answer();
+        for (RolePoller poller : pollers) {
+            RoleAnswer answer = poller.answer();
             boolean replica = answer.role() == Role.REPLICA;
             Long asOf = replica ? lagMeter.completeAsOf(answer) : null;
             boolean behind = replica && maxLag > 0 && (asOf == null || now - asOf >= maxLag);
-            sightings.add(new Sighting(inquiry.host, answer, asOf == null ? null : now - asOf, behind));
+            hostViews.add(new HostView(poller.host, answer, asOf == null ? null : now - asOf, behind));
             if (replica && !behind) {
-                fit.add(inquiry.host);
+                fit.add(poller.host);
             }
         }
-        boolean current = awakeSince != NEVER && inquiries.stream().allMatch(one -> one.isHeardSince(awakeSince));
-        boolean settled = inquiries.stream().noneMatch(Inquiry::isSilent);
-        return new View(
-                sightings,
+        boolean current = awakeSince != NEVER && pollers.stream().allMatch(one -> one.isHeardSince(awakeSince));
+        boolean settled = pollers.stream().noneMatch(RolePoller::isSilent);
+        return new ClusterView(
+                hostViews,
                 current ? new Routes(true, settled, primary == null ? null : primary.host, fit) : Routes.UNKNOWN,
                 lastPrimary);
     }
 
-    private void announce(Inquiry inquiry) {
-        Answer answer = inquiry.answer();
-        inquiry.host.became(answer.role());
+    private void announce(RolePoller poller) {
+        RoleAnswer answer = poller.answer();
+        poller.host.became(answer.role());
         if (!paused && !stopped) {
-            Engine<?> engine = inquiry.host.pool.engine();
+            Engine<?> engine = poller.host.pool.engine();
             Level level = answer.role() == Role.UNKNOWN ? Level.WARNING : Level.INFO;
-            engine.events().log(level, new Sighting(inquiry.host, answer, null, false).describe(), null);
+            engine.events().log(level, new HostView(poller.host, answer, null, false).describe(), null);
         }
     }
 }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastPrimary the latest host to have been the only primary, however long ago; null since there were several
  */
-record View(
-        List<Sighting> sightings, Routes routes, @Nullable Host lastPrimary) {
+record ClusterView(
+        List<HostView> hostViews, Routes routes, @Nullable Host lastPrimary) {
     /**
      * All that a borrower's choice depends on. Waiters are woken when it changes.
      *
@@ -34,7 +34,7 @@ record View(
     }
 
     /** One host. Its lag is null if that is not known. */
-    record Sighting(Host host, Answer answer, @Nullable Long lag, boolean tooFarBehind) {
+    record HostView(Host host, RoleAnswer answer, @Nullable Long lag, boolean tooFarBehind) {
         HostStatus status() {
             PoolStats stats = host.pool.stats();
             boolean busy = stats.inUse() >= host.pool.engine().limits().maxSize();
@@ -63,7 +63,7 @@ record View(
     }
 
     Role roleOf(SessionContext context) {
-        for (Sighting one : sightings) {
+        for (HostView one : hostViews) {
             if (one.host.pool.context() == context) {
                 return one.answer.role();
             }
@@ -72,18 +72,18 @@ record View(
     }
 
     long count(Role role) {
-        return sightings.stream().filter(one -> one.answer.role() == role).count();
+        return hostViews.stream().filter(one -> one.answer.role() == role).count();
     }
 
     /** Whether every host refuses us for a reason that waiting will not cure. */
     boolean isHopeless() {
         return routes.current
-                && sightings.stream()
+                && hostViews.stream()
                         .allMatch(one -> one.answer.role() == Role.UNKNOWN
                                 && !one.answer.reason().isRetryable());
     }
 
     String describe() {
-        return sightings.stream().map(Sighting::describe).collect(Collectors.joining("; "));
+        return hostViews.stream().map(HostView::describe).collect(Collectors.joining("; "));
     }
 }

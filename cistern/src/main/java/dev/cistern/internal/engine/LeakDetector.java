@@ -6,7 +6,7 @@ import java.lang.ref.ReferenceQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Finds loans that will not end by themselves: dropped, overdue, stuck or wrecked. Guarded by the engine's lock. */
-final class Loans<T> {
+final class LeakDetector<T> {
     final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
 
     private final Engine<T> engine;
@@ -15,7 +15,7 @@ final class Loans<T> {
     /** The collector tells of a slot only once, so it is kept here until it has been dealt with (I7). */
     private @Nullable Reference<?> inHand;
 
-    Loans(Engine<T> engine, Inventory<T> inventory) {
+    LeakDetector(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
     }
@@ -24,7 +24,7 @@ final class Loans<T> {
         engine.assertLocked();
         for (; inHand != null || (inHand = dropped.poll()) != null; inHand = null) {
             @SuppressWarnings("unchecked") // Only this engine's slots use the queue.
-            Slot<T> slot = ((Slot.Watch<T>) inHand).slot;
+            Slot<T> slot = ((Slot.TokenReference<T>) inHand).slot;
             if (slot.isWrecked(slot.stamp())) {
                 // Its borrower is not to blame, so it is no leak.
                 reclaimWrecked(now);

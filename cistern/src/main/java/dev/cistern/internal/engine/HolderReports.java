@@ -8,21 +8,21 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** Says who holds slots, for how long, and where those threads are now. */
-final class Holders {
+final class HolderReports {
     /** Where a holder was last seen. Reading a stack stops the thread, so one reading serves for a second. */
-    record Sighting(long stamp, long at, String where) {}
+    record Location(long stamp, long at, String where) {}
 
-    private record Loan(Slot<?> slot, long since) {}
+    private record HeldSlot(Slot<?> slot, long since) {}
 
     private static final String ENDED = "which has ended without closing it";
     private static final int MOST_NAMED = 3;
     private static final int MOST_IN_CYCLE = 8;
 
-    private Holders() {}
+    private HolderReports() {}
 
     /** Appends the longest holders, a line each. */
     static void append(StringBuilder text, List<? extends Slot<?>> slots, long now) {
-        List<Loan> longest = new ArrayList<>();
+        List<HeldSlot> longest = new ArrayList<>();
         int loans = 0;
         int own = 0;
         for (Slot<?> slot : slots) {
@@ -37,7 +37,7 @@ final class Holders {
                 place--;
             }
             if (place < MOST_NAMED) {
-                longest.add(place, new Loan(slot, since));
+                longest.add(place, new HeldSlot(slot, since));
                 longest.subList(Math.min(MOST_NAMED, longest.size()), longest.size())
                         .clear();
             }
@@ -45,10 +45,10 @@ final class Holders {
         if (own > 0) {
             text.append(" This thread itself holds ").append(own).append('.');
         }
-        for (Loan loan : longest) {
-            text.append("\n  #").append(loan.slot().id).append(" held for ").append(Text.duration(now - loan.since()));
-            text.append(" by ").append(loan.slot().describeHolder());
-            String where = where(loan.slot(), now);
+        for (HeldSlot held : longest) {
+            text.append("\n  #").append(held.slot().id).append(" held for ").append(Text.duration(now - held.since()));
+            text.append(" by ").append(held.slot().describeHolder());
+            String where = where(held.slot(), now);
             text.append(where.isEmpty() ? "" : ", ").append(where);
         }
         if (loans > MOST_NAMED) {
@@ -74,15 +74,15 @@ final class Holders {
         if (holder == null) {
             return ENDED;
         }
-        Sighting seen = slot.sighting;
+        Location seen = slot.location;
         long stamp = slot.stamp();
         if (seen != null && seen.stamp() == stamp && now - seen.at() < PoolTime.SECOND) {
             return seen.where();
         }
         // Claimed first, or every waiter that times out during the reading would make its own.
-        slot.sighting = new Sighting(stamp, now, seen != null && seen.stamp() == stamp ? seen.where() : "");
+        slot.location = new Location(stamp, now, seen != null && seen.stamp() == stamp ? seen.where() : "");
         String where = describe(holder.getStackTrace());
-        slot.sighting = new Sighting(stamp, now, where);
+        slot.location = new Location(stamp, now, where);
         return where;
     }
 

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * takes the first idle one. Hints are forgotten now and then, so the load gathers on the first slots and the rest can
  * time out, however many threads come and go.
  */
-final class Group<T> {
+final class KeyGroup<T> {
     static final int MAIN_HINTS = 512;
 
     final @Nullable Object key;
     final OpenPacer pacer = new OpenPacer();
-    final Line<Waiter<T>> waiters = new Line<>();
+    final LinkedQueue<Waiter<T>> waiters = new LinkedQueue<>();
     final List<Opener<T>.Attempt> attempts = new ArrayList<>();
     final List<Checker<T>.Check> checks = new ArrayList<>();
 
@@ -42,7 +42,7 @@ final class Group<T> {
 
     private volatile Slot<T>[] slots = newArray(0);
 
-    Group(@Nullable Object key) {
+    KeyGroup(@Nullable Object key) {
         this.key = key;
         this.hints = newArray(key == null ? MAIN_HINTS : 16);
     }

@@ -7,12 +7,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A borrower's time in the queue, from joining it to leaving with a slot or a refusal (I5). */
-final class Queueing<T> {
+final class WaitQueue<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
     private final Diagnosis<T> diagnosis;
 
-    Queueing(Engine<T> engine, Inventory<T> inventory) {
+    WaitQueue(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
         this.diagnosis = new Diagnosis<>(engine, inventory);
@@ -39,7 +39,7 @@ final class Queueing<T> {
         Object flight = beginFlightEvent();
         Waiter<T> waiter = newWaiter(timeout, answered -> {
             engine.threads.complete(answered.slot != null, () -> deliver(answered, flight, borrower));
-            engine.keeper.wakeBy(engine.time.now() + Completers.PATIENCE);
+            engine.keeper.wakeBy(engine.time.now() + AsyncExecutor.PATIENCE);
         });
         Runnable leave = () -> withdraw(waiter);
         try {
@@ -71,8 +71,8 @@ final class Queueing<T> {
     /** Times out asynchronous waiters, and says when to look again. */
     long expire(long now) {
         engine.assertLocked();
-        while (!inventory.timed.isEmpty()) {
-            Waiter<T> soonest = inventory.timed.first();
+        while (!inventory.asyncWaiters.isEmpty()) {
+            Waiter<T> soonest = inventory.asyncWaiters.first();
             if (!soonest.policy.isLate(now)) {
                 return soonest.policy.deadline();
             }
@@ -86,7 +86,7 @@ final class Queueing<T> {
         engine.assertLocked();
         for (Waiter<T> waiter : inventory.queue.toList()) {
             if (waiter.isAnswered()) {
-                engine.errands.order(waiter);
+                engine.deferred.add(waiter);
                 inventory.dequeue(waiter);
             } else if (waiter.gone) {
                 inventory.dequeue(waiter);
@@ -149,7 +149,7 @@ final class Queueing<T> {
                 slot.hitByError = true;
             }
             waiter.delivering = false;
-            waiter.sent = false;
+            waiter.performed = false;
             engine.dispatcher.damaged = true;
             engine.keeper.wakeBy(engine.time.exact() + Keeper.HURRIED_SWEEP);
         }
@@ -157,7 +157,7 @@ final class Queueing<T> {
 
     private static @Nullable Object beginFlightEvent() {
         try {
-            return Flight.isOn() ? FlightEvents.waitBegan() : null;
+            return FlightSupport.isOn() ? FlightEvents.waitBegan() : null;
         } catch (NoClassDefFoundError e) {
             // An earlier Error has struck the event's initialiser. That may cost the events, but not the borrows.
             return null;
@@ -175,7 +175,7 @@ final class Queueing<T> {
                 FlightEvents.waitEnded(flight, engine.name, waiter);
             }
             slot.group.hint(slot);
-            engine.watch.began(slot, waiter);
+            engine.loanObserver.began(slot, waiter);
             return slot;
         } catch (RuntimeException | Error e) {
             slot.hitByError = true;
@@ -220,9 +220,10 @@ final class Queueing<T> {
                 waiter.reason = reason;
                 return;
             }
-            waiter.foundRoom = engine.watch.isTiming() && inventory.waiting() + inventory.inUse() < limits.maxSize();
+            waiter.foundRoom =
+                    engine.loanObserver.isTiming() && inventory.waiting() + inventory.inUse() < limits.maxSize();
             inventory.enqueue(waiter);
-            engine.time.pauses.watch(now);
+            engine.time.jvmPauses.ensureBeating(now);
             engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
             engine.keeper.wakeBy(waiter.thread == null ? waiter.policy.deadline() : PoolTime.NEVER);
         });
@@ -261,7 +262,7 @@ final class Queueing<T> {
     }
 
     private void timeOut(Waiter<T> waiter, long now) {
-        String cycle = engine.deadlocks.around(waiter, now);
+        String cycle = engine.deadlockDetector.around(waiter, now);
         FailureReason reason = cycle != null ? FailureReason.DEADLOCK : diagnosis.reasonForTimeout(waiter, now);
         inventory.timeouts++;
         engine.dispatcher.fail(waiter, reason, cycle);

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Threads for what asynchronous borrowers have asked to have done, which may block. */
-final class Completers {
+final class AsyncExecutor {
     static final long PATIENCE = 50 * PoolTime.MILLI;
 
     /** The threads that may be added for continuations that block. Beyond these, continuations wait their turn. */
@@ -18,7 +18,7 @@ final class Completers {
     private @Nullable Runnable stuckHead;
     private long stuckSince;
 
-    Completers(int fewest, long idleSeconds, ThreadFactory factory) {
+    AsyncExecutor(int fewest, long idleSeconds, ThreadFactory factory) {
         this.fewest = fewest;
         this.executor = new ThreadPoolExecutor(
                 fewest, fewest + MOST_ADDED, idleSeconds, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), factory);
@@ -33,7 +33,7 @@ final class Completers {
      * Doubles the threads if the first in line has been kept waiting, so that a few continuations that block cannot hold
      * up the rest. Says whether any are waiting. Only the keeper calls this.
      */
-    boolean relieve(long now) {
+    boolean growIfStuck(long now) {
         Runnable head = executor.getQueue().peek();
         if (head == null) {
             resize(executor.getActiveCount());

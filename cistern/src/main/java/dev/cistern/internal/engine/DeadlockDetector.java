@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * other thread. So such a cycle is broken only if each resource belongs to a transaction that its holder has suspended,
  * or after {@code deadlockTimeout}. Otherwise it is logged, and named if its waiters time out.
  */
-final class Deadlocks<T> {
+final class DeadlockDetector<T> {
     private static final long STILLNESS = SECOND;
     private static final long LOG_EVERY = 60 * SECOND;
 
@@ -43,7 +43,7 @@ final class Deadlocks<T> {
 
     private int searchedLive;
 
-    Deadlocks(Engine<T> engine, Inventory<T> inventory) {
+    DeadlockDetector(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
         this.capacity = engine.capacity;
@@ -58,11 +58,12 @@ final class Deadlocks<T> {
         }
         boolean suspect = cycle.isSuspect(engine.source);
         if ((suspect && now - cycle.stillSince >= patience) || isCertain(cycle)) {
-            engine.dispatcher.fail(cycle.youngest, FailureReason.DEADLOCK, Holders.cycle(cycle.holdings));
+            engine.dispatcher.fail(cycle.youngest, FailureReason.DEADLOCK, HolderReports.cycle(cycle.holdings));
         } else if (suspect && now - loggedAt >= LOG_EVERY) {
             loggedAt = now;
             engine.events.warn(
-                    "suspected deadlock: " + Holders.cycle(cycle.holdings) + ". That is harmless if other threads are"
+                    "suspected deadlock: " + HolderReports.cycle(cycle.holdings)
+                            + ". That is harmless if other threads are"
                             + " to return them. If not, raise maxSize, or set deadlockTimeout to fail one borrower early",
                     null);
         }
@@ -73,7 +74,7 @@ final class Deadlocks<T> {
     String around(Waiter<T> waiter, long now) {
         engine.assertLocked();
         Cycle<T> cycle = waiter.thread == null ? null : find(waiter.thread, now);
-        return cycle != null && cycle.isSuspect(engine.source) ? Holders.cycle(cycle.holdings) : null;
+        return cycle != null && cycle.isSuspect(engine.source) ? HolderReports.cycle(cycle.holdings) : null;
     }
 
     private boolean isCertain(Cycle<T> cycle) {

@@ -5,7 +5,7 @@ import static dev.cistern.internal.engine.PoolTime.MILLI;
 import org.jspecify.annotations.Nullable;
 
 /** Moves capacity between keys when the pool is full, closing before opening. Guarded by the engine's lock. */
-final class Sharing<T> {
+final class KeyBalancer<T> {
     /** Reconnecting is dear, so a key that has resources of its own waits this long before it takes one in demand. */
     private static final long PATIENCE = 50 * MILLI;
 
@@ -16,7 +16,7 @@ final class Sharing<T> {
     private final Inventory<T> inventory;
     private boolean noneIdle;
 
-    Sharing(Engine<T> engine, Inventory<T> inventory) {
+    KeyBalancer(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
     }
@@ -27,7 +27,7 @@ final class Sharing<T> {
     }
 
     /** Closes the longest idle slot of another group for this one. If there is none, notes that it needs room. */
-    boolean makeRoom(Group<T> group, long now) {
+    boolean makeRoom(KeyGroup<T> group, long now) {
         engine.assertLocked();
         Waiter<T> waiter = group.oldestWaiter();
         if (waiter == null || engine.capacity.live() == group.slots().length) {
@@ -50,14 +50,14 @@ final class Sharing<T> {
 
     /** The group, if any, that has a better claim to the place of a slot just returned to {@code owner}. */
     @Nullable
-    Group<T> heirOf(Group<T> owner) {
+    KeyGroup<T> heirOf(KeyGroup<T> owner) {
         engine.assertLocked();
         if (inventory.keyed.isEmpty() || inventory.mode != PoolMode.OPEN) {
             return null;
         }
-        Group<T> heir = null;
+        KeyGroup<T> heir = null;
         long heirSince = PoolTime.NEVER;
-        for (Group<T> group : inventory.needy) {
+        for (KeyGroup<T> group : inventory.groupsWithWaiters) {
             Waiter<T> waiter = group.oldestWaiter();
             if (group != owner
                     && group.needsRoom
@@ -71,13 +71,13 @@ final class Sharing<T> {
         return heir;
     }
 
-    private boolean outranks(Waiter<T> waiter, Group<T> owner) {
+    private boolean outranks(Waiter<T> waiter, KeyGroup<T> owner) {
         Waiter<T> rival = owner.oldestWaiter();
         int share = waiter.group.share();
         return rival == null || share + 1 < owner.share() || rival.since - waiter.since >= (share == 0 ? 0 : OVERTAKEN);
     }
 
-    private @Nullable Slot<T> longestIdle(Group<T> except) {
+    private @Nullable Slot<T> longestIdle(KeyGroup<T> except) {
         Slot<T> found = null;
         noneIdle = true;
         for (Slot<T> slot : inventory.slots()) {

@@ -4,28 +4,28 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.PoolTime;
 import org.jspecify.annotations.Nullable;
 
-/** The questioning of one host, with one question out at most. Only the {@link Watch}'s thread calls it. */
-final class Inquiry {
+/** The questioning of one host, with one question out at most. Only the {@link RoleMonitor}'s thread calls it. */
+final class RolePoller {
     /** After this part of {@code validationTimeout} a host counts as silent, though its answer is still welcome. */
     private static final int PATIENCE_DIVISOR = 3;
 
     final Host host;
     private final Runnable whenAnswered;
-    private volatile @Nullable Answer arrived;
-    private Answer latest = Answer.NONE;
+    private volatile @Nullable RoleAnswer arrived;
+    private RoleAnswer latest = RoleAnswer.NONE;
     private Role announced = Role.UNKNOWN;
     private long askedAt = -PoolTime.NEVER;
     private long silentAt;
     private boolean asking;
     private boolean silent;
 
-    Inquiry(Host host, Runnable whenAnswered) {
+    RolePoller(Host host, Runnable whenAnswered) {
         this.host = host;
         this.whenAnswered = whenAnswered;
     }
 
-    Answer answer() {
-        return silent && latest.role() != Role.UNKNOWN ? Answer.NONE : latest;
+    RoleAnswer answer() {
+        return silent && latest.role() != Role.UNKNOWN ? RoleAnswer.NONE : latest;
     }
 
     boolean isSilent() {
@@ -39,7 +39,7 @@ final class Inquiry {
 
     /** Takes in what has happened, and says whether the role differs from the one last {@linkplain #announced() announced}. */
     boolean collect(long now) {
-        Answer answer = arrived;
+        RoleAnswer answer = arrived;
         if (answer != null) {
             arrived = null;
             asking = false;
@@ -73,7 +73,7 @@ final class Inquiry {
 
     /** Some answer arrives even if there is no memory to make one, or the host would never be asked again. */
     private void ask(long now) {
-        Answer answer = Answer.NONE;
+        RoleAnswer answer = RoleAnswer.NONE;
         try {
             answer = host.probe.ask(now);
         } finally {

@@ -13,11 +13,11 @@ import java.util.function.LongConsumer;
  * <p>An answer that came before a pause may be read after it, and would then pass for fresh. So a call that began
  * before the end of a pause proves nothing.
  */
-final class Pauses {
+final class JvmPauseDetector {
     private static final long BEAT = 250 * MILLI;
 
     private final PoolTime time;
-    private final boolean watches;
+    private final boolean enabled;
     private final LongConsumer beatBy;
 
     private volatile long lastBeat = NEVER;
@@ -26,9 +26,9 @@ final class Pauses {
     private long activeAt;
     private long loansAtBeat;
 
-    Pauses(PoolTime time, boolean watches, LongConsumer beatBy) {
+    JvmPauseDetector(PoolTime time, boolean enabled, LongConsumer beatBy) {
         this.time = time;
-        this.watches = watches;
+        this.enabled = enabled;
         this.beatBy = beatBy;
     }
 
@@ -45,8 +45,8 @@ final class Pauses {
     }
 
     /** The pool is being used, so the keeper is to beat. */
-    void watch(long now) {
-        if (watches && lastBeat == NEVER) {
+    void ensureBeating(long now) {
+        if (enabled && lastBeat == NEVER) {
             begin(now);
         }
     }
@@ -57,7 +57,7 @@ final class Pauses {
             activeAt = now;
         }
         loansAtBeat = loans;
-        boolean goesOn = watches && now - activeAt < SECOND;
+        boolean goesOn = enabled && now - activeAt < SECOND;
         lastBeat = goesOn ? now : NEVER;
         return goesOn ? now + BEAT : NEVER;
     }

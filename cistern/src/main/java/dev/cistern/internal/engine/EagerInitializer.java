@@ -13,14 +13,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Initialises, on a fresh stack, the classes that a borrower could otherwise be the first to need. A class whose
  * initialiser overflows the stack or the heap is unusable for as long as the JVM lives.
  */
-final class Rehearsal implements Runnable {
+final class EagerInitializer implements Runnable {
     private static final AtomicBoolean DONE = new AtomicBoolean();
 
-    private Rehearsal() {}
+    private EagerInitializer() {}
 
     static void runOnce(Events events) {
         if (!DONE.getAndSet(true)) {
-            events.inBackground(new Rehearsal());
+            events.inBackground(new EagerInitializer());
         }
     }
 
@@ -28,9 +28,9 @@ final class Rehearsal implements Runnable {
     @SuppressWarnings({"ReturnValueIgnored", "CheckReturnValue"}) // Making the calls is the point.
     public void run() {
         List.of(CheckOccasion.IDLE, CloseCause.ERROR, PoolHealth.Status.UP, System.Logger.Level.WARNING);
-        Flight.isOn();
+        FlightSupport.isOn();
         RefusalText.summary(FailureReason.EXHAUSTED);
-        Holders.describe(Thread.currentThread().getStackTrace());
+        HolderReports.describe(Thread.currentThread().getStackTrace());
         Text.duration(PoolTime.SECOND);
         Text.thread(Thread.currentThread());
     }

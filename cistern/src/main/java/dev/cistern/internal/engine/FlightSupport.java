@@ -7,10 +7,10 @@ import jdk.jfr.FlightRecorder;
  * Guards every use of {@link FlightEvents}. Loading an event class takes longer than starting a pool, and fails on a
  * runtime without {@code jdk.jfr}.
  */
-final class Flight {
+final class FlightSupport {
     private static final boolean PRESENT = isPresent();
 
-    private Flight() {}
+    private FlightSupport() {}
 
     /** Whether a recording may be running. It turns true when the JVM's first one is made, and stays so. */
     static boolean isOn() {
@@ -19,6 +19,6 @@ final class Flight {
 
     private static boolean isPresent() {
         Optional<Module> jfr = ModuleLayer.boot().findModule("jdk.jfr");
-        return jfr.isPresent() && Flight.class.getModule().canRead(jfr.get());
+        return jfr.isPresent() && FlightSupport.class.getModule().canRead(jfr.get());
     }
 }

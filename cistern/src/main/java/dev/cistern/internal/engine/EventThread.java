@@ -7,15 +7,15 @@ import org.jspecify.annotations.Nullable;
  * Runs tasks one at a time, in order, on a thread that ends when it has had nothing to do for a while. It is no executor
  * because it is called under the engine's lock and from any depth of stack, where an executor's locks are not safe.
  */
-final class Messenger implements Runnable {
+final class EventThread implements Runnable {
     private static final int MOST_UNDELIVERED = 4096;
 
     private final Threads threads;
-    private final Line<Runnable> tasks = new Line<>();
+    private final LinkedQueue<Runnable> tasks = new LinkedQueue<>();
     private @Nullable Thread thread;
     private volatile long lingerNanos;
 
-    Messenger(Threads threads, long lingerNanos) {
+    EventThread(Threads threads, long lingerNanos) {
         this.threads = threads;
         this.lingerNanos = lingerNanos;
     }
@@ -24,7 +24,7 @@ final class Messenger implements Runnable {
     synchronized void deliver(Runnable task) {
         try {
             if (tasks.size() < MOST_UNDELIVERED) {
-                tasks.add(new Line.Place<>(task));
+                tasks.add(new LinkedQueue.Node<>(task));
             }
             if (thread != null && thread.isAlive()) {
                 LockSupport.unpark(thread);

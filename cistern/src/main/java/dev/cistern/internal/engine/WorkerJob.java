@@ -3,14 +3,14 @@ package dev.cistern.internal.engine;
 import org.jspecify.annotations.Nullable;
 
 /** A call to the source, which may hang. It runs on a worker, and its outcome is applied under the engine's lock. */
-abstract class Job extends Errand implements Runnable {
+abstract class WorkerJob extends DeferredAction implements Runnable {
     private final Engine<?> engine;
     private boolean claimed;
     private @Nullable Throwable thrown;
     private volatile boolean returned;
     private boolean applied;
 
-    Job(Engine<?> engine) {
+    WorkerJob(Engine<?> engine) {
         this.engine = engine;
     }
 
@@ -22,7 +22,7 @@ abstract class Job extends Errand implements Runnable {
 
     /** Called under the lock; the worker starts once that is released. Further calls do nothing. */
     final void start() {
-        engine.errands.order(this);
+        engine.deferred.add(this);
     }
 
     final boolean hasReturned() {
@@ -30,9 +30,9 @@ abstract class Job extends Errand implements Runnable {
     }
 
     @Override
-    final void send() {
+    final void perform() {
         engine.threads.work(this);
-        sent = true;
+        performed = true;
     }
 
     @Override

@@ -4,14 +4,14 @@ package dev.cistern.internal.engine;
  * Decides, without the lock, whether a returned slot may go idle although borrowers are waiting. Running threads may take
  * a slot again and again, which saves a context switch each time, but only for a turn.
  */
-final class Turns<T> {
+final class TurnPolicy<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
     /** When a thread was last seen to have taken again, ahead of the queue, the slot that it had just returned. */
     private volatile long retakenAt = -PoolTime.NEVER;
 
-    Turns(Engine<T> engine, Inventory<T> inventory) {
+    TurnPolicy(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
         this.inventory = inventory;
     }

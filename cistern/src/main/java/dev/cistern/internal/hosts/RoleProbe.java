@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Asks one host what it is. Its connection has a pool of its own, so it never queues behind borrowers, and logins are
  * paced and bounded like any other.
  */
-final class Probe {
+final class RoleProbe {
     /** Nothing that shapes a session is among them: {@code readOnly} would make a primary look like a replica. */
     private static final Set<Setting<?>> INHERITED = Set.of(
             JdbcSettings.URL,
@@ -44,7 +44,7 @@ final class Probe {
     final ServerPool pool;
     private final boolean asksPosition;
 
-    Probe(Settings host, Clock clock, boolean asksPosition) {
+    RoleProbe(Settings host, Clock clock, boolean asksPosition) {
         this.pool = new ServerPool(settingsFrom(host), clock, List.of(), false, () -> {});
         this.asksPosition = asksPosition;
     }
@@ -63,17 +63,18 @@ final class Probe {
     }
 
     /** Blocks for one attempt to connect and a round trip or two. */
-    Answer ask(long now) {
+    RoleAnswer ask(long now) {
         try {
             BorrowedSession physical = pool.lendWhile(null, 0, Engine.STAYS);
             try (Connection connection = physical.connection()) {
                 bound(connection);
                 Role role = role(physical);
-                return new Answer(role, now, asksPosition ? position(physical) : null, null);
+                return new RoleAnswer(role, now, asksPosition ? position(physical) : null, null);
             }
         } catch (SQLException | RuntimeException | Error e) {
             Throwable safe = pool.context().scrub(e);
-            return new Answer(Role.UNKNOWN, now, null, safe instanceof SQLException sql ? sql : new SQLException(safe));
+            return new RoleAnswer(
+                    Role.UNKNOWN, now, null, safe instanceof SQLException sql ? sql : new SQLException(safe));
         }
     }
 

@@ -1,0 +1,106 @@
+package dev.cistern.internal.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-come queue that anyone can leave in one step. A linked hash set would hash each newcomer, under the lock.
+ * Adding and removing neither allocate nor call, so no {@link Error} can leave either half done (I7).
+ */
+final class LinkedQueue<E> {
+    /** What a member needs in order to leave. */
+    static final class Node<E> {
+        private final E member;
+        private @Nullable Node<E> ahead;
+        private @Nullable Node<E> behind;
+        private boolean linked;
+
+        Node(E member) {
+            this.member = member;
+        }
+
+        boolean isLinked() {
+            return linked;
+        }
+    }
+
+    private @Nullable Node<E> first;
+    private @Nullable Node<E> last;
+    private int size;
+
+    /** Does nothing if it is in line already. */
+    void add(Node<E> node) {
+        if (node.linked) {
+            return;
+        }
+        node.linked = true;
+        node.ahead = last;
+        if (last == null) {
+            first = node;
+        } else {
+            last.behind = node;
+        }
+        last = node;
+        size++;
+    }
+
+    /** The node must be in this line or in none. */
+    void remove(Node<E> node) {
+        if (!node.linked) {
+            return;
+        }
+        node.linked = false;
+        if (node.ahead == null) {
+            first = node.behind;
+        } else {
+            node.ahead.behind = node.behind;
+        }
+        if (node.behind == null) {
+            last = node.ahead;
+        } else {
+            node.behind.ahead = node.ahead;
+        }
+        // A dead node in the old generation would otherwise keep all later ones from being collected.
+        node.ahead = null;
+        node.behind = null;
+        size--;
+    }
+
+    @Nullable
+    E first() {
+        return first == null ? null : first.member;
+    }
+
+    /** Removes the first member, and gives it. */
+    @Nullable
+    E poll() {
+        Node<E> node = first;
+        if (node == null) {
+            return null;
+        }
+        remove(node);
+        return node.member;
+    }
+
+    /** A copy of its front. */
+    List<E> first(int most) {
+        List<E> members = new ArrayList<>(Math.min(most, size));
+        for (Node<E> node = first; node != null && members.size() < most; node = node.behind) {
+            members.add(node.member);
+        }
+        return members;
+    }
+
+    List<E> toList() {
+        return first(size);
+    }
+
+    int size() {
+        return size;
+    }
+
+    boolean isEmpty() {
+        return size == 0;
+    }
+}
