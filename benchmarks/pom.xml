@@ -161,17 +161,11 @@
       <artifactId>xapool</artifactId>
       <version>1.5.0</version>
     </dependency>
+    <!-- DBCP2 is built on this, and gets its newest release. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-pool2</artifactId>
       <version>2.13.1</version>
-    </dependency>
-    <!-- Built for Java 21, so a compiler of Java 17 must not see it. -->
-    <dependency>
-      <groupId>com.github.chrisvest</groupId>
-      <artifactId>stormpot</artifactId>
-      <version>4.1</version>
-      <scope>runtime</scope>
     </dependency>
     <!-- The cheapest logger there is, so that no peer pays for its log calls. -->
     <dependency>

@@ -10,13 +10,11 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Serves {@code jdbc:<class name>:<milliseconds that a connect takes>}. */
 public class NoOpDriver implements Driver {
-    private static final LongAdder connects = new LongAdder();
 
     private final String prefix = prefix(getClass());
 
@@ -34,11 +32,6 @@ public class NoOpDriver implements Driver {
 
     public static String url(Class<? extends NoOpDriver> driver, Duration connectTime) {
         return prefix(driver) + connectTime.toMillis();
-    }
-
-    /** How many connections this JVM has opened. */
-    public static long connects() {
-        return connects.sum();
     }
 
     Connection newConnection() {
@@ -61,7 +54,6 @@ public class NoOpDriver implements Driver {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while connecting", "08001", e);
         }
-        connects.increment();
         return newConnection();
     }
 

@@ -45,10 +45,6 @@ public final class VirtualCrowd {
         }
     }
 
-    public long ended() {
-        return threads.size() - running.getCount();
-    }
-
     private void run(Task task) {
         try {
             task.run();

@@ -6,17 +6,11 @@ import java.util.Locale;
 public enum Scenario {
     BORROW,
     REQUEST,
-    SIZES,
-    NEARLYFULL,
     DRIVERS,
-    VIRTUAL,
     ROWS,
     STATEMENTS,
     FRESHSQL,
-    SQLSTATS,
     USERS,
-    ASYNC,
-    GENERIC,
     MICROMETER,
     TRANSACTIONS,
     FRAMEWORKS,
@@ -37,17 +31,11 @@ public enum Scenario {
         switch (this) {
             case BORROW -> BorrowBenchmark.compare(arena);
             case REQUEST -> RequestBenchmark.compare(arena);
-            case SIZES -> SizesBenchmark.compareIdle(arena);
-            case NEARLYFULL -> SizesBenchmark.compareNearlyFull(arena);
             case DRIVERS -> DriversBenchmark.compare(arena);
-            case VIRTUAL -> VirtualBenchmark.compare(arena);
             case ROWS -> RowsJob.compare(arena);
             case STATEMENTS -> StatementsJob.compare(arena);
             case FRESHSQL -> FreshSqlJob.compare(arena);
-            case SQLSTATS -> SqlStatsBenchmark.compare(arena);
             case USERS -> UsersBenchmark.compare(arena);
-            case ASYNC -> AsyncBenchmark.compare(arena);
-            case GENERIC -> GenericBenchmark.compare(arena);
             case TRANSACTIONS -> TransactionsTrial.compare(arena);
             case MICROMETER -> MicrometerBenchmark.compare(arena);
             case FRAMEWORKS -> FrameworksTrial.compare(arena);
@@ -65,10 +53,7 @@ public enum Scenario {
             case REPORT -> ReportTrial.report(arena);
             case FAILOVER -> FailoverTrial.report(arena);
             case FAULTS -> FaultsTrial.report(arena);
-            case IDLE -> {
-                WakeUpTrial.compare(arena);
-                ParkedTrial.compare(arena);
-            }
+            case IDLE -> WakeUpTrial.compare(arena);
         }
     }
 
