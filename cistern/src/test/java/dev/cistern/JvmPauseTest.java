@@ -154,8 +154,8 @@ class JvmPauseTest {
     }
 
     private void pauseJvm() {
-        keeperMayRun = new CompletableFuture<>();
         clock.awaitSleepers(1);
+        keeperMayRun = new CompletableFuture<>();
         clock.advanceWithoutWaking(ofSeconds(2));
         first.kill();
     }

@@ -2,6 +2,7 @@ package dev.cistern.internal.server;
 
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.session.Errors;
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.pool.FailureReason;
 import java.sql.SQLException;
 
@@ -29,8 +30,10 @@ final class HookTries {
         }
         throw Errors.borrowFailed(
                 FailureReason.REFUSED_BY_HOOK,
-                "Pool '" + engine.name() + "' lent no connection (REFUSED_BY_HOOK): the borrow hook refused " + refusals
-                        + " in a row",
+                RefusalText.of(
+                        engine.name(),
+                        FailureReason.REFUSED_BY_HOOK,
+                        "the borrow hook refused " + refusals + " in a row"),
                 null);
     }
 }

@@ -15,6 +15,7 @@ import dev.cistern.internal.observe.SqlStatistics;
 import dev.cistern.internal.observe.StatementFeatures;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolListener;
 import java.sql.SQLException;
@@ -114,10 +115,7 @@ public final class SessionContext {
 
     public void requireOpen() throws SQLException {
         if (closed) {
-            throw Errors.borrowFailed(
-                    FailureReason.CLOSED,
-                    "Pool '" + engine.name() + "' lent no connection (CLOSED): the pool is closed",
-                    null);
+            throw Errors.borrowFailed(FailureReason.CLOSED, RefusalText.closed(engine.name()), null);
         }
     }
 

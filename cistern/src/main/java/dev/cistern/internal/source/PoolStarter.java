@@ -20,6 +20,7 @@ import dev.cistern.internal.session.Errors;
 import dev.cistern.internal.session.RecoveryLogin;
 import dev.cistern.internal.spi.CoordinatedPool;
 import dev.cistern.internal.spi.Coordinator;
+import dev.cistern.internal.text.RefusalText;
 import dev.cistern.internal.text.Text;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.PoolHealth;
@@ -206,8 +207,7 @@ public final class PoolStarter implements CoordinatedPool {
         lock.lock();
         try {
             if (closed) {
-                throw Errors.borrowFailed(
-                        FailureReason.CLOSED, title() + " lent no connection (CLOSED): the pool is closed", null);
+                throw Errors.borrowFailed(FailureReason.CLOSED, RefusalText.closed(name()), null);
             }
             RunningPool current = pool;
             if (current == null) {
@@ -293,6 +293,10 @@ public final class PoolStarter implements CoordinatedPool {
     }
 
     private String title() {
-        return "Pool '" + Text.oneLine(settings.getOr(PoolSettings.NAME, "unnamed"), 200) + "'";
+        return "Pool '" + name() + "'";
+    }
+
+    private String name() {
+        return Text.oneLine(settings.getOr(PoolSettings.NAME, "unnamed"), 200);
     }
 }
