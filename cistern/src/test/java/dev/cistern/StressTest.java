@@ -28,7 +28,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Everything at once on the real clock, audited against the invariants in {@code Inventory}. */
+/** Everything at once on the real clock, audited against the invariants of the engine's package. */
 class StressTest {
     private static final int CAP = 4;
     private static final int THREADS = 12;

@@ -15,7 +15,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool of any resource that is dear to open, on the engine that pools JDBC connections. Safe for use by many threads.
+ * A pool of any resource that is expensive to open, on the engine that pools JDBC connections. Safe for use by many threads.
  *
  * @param <T> the resource
  */

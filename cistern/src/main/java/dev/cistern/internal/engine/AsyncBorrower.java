@@ -1,6 +1,9 @@
 package dev.cistern.internal.engine;
 
-/** Gets the outcome of an asynchronous borrow: one of the two calls, once, on the borrower's thread or one kept for this. */
+/**
+ * Receives the outcome of an asynchronous borrow. Exactly one method is called, on the borrower's thread or on one of
+ * the pool's async threads.
+ */
 public interface AsyncBorrower<T> {
     void lent(Slot<T> slot);
 

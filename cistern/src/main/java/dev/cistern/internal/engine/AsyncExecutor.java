@@ -6,7 +6,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Threads for what asynchronous borrowers have asked to have done, which may block. */
+/**
+ * Runs the continuations of asynchronous borrowers. They are user code and may block, so it adds threads when they do.
+ */
 final class AsyncExecutor {
     static final long PATIENCE = 50 * PoolTime.MILLI;
 
@@ -30,8 +32,8 @@ final class AsyncExecutor {
     }
 
     /**
-     * Doubles the threads if the first in line has been kept waiting, so that a few continuations that block cannot hold
-     * up the rest. Says whether any are waiting. Only the keeper calls this.
+     * Doubles the threads if the oldest queued continuation has been kept waiting, so that a few that block cannot hold
+     * up the rest. Returns whether any continuation is queued. Only the keeper calls this.
      */
     boolean growIfStuck(long now) {
         Runnable head = executor.getQueue().peek();

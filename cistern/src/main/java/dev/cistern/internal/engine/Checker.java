@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks resources that have no recent proof of life, in the background. Guarded by the engine's lock. */
 final class Checker<T> {
-    /** Checks under way at once in a group, not counting slow ones. */
+    /** The most checks that may run at once in a group, not counting slow ones. */
     private static final int MOST_IN_PARALLEL = 32;
 
-    /** After this a waiter no longer counts on a check, and other resources are tried beside it. */
+    /**
+     * A check that has run this long is slow: waiters no longer count on it, and other resources are tried beside it.
+     */
     private static final long SLOW = 250 * MILLI;
 
     private final Engine<T> engine;
@@ -22,7 +24,7 @@ final class Checker<T> {
         this.engine = engine;
     }
 
-    /** Starts checks for this many waiters, and says how many of them no check will serve. */
+    /** Starts checks for this many waiters, and returns how many of those waiters no check will serve. */
     int checkFor(KeyGroup<T> group, int waiters, long now) {
         engine.assertLocked();
         if (waiters == 0 && !group.rechecking) {
@@ -32,7 +34,7 @@ final class Checker<T> {
         Slot<T> slot;
         while (prompt < Math.min(waiters, MOST_IN_PARALLEL) && (slot = group.holdIdle(0)) != null) {
             if (slot.provenAt >= engine.time.trustedSince(now)) {
-                // Returned since the dispatcher looked.
+                // The slot has been returned, with a fresh proof of life, since the dispatcher looked for one.
                 engine.dispatcher.offerProven(slot, now);
                 return checkFor(group, waiters - 1, now);
             }
@@ -63,7 +65,9 @@ final class Checker<T> {
         return true;
     }
 
-    /** Checks a held slot, unless it has outlived its lifetime: that does not wait for the keeper to notice. */
+    /**
+     * Starts a check of a held slot. A slot that has outlived its lifetime is retired instead, and the result is false.
+     */
     boolean start(Slot<T> slot, CheckOccasion occasion, long now) {
         engine.assertLocked();
         if (now >= slot.expiresAt(engine.limits)) {
@@ -79,7 +83,10 @@ final class Checker<T> {
         return true;
     }
 
-    /** Places a held slot that has answered a call begun at that time, unless the answer may be from before a pause. */
+    /**
+     * Hands on a held slot whose resource has answered a call begun at {@code askedAt}. If the JVM has paused since
+     * then, the answer may be old, so the slot is checked again.
+     */
     void offerAnswered(Slot<T> slot, long askedAt, long now) {
         engine.assertLocked();
         if (engine.time.jvmPauses.anySince(askedAt) && !slot.isMarkedForClose()) {
@@ -89,7 +96,10 @@ final class Checker<T> {
         }
     }
 
-    /** Takes a held slot that a change has dropped on its way. Nothing says how far that had got, hence the check. */
+    /**
+     * Takes over a slot that was left held when an {@link Error} cut a change short. Nothing says how far that change
+     * had got, so the resource is checked.
+     */
     void takeOver(Slot<T> slot, long now) {
         engine.assertLocked();
         if (slot.isMarkedForClose()) {
@@ -116,7 +126,7 @@ final class Checker<T> {
         }
     }
 
-    /** Aborts checks past their deadline, and says when to look again. */
+    /** Aborts checks that are past their deadline, and returns when to call again. */
     long expire(long now) {
         engine.assertLocked();
         long next = NEVER;
@@ -150,7 +160,10 @@ final class Checker<T> {
         return count;
     }
 
-    /** A slot that was already suspect brings no news by failing, so one outage casts one doubt. */
+    /**
+     * Makes every resource suspect because this one has failed or stalled. If it was suspect already, its failure is no
+     * news, so one outage voids the proofs of life only once.
+     */
     private void doubtOthers(Slot<T> failing) {
         if (failing.provenAt >= engine.time.suspectBefore()) {
             engine.time.suspectAll();

@@ -38,7 +38,10 @@ public interface Clock {
     /** Parks as {@link LockSupport} does, so it may return early. */
     void parkUntil(long nanoTime);
 
-    /** Sees each job on its way to a worker, so that a test does not move time past one that has yet to begin. */
+    /**
+     * Wraps each job before it goes to another thread, so that a test's clock can wait for the job to begin before it
+     * moves.
+     */
     default Runnable handingOver(Runnable job) {
         return job;
     }

@@ -18,7 +18,9 @@ final class Closer<T> {
 
     private static final long ABORT_PATIENCE = SECOND;
 
-    /** A call that an {@link Error} ended may never have been counted out, so it is not waited for longer than this. */
+    /**
+     * A call that an {@link Error} ended may still be counted as running, so such a call is waited for only this long.
+     */
     private static final long LOST_CALL_PATIENCE = SECOND / 4;
 
     private final Engine<T> engine;
@@ -49,7 +51,7 @@ final class Closer<T> {
         disposal.close(now);
     }
 
-    /** Takes a slot from its borrower, if that loan is still on. */
+    /** Takes a slot from its borrower and closes it. Returns false if the loan with this stamp has ended. */
     boolean revoke(Slot<T> slot, long stamp, CloseCause cause, long now) {
         engine.assertLocked();
         if (!(cause == CloseCause.ERROR ? slot.tryRevokeAnyhow(stamp) : slot.tryRevoke(stamp))) {
@@ -89,7 +91,7 @@ final class Closer<T> {
         }
     }
 
-    /** Escalates and writes off what is past its deadline, and says when to look again. */
+    /** Aborts closes and writes off aborts that are past their deadline, and returns when to call again. */
     long expire(long now) {
         engine.assertLocked();
         long next = NEVER;
@@ -120,7 +122,10 @@ final class Closer<T> {
         }
     }
 
-    /** Counts it as closing first, so that it is always on one list or the other. */
+    /**
+     * Counts the slot as closing before it stops counting as live, so that an {@link Error} between the two cannot lose
+     * it.
+     */
     private Disposal remove(Slot<T> slot, CloseCause cause) {
         Disposal disposal = count(slot, cause);
         inventory.remove(slot);
@@ -136,7 +141,10 @@ final class Closer<T> {
         return disposal;
     }
 
-    /** Keeps a resource's place under the cap until every thread that works on it has returned, or is written off. */
+    /**
+     * The closing of one resource. It keeps the resource's place under the cap until every thread that works on the
+     * resource has returned, or until it is written off as hung.
+     */
     final class Disposal {
         private final Slot<T> slot;
         private final CloseCause cause;
@@ -190,7 +198,7 @@ final class Closer<T> {
             }
         }
 
-        /** For a resource that another thread may be inside. */
+        /** Cancels, aborts and then closes a resource that another thread may still be using. */
         private void abort(long now) {
             first = run(now + ABORT_PATIENCE, () -> {
                 boolean cutOff = false;
@@ -209,7 +217,10 @@ final class Closer<T> {
             });
         }
 
-        /** Work that lands after the close's rollback might be committed. Polled, so that ending a call stays cheap. */
+        /**
+         * Waits for the borrower's running call, because work that arrives after the close's rollback might be
+         * committed. It polls, so that ending a call need not signal anyone and stays cheap.
+         */
         private void awaitLastCall() {
             long start = System.nanoTime();
             for (long pause = PoolTime.MILLI; slot.isInCall(); pause = Math.min(2 * pause, SECOND / 4)) {

@@ -32,7 +32,10 @@ public final class Control<T> {
     private final Inventory<T> inventory;
     private final Capacity<T> capacity;
 
-    /** Raised by each purge, so that it also catches resources still being opened. Guarded by the engine's lock. */
+    /**
+     * The number of purges so far, by which an attempt to open notices that it began before one. Guarded by the
+     * engine's lock.
+     */
     long purges;
 
     CloseCause purgeCause = CloseCause.SHUTDOWN;
@@ -177,7 +180,10 @@ public final class Control<T> {
         });
     }
 
-    /** Anything may have happened in a pause, such as a checkpoint restored on many machines. */
+    /**
+     * Ends a pause. Anything may have happened in it, such as a checkpoint being restored on many machines, so the
+     * jitter gets a new seed and every resource is checked before its next loan.
+     */
     public void resume() {
         change(now -> {
             if (inventory.mode == PoolMode.PAUSED) {
@@ -256,7 +262,10 @@ public final class Control<T> {
         engine.dispatcher.change(change);
     }
 
-    /** An interrupt ends the wait and keeps its flag. */
+    /**
+     * Waits until the condition holds or the timeout has passed. An interrupt ends the wait and leaves the thread's
+     * flag set.
+     */
     private void await(BooleanSupplier done, long timeout) {
         long start = System.nanoTime();
         long left = timeout;

@@ -21,7 +21,10 @@ final class DeadlockDetector<T> {
     private static final long LOG_EVERY = 60 * SECOND;
 
     private record Cycle<T>(Map<Thread, List<Slot<T>>> holdings, Waiter<T> youngest, long stillSince) {
-        /** One thread that holds everything is told so at its timeout, and an unseen use may be under way elsewhere. */
+        /**
+         * Whether this looks like a deadlock. It does not if one thread holds everything, which that thread is told at
+         * its timeout, or if a resource may be in use where the pool cannot see it.
+         */
         boolean isSuspect(Source<T> source) {
             return holdings.size() > 1
                     && holdings.values().stream()
@@ -35,10 +38,16 @@ final class DeadlockDetector<T> {
     private final Capacity<T> capacity;
     private long loggedAt = -PoolTime.NEVER;
 
-    /** The youngest waiter of the last cycle whose stacks were read. They cannot change while it lasts. */
+    /**
+     * The ticket of the youngest waiter in the last cycle whose stacks were read. Those stacks cannot change while the
+     * cycle lasts, so they are read only once.
+     */
     private long judgedTicket = Waiter.TURNED_AWAY;
 
-    /** A long queue is searched in vain only once, until a thread joins it or a holder's resource goes. */
+    /**
+     * This field and the next record the pool's state at the last search that found no cycle. The queue, which may be
+     * long, is not searched again until a thread joins it or the number of resources changes.
+     */
     private long searchedTickets;
 
     private int searchedLive;
@@ -63,8 +72,8 @@ final class DeadlockDetector<T> {
             loggedAt = now;
             engine.events.warn(
                     "suspected deadlock: " + HolderReports.cycle(cycle.holdings)
-                            + ". That is harmless if other threads are"
-                            + " to return them. If not, raise maxSize, or set deadlockTimeout to fail one borrower early",
+                            + ". That is harmless if other threads are to return them. If not, raise maxSize, or set"
+                            + " deadlockTimeout to fail one borrower early",
                     null);
         }
     }

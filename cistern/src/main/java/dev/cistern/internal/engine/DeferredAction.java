@@ -6,21 +6,21 @@ import org.jspecify.annotations.Nullable;
 abstract class DeferredAction {
     final LinkedQueue.Node<DeferredAction> pending = new LinkedQueue.Node<>(this);
 
-    /** The next one that was enqueued in the same change. */
+    /** The next action that was added in the same change. */
     @Nullable
     DeferredAction next;
 
     boolean enqueued;
     volatile boolean performed;
 
-    /** Runs unlocked, and sets {@link #performed}. It may be called again, which must do no harm. */
+    /** Wakes or starts the thread, without the lock, and sets {@link #performed}. A second call must do no harm. */
     abstract void perform();
 
-    /** Whether it can no longer need sending or finishing. */
+    /** Whether nothing is left to perform or to catch up, so that the action can be forgotten. */
     boolean isDone() {
         return performed;
     }
 
-    /** Does, under the lock, what its own thread has failed to. */
+    /** Finishes, under the lock, any work that an {@link Error} kept the action's own thread from finishing. */
     void catchUp(long now) {}
 }

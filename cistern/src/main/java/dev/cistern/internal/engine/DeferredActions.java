@@ -5,8 +5,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What changes leave to be done outside the lock (I4). The thread that made a change sends its deferred. Each also stays
- * on a list until it is done, so the keeper can perform what that thread could not. Guarded by the engine's lock.
+ * The actions that changes leave to be performed outside the lock (I4). The thread that made a change performs its
+ * actions. Each also stays on a list until it is done, so that the keeper can perform what that thread could not (I7).
+ * Guarded by the engine's lock.
  */
 final class DeferredActions {
     private final Engine<?> engine;
@@ -14,14 +15,14 @@ final class DeferredActions {
     private @Nullable DeferredAction first;
     private @Nullable DeferredAction last;
 
-    /** Some action is known to need sending again. */
+    /** Whether some action is known to have failed, so that the keeper must perform it again. */
     volatile boolean overdue;
 
     DeferredActions(Engine<?> engine) {
         this.engine = engine;
     }
 
-    /** Allocates nothing, and ignores an action that it has had before. */
+    /** Adds an action, unless it has been added before. This allocates nothing. */
     void add(DeferredAction action) {
         engine.assertLocked();
         if (action.enqueued) {
@@ -37,7 +38,7 @@ final class DeferredActions {
         last = action;
     }
 
-    /** The first of those enqueued since the last call, for {@link #performFrom}. */
+    /** Takes the chain of actions added since the last call, for {@link #performFrom}. */
     @Nullable
     DeferredAction takeNew() {
         engine.assertLocked();
@@ -50,7 +51,7 @@ final class DeferredActions {
         return taken;
     }
 
-    /** Finishes what can be finished under the lock, and gives the deferred that are still to be performed. */
+    /** Catches up on what can be finished under the lock, and returns the actions that are still to be performed. */
     List<DeferredAction> review(long now) {
         engine.assertLocked();
         overdue = false;
@@ -66,7 +67,7 @@ final class DeferredActions {
         return unperformed;
     }
 
-    /** Runs unlocked. */
+    /** Performs a chain of actions. It runs without the lock. */
     void performFrom(@Nullable DeferredAction from) {
         DeferredAction action = from;
         while (action != null) {
@@ -77,7 +78,10 @@ final class DeferredActions {
         }
     }
 
-    /** Runs unlocked. A failure is not the caller's: its own change has been made. */
+    /**
+     * Performs one action, without the lock. A failure is left to the keeper, since the caller's own change has
+     * succeeded.
+     */
     void perform(DeferredAction action) {
         try {
             action.perform();

@@ -27,9 +27,9 @@ final class Diagnosis<T> {
             return FailureReason.EXHAUSTED;
         }
         long oldestCall = Math.min(engine.opener.oldestStart(group), engine.checker.oldestStart(group));
-        // A call that has only just begun is not what kept this waiter.
+        // An attempt or a check that began late in the wait is not what delayed this waiter.
         boolean stuck = oldestCall <= waiter.since + (now - waiter.since) / 2;
-        // An outage that has just ended, and left the pool short, is still what kept this waiter.
+        // An outage that has just ended, and left the pool short of resources, is still what delayed this waiter.
         OpenPacer.Failure failure = group.pacer.lastFailure();
         if (failure != null && (failure.at() >= waiter.since || (!stuck && group.pacer.currentFailure() != null))) {
             return group.reasonToGive(failure.reason());
@@ -37,7 +37,10 @@ final class Diagnosis<T> {
         return stuck || serving == 0 || capacity.hung() > 0 ? FailureReason.CONNECT_HUNG : FailureReason.EXHAUSTED;
     }
 
-    /** Takes the lock only to count, as reading the holders' stacks is slow. */
+    /**
+     * Builds the refusal for a failed waiter. It takes the lock only for the counts, because reading the holders'
+     * stacks is slow.
+     */
     Refusal explain(Waiter<T> waiter, FailureReason reason) {
         StringBuilder text = new StringBuilder(256);
         long now = engine.dispatcher.read(at -> {
@@ -64,7 +67,10 @@ final class Diagnosis<T> {
         return new Refusal(reason, text.toString(), isCause && failure != null ? failure.error() : null);
     }
 
-    /** The group's idle slots count too, because a waiter can time out between a slot's return and its next loan. */
+    /**
+     * Counts the slots that are busy serving borrowers. The group's idle slots count too, because a waiter can time out
+     * between a slot's return and its next loan.
+     */
     private int countServing(KeyGroup<T> group) {
         int count = group.slots().length - group.checks.size();
         for (Slot<T> slot : inventory.slots()) {

@@ -14,15 +14,15 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the engine's lock, and matches waiters with slots. Every {@link #change} is followed by a look at what can now be
- * done (I3).
+ * Owns the engine's lock, and matches waiters with slots. Every {@link #change} ends by settling: it lends, checks and
+ * opens whatever the waiters now need (I3).
  *
  * <p>The lock is this object's monitor, because only the JVM can release a lock whatever happens: {@code unlock()} may
  * overflow the stack, and with a full heap compiled code may skip its {@code finally} blocks (I7). Nothing parks under
- * it, so it holds a virtual thread on its carrier only for a moment.
+ * the lock, so it pins a virtual thread to its carrier only for a moment.
  */
 final class Dispatcher<T> {
-    /** With {@code failFast}, how long a waiter may still hope for a resource that is already open. */
+    /** With {@code failFast}, how long a waiter may still wait for the return of a resource that is already open. */
     private static final long FAIL_FAST_GRACE = 500 * MILLI;
 
     private final Engine<T> engine;
@@ -33,10 +33,16 @@ final class Dispatcher<T> {
     /** Threads that wait for the next change. */
     private final LinkedQueue<DeferredAction> sleepers = new LinkedQueue<>();
 
-    /** Set before each change and cleared after it, so one that is cut short needs no handler to be noticed. */
+    /**
+     * Set before each change and cleared after it, so a change that is cut short is noticed without an exception
+     * handler.
+     */
     private boolean unfinished;
 
-    /** Set from outside the lock by whoever an {@link Error} has kept from coming in. */
+    /**
+     * Asks for a {@link Repair}. It is set without the lock, by a thread that an {@link Error} has kept from making its
+     * change.
+     */
     volatile boolean damaged;
 
     Dispatcher(Engine<T> engine, Inventory<T> inventory) {
@@ -46,10 +52,13 @@ final class Dispatcher<T> {
         this.loginPoller = new LoginPoller(engine, inventory.main.pacer);
     }
 
-    /** Makes a change under the lock, given the time, does what it allows, and then wakes and starts threads. */
+    /**
+     * Runs a change under the lock, giving it the time, and settles. Then it releases the lock and performs the
+     * deferred actions.
+     */
     void change(LongConsumer change) {
         if (Thread.holdsLock(this)) {
-            // A source has called back from its sweep. The change around this one settles both.
+            // The source has called back from its sweep. The enclosing change will settle for both.
             change.accept(engine.time.exact());
             return;
         }
@@ -71,12 +80,12 @@ final class Dispatcher<T> {
         engine.deferred.performFrom(actions);
     }
 
-    /** Does what can be done now. */
+    /** Settles without changing anything first. */
     void look() {
         change(now -> {});
     }
 
-    /** Reads under the lock, given the time. */
+    /** Runs a reading under the lock, giving it the time. If a repair is due, that comes first. */
     <R extends @Nullable Object> R read(LongFunction<R> reading) {
         synchronized (this) {
             if (!unfinished && !damaged) {
@@ -90,8 +99,8 @@ final class Dispatcher<T> {
     }
 
     /**
-     * Gives the reading if it is not null. Otherwise waits for the next change, for real nanoseconds at most, and gives
-     * null. It may return early, and does if the thread is interrupted.
+     * Returns the reading if it is not null. Otherwise it waits for the next change, for at most this many nanoseconds
+     * of real time, and returns null. The wait may end early, and does if the thread is interrupted.
      */
     <R> @Nullable R readOrAwaitChange(LongFunction<@Nullable R> reading, long nanos) {
         R result = this.<@Nullable R>read(now -> {
@@ -107,7 +116,10 @@ final class Dispatcher<T> {
         return result;
     }
 
-    /** Places a held slot that has come back from a loan. */
+    /**
+     * Decides what becomes of a held slot that has come back from a loan: it makes room for another key, is checked, or
+     * is offered as it is.
+     */
     void offerReturned(Slot<T> slot, long now) {
         engine.assertLocked();
         KeyGroup<T> heir = slot.isMarkedForClose() ? null : engine.keyBalancer.heirOf(slot.group);
@@ -123,7 +135,10 @@ final class Dispatcher<T> {
         }
     }
 
-    /** Places a held slot that may be lent as it is. */
+    /**
+     * Gives a held slot that needs no check to the oldest waiter, or lets it go idle. A slot marked for close is
+     * retired.
+     */
     void offerProven(Slot<T> slot, long now) {
         engine.assertLocked();
         Waiter<T> waiter = slot.group.oldestWaiter();
@@ -166,7 +181,10 @@ final class Dispatcher<T> {
         dismiss(waiter);
     }
 
-    /** It leaves the queue last, so that a repair finds a waiter that has been answered and not told. */
+    /**
+     * Has an answered waiter woken. The waiter leaves the queue last, so that a repair finds one that was answered but
+     * not yet told.
+     */
     private void dismiss(Waiter<T> waiter) {
         engine.deferred.add(waiter);
         inventory.dequeue(waiter);
@@ -175,7 +193,8 @@ final class Dispatcher<T> {
     private void settle(long now) {
         Waiter<T> oldest;
         do {
-            // A returner may have woken a waiter who has just left, so look again after any has (I3).
+            // A returning thread may have woken a waiter that has just left, so dispatch again whenever the oldest has
+            // changed (I3).
             oldest = inventory.oldest;
             dispatch(now);
         } while (inventory.oldest != oldest && inventory.oldest != null);
@@ -239,7 +258,7 @@ final class Dispatcher<T> {
             return;
         }
         if (group.slots().length > 0 && !limits.failFast()) {
-            // What is open goes on working under an old password, and serves the queue.
+            // The resources that are open go on working under the old password, and will serve the queue.
             return;
         }
         Waiter<T> waiter;

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running pool, as its borrowers see it. The invariants are in {@link Inventory}.
+ * A running pool, as its borrowers see it. The package's documentation has an overview and the invariants.
  *
  * <p>A borrower gets a slot, and reads its {@linkplain Slot#stamp stamp} and {@linkplain Slot#takeToken token}. It ends
  * the loan with {@link #tryRelease}; if that declines, with {@link #beginReturn}, its own clean-up and
@@ -19,7 +19,7 @@ public final class Engine<T> {
     /** Stands for the pool's {@code acquireTimeout}. */
     public static final long DEFAULT_TIMEOUT = -1;
 
-    /** A borrower that has nowhere else to go. */
+    /** The {@code stays} argument of a borrower that never leaves the queue for another pool. */
     public static final BooleanSupplier STAYS = () -> true;
 
     private static final int LONGEST_NAME = 200;
@@ -53,17 +53,13 @@ public final class Engine<T> {
     /** Added to each resource's number. */
     long idBase;
 
-    /** Some option needs to see every loan. While none does, they all cost this one read, which may lag. */
+    /**
+     * Whether some option or listener needs to see every loan. While none does, all of them together cost a borrow only
+     * the read of this field. It is not volatile, so a change may be seen late.
+     */
     private boolean observed;
 
     private boolean watchesActivity;
-
-    /** Starts the keeper, which fills the pool. */
-    public Engine<T> start() {
-        keeper.start();
-        EagerInitializer.runOnce(events);
-        return this;
-    }
 
     public Engine(String name, Source<T> source, Limits limits, Clock clock, List<PoolListener> listeners) {
         this.name = Text.oneLine(name, LONGEST_NAME);
@@ -85,21 +81,31 @@ public final class Engine<T> {
         refresh();
     }
 
+    /** Starts the keeper, which fills the pool. */
+    public Engine<T> start() {
+        keeper.start();
+        EagerInitializer.runOnce(events);
+        return this;
+    }
+
     public String name() {
         return name;
     }
 
-    /** For an engine that shares its listeners with others. Call it before {@link #start}. */
+    /**
+     * Numbers the resources from this base, for an engine that shares its listeners with others. Call it before
+     * {@link #start}.
+     */
     public void numberFrom(long base) {
         idBase = base;
     }
 
-    /** An unstarted thread that is named after the pool, and waited for when that closes. */
+    /** Makes an unstarted thread that is named after the pool. Closing the pool waits for it. */
     public Thread newThread(String role, Runnable task) {
         return threads.newThread(role, task);
     }
 
-    /** Runs a job that may block. The caller limits how many are out. */
+    /** Runs a job that may block on a worker thread. The caller must limit how many of its jobs run at once. */
     public void work(Runnable job) {
         if (!threads.workOrKeep(job)) {
             keeper.wakeBy(time.exact() + Keeper.HURRIED_SWEEP);
@@ -130,7 +136,10 @@ public final class Engine<T> {
         return watchesActivity;
     }
 
-    /** The fast path: the slot that this thread had last, if it is idle and proven. It calls nothing. */
+    /**
+     * The fast path: lends the slot that this thread had last, if that is idle and has a recent proof of life. It takes
+     * no lock and reads no clock.
+     */
     public @Nullable Slot<T> tryAcquire() {
         PoolTime published = time;
         Thread thread = Thread.currentThread();
@@ -150,7 +159,10 @@ public final class Engine<T> {
         return acquire(key, timeout, STAYS);
     }
 
-    /** Asks {@code stays} before each park. A borrower that leaves is refused, which is neither counted nor reported. */
+    /**
+     * Borrows, and asks {@code stays} before each park whether to go on waiting. A borrower that leaves gets a refusal,
+     * which is neither counted nor reported.
+     */
     public Slot<T> acquire(@Nullable Object key, long timeout, BooleanSupplier stays) throws Refusal {
         Slot<T> slot = acquireAtHand(key);
         return slot != null ? slot : waitQueue.await(key, timeout, stays);
@@ -170,7 +182,10 @@ public final class Engine<T> {
         return slot;
     }
 
-    /** Joins the queue without blocking, and gives a way to leave it. A borrower who leaves too late still gets a slot. */
+    /**
+     * Joins the queue without blocking, and returns a task that leaves it. A borrower that leaves too late still gets a
+     * slot.
+     */
     public Runnable acquireAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
         return waitQueue.awaitAsync(key, timeout, borrower);
     }
@@ -191,7 +206,10 @@ public final class Engine<T> {
         return slot.beginReturn(stamp, token, time.now());
     }
 
-    /** Lets go of a slot after {@link #beginReturn} and its clean-up. A doubted one is checked at once. */
+    /**
+     * Lets go of a slot after {@link #beginReturn} and its clean-up. If {@code doubted}, the resource is checked at
+     * once.
+     */
     public void finishReturn(Slot<T> slot, boolean doubted) {
         loanObserver.ended(slot, slot.stamp());
         if (doubted || slot.hitByError || limits.inspectsReturns() || !turns.tryLeaveIdle(slot)) {

@@ -4,8 +4,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks one at a time, in order, on a thread that ends when it has had nothing to do for a while. It is no executor
- * because it is called under the engine's lock and from any depth of stack, where an executor's locks are not safe.
+ * Runs tasks one at a time, in order, on a thread that ends when it has had nothing to do for a while. It is not an
+ * executor, because it is called under the engine's lock and from any depth of stack, where an executor's locks are not
+ * safe.
  */
 final class EventThread implements Runnable {
     private static final int MOST_UNDELIVERED = 4096;
@@ -20,7 +21,9 @@ final class EventThread implements Runnable {
         this.lingerNanos = lingerNanos;
     }
 
-    /** Drops the task if too many have backed up. If no thread can be had, the next call tries again. */
+    /**
+     * Queues the task, or drops it if too many have backed up. If no thread can be started, the next call tries again.
+     */
     synchronized void deliver(Runnable task) {
         try {
             if (tasks.size() < MOST_UNDELIVERED) {
@@ -33,7 +36,7 @@ final class EventThread implements Runnable {
                 thread.start();
             }
         } catch (OutOfMemoryError e) {
-            // The pool must go on, even if it cannot say what it does.
+            // The pool must go on working, even if it cannot report what it does.
         }
     }
 

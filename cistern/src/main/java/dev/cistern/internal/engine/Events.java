@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the log and the listeners, on a thread of their own because both are other people's code (I4). */
+/** Reports events to the log and the listeners. Both are other people's code, so they run on the event thread (I4). */
 public final class Events {
     /**
-     * Finding the logger is slow, and a healthy pool never needs it. It is not left to a class initialiser, which a full
-     * heap could fail for good.
+     * The logger is looked up at its first use, because that is slow and a healthy pool never logs. A class initialiser
+     * would not do, since a full heap could fail it for good.
      */
     private static volatile System.@Nullable Logger logger;
 
@@ -25,7 +25,7 @@ public final class Events {
     private final List<PoolListener> listeners;
     private volatile long listenerFailedAt = System.nanoTime() - PoolTime.SECOND;
 
-    /** The list is shared with its owner, who may change it at any time. */
+    /** The list of listeners is shared with its owner, who may change it at any time. */
     Events(String poolName, String noun, Threads threads, List<PoolListener> listeners) {
         this.poolName = poolName;
         this.prefix = "Pool '" + poolName + "': ";
@@ -136,7 +136,10 @@ public final class Events {
         return noun + " #" + slot.id;
     }
 
-    /** At most once a second, as a listener on the borrower's thread may fail millions of times. */
+    /**
+     * Logs a listener's failure, at most once a second, as a listener on the borrower's thread may fail millions of
+     * times.
+     */
     public void listenerFailed(Throwable error) {
         long now = System.nanoTime();
         if (now - listenerFailedAt >= PoolTime.SECOND) {

@@ -5,7 +5,7 @@ package dev.cistern.internal.engine;
  * one of its locks held for good, so this comes before each use of an executor or such a lock from a borrower's thread.
  */
 public final class Headroom {
-    /** Each takes at least 80 bytes, and an executor needs about 2 kB. */
+    /** Each frame takes at least 80 bytes, and an executor needs about 2 kB. */
     private static final int FRAMES = 64;
 
     private Headroom() {}

@@ -40,7 +40,8 @@ final class HealthProbe<T> {
             if (health != null) {
                 return health;
             }
-            // A change wakes every other probe, so making one for nothing would have two of them spin.
+            // A change wakes every other probe, so two probes that made needless changes would keep each other
+            // spinning.
             if (engine.dispatcher.read(this::canSeekEvidence)) {
                 engine.dispatcher.change(this::seekEvidence);
             }

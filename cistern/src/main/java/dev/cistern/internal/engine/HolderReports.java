@@ -79,7 +79,7 @@ final class HolderReports {
         if (seen != null && seen.stamp() == stamp && now - seen.at() < PoolTime.SECOND) {
             return seen.where();
         }
-        // Claimed first, or every waiter that times out during the reading would make its own.
+        // The entry is renewed before the stack is read, or every waiter that times out meanwhile would read it too.
         slot.location = new Location(stamp, now, seen != null && seen.stamp() == stamp ? seen.where() : "");
         String where = describe(holder.getStackTrace());
         slot.location = new Location(stamp, now, where);

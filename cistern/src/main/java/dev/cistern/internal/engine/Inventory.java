@@ -28,13 +28,13 @@ final class Inventory<T> {
     /** The waiters of all groups. */
     final LinkedQueue<Waiter<T>> queue = new LinkedQueue<>();
 
-    /** The waiters that have no thread to notice their deadline, soonest first. */
+    /** The asynchronous waiters, by deadline. They have no thread of their own, so the keeper times them out. */
     final NavigableSet<Waiter<T>> asyncWaiters = new TreeSet<>((one, other) -> {
         int byDeadline = Long.compare(one.policy.deadline(), other.policy.deadline());
         return byDeadline != 0 ? byDeadline : Long.compare(one.ticket, other.ticket);
     });
 
-    /** The number of waiters so far. */
+    /** The number of waiters that have ever joined, which is the next waiter's ticket. */
     long tickets;
 
     volatile @Nullable Waiter<T> oldest;
@@ -58,7 +58,7 @@ final class Inventory<T> {
         return key == null ? main : keyedGroup(key);
     }
 
-    /** Not computeIfAbsent, whose placeholder an Error could leave in the map. */
+    /** Avoids {@code computeIfAbsent}, whose placeholder an {@link Error} could leave in the map. */
     private KeyGroup<T> keyedGroup(Object key) {
         KeyGroup<T> group = keyed.get(key);
         if (group == null) {

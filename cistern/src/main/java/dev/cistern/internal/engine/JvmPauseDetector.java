@@ -8,7 +8,7 @@ import java.util.function.LongConsumer;
 
 /**
  * Notices that the JVM has stood still, as it does in a long collection or a frozen container. While the pool is in use
- * the keeper beats, and whoever finds a beat long overdue has every proof of life voided.
+ * the keeper records a regular beat, and any thread that finds the beat long overdue voids every proof of life.
  *
  * <p>An answer that came before a pause may be read after it, and would then pass for fresh. So a call that began
  * before the end of a pause proves nothing.
@@ -32,26 +32,29 @@ final class JvmPauseDetector {
         this.beatBy = beatBy;
     }
 
-    /** Whether the JVM is known to have stood still since then. */
+    /** Whether the JVM is known to have stood still since this time. */
     boolean anySince(long start) {
         return start < lastEnd;
     }
 
-    /** Takes the exact time, and must come before any proof is trusted at that time. */
+    /**
+     * Looks for a pause. The time must be exact, and the call must come before any proof of life is trusted at that
+     * time.
+     */
     void notice(long now) {
         if (isOverdue(now)) {
             distrust(now);
         }
     }
 
-    /** The pool is being used, so the keeper is to beat. */
+    /** Has the keeper begin to beat, if it is not doing so, because the pool is being used. */
     void ensureBeating(long now) {
         if (enabled && lastBeat == NEVER) {
             begin(now);
         }
     }
 
-    /** Says when to call again, which is never once the pool has been unused for a second. */
+    /** Records a beat, and returns when the next is due. That is never once the pool has been unused for a second. */
     synchronized long beat(long now, long loans, boolean inUse) {
         if (inUse || loans != loansAtBeat) {
             activeAt = now;
@@ -62,7 +65,7 @@ final class JvmPauseDetector {
         return goesOn ? now + BEAT : NEVER;
     }
 
-    /** A pause within the time for which a proof is trusted anyway changes nothing. */
+    /** A pause does not count if it is shorter than the time for which a proof of life is trusted anyway. */
     private boolean isOverdue(long now) {
         return now - lastBeat > BEAT + Math.max(BEAT, time.trustWindow());
     }
@@ -75,7 +78,7 @@ final class JvmPauseDetector {
 
     private synchronized void distrust(long now) {
         if (isOverdue(now)) {
-            // In this order, a proof is either stamped before the voiding or made knowing of the pause.
+            // In this order, a proof of life is either old enough to be voided or made by a thread that sees the pause.
             lastEnd = now;
             time.suspectAll();
             lastBeat = now;

@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's one timer thread. It only decides: whatever could hang, it leaves to others (I4). */
+/** The engine's one timer thread. It only makes decisions, and leaves whatever could hang to the workers (I4). */
 final class Keeper<T> implements Runnable {
-    /** The pause between sweeps while someone waits or work is left over. */
+    /** The time between sweeps while someone waits or work is left over. */
     static final long HURRIED_SWEEP = 250 * MILLI;
 
     private final Engine<T> engine;
@@ -20,7 +20,7 @@ final class Keeper<T> implements Runnable {
     private final AtomicLong wakeAt = new AtomicLong();
     private volatile boolean stopped;
 
-    /** Guarded by the engine's lock. */
+    /** When the next sweep is due. Guarded by the engine's lock. */
     private long sweepAt;
 
     // Only the keeper's thread uses these.
@@ -43,7 +43,10 @@ final class Keeper<T> implements Runnable {
         LockSupport.unpark(thread);
     }
 
-    /** A request that finds an earlier wake planned is dropped, so each round must derive its timers afresh. */
+    /**
+     * Has the keeper run a round no later than this time. The request is dropped if an earlier round is planned, so
+     * each round must work out all its timers afresh.
+     */
     void wakeBy(long time) {
         if (time < wakeAt.get()) {
             long planned;
@@ -56,7 +59,10 @@ final class Keeper<T> implements Runnable {
         }
     }
 
-    /** Unlike {@link #wakeBy}, it does not count on an earlier request having got through. */
+    /**
+     * Has the keeper run a round now. Unlike {@link #wakeBy}, it works even if an {@link Error} cut an earlier request
+     * short.
+     */
     void wake() {
         wakeAt.set(0);
         if (Thread.currentThread() != thread) {
@@ -71,7 +77,10 @@ final class Keeper<T> implements Runnable {
         wakeBy(time);
     }
 
-    /** The handler neither calls nor allocates. It is in a method that stays too cold to be compiled, and so skipped. */
+    /**
+     * Survives any {@link Error}, because the catch block neither calls nor allocates. With a full heap, compiled code
+     * may skip a catch block, so this one is in a method that runs too rarely to be compiled.
+     */
     @Override
     public void run() {
         while (!stopped) {

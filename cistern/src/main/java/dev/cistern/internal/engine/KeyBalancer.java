@@ -6,10 +6,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves capacity between keys when the pool is full, closing before opening. Guarded by the engine's lock. */
 final class KeyBalancer<T> {
-    /** Reconnecting is dear, so a key that has resources of its own waits this long before it takes one in demand. */
+    /**
+     * Reconnecting is expensive, so a key that has resources of its own waits this long before it displaces one that
+     * another key has used lately.
+     */
     private static final long PATIENCE = 50 * MILLI;
 
-    /** A waiter gets its way, whatever the shares, once those being served arrived this much later than it did. */
+    /**
+     * Whatever the keys' shares, a waiter displaces another key's slot if that key's oldest waiter arrived this much
+     * later.
+     */
     private static final long OVERTAKEN = 500 * MILLI;
 
     private final Engine<T> engine;
@@ -26,7 +32,10 @@ final class KeyBalancer<T> {
         noneIdle = false;
     }
 
-    /** Closes the longest idle slot of another group for this one. If there is none, notes that it needs room. */
+    /**
+     * Closes the longest idle slot of another group to make room for this one. If there is none, it notes that this
+     * group needs room.
+     */
     boolean makeRoom(KeyGroup<T> group, long now) {
         engine.assertLocked();
         Waiter<T> waiter = group.oldestWaiter();

@@ -28,16 +28,18 @@ final class KeyGroup<T> {
     /** Old slots that stay in service until a replacement has opened. */
     final Set<Slot<T>> renewing = new LinkedHashSet<>();
 
-    /** Slots of other groups that are closing to make room for this one. */
+    /** The number of other groups' slots that are closing to make room for this group. */
     int promised;
 
-    /** It would open a resource if the pool had room. */
+    /** Whether this group would open a resource if the pool had room. */
     boolean needsRoom;
 
-    /** A check has failed or stalled, so suspect slots are checked without waiting for a borrower. */
+    /**
+     * Whether suspect slots are to be checked without waiting for a borrower, because a check has failed or stalled.
+     */
     boolean rechecking;
 
-    /** By thread id. */
+    /** The slot that each thread had last, indexed by the low bits of the thread's id. */
     final @Nullable Slot<T>[] hints;
 
     private volatile Slot<T>[] slots = newArray(0);
@@ -86,7 +88,7 @@ final class KeyGroup<T> {
         return null;
     }
 
-    /** A snapshot, which the caller must not change. */
+    /** The group's slots, as a snapshot that the caller must not change. */
     Slot<T>[] slots() {
         return slots;
     }
@@ -112,7 +114,10 @@ final class KeyGroup<T> {
         return waiters.first();
     }
 
-    /** A failure to open is not final for a borrower while open resources could serve its next try. */
+    /**
+     * The reason that a borrower is given for a failure to open. It is a retryable one while the group has open
+     * resources, since those could serve the borrower's next try.
+     */
     FailureReason reasonToGive(FailureReason openFailure) {
         return openFailure.isRetryable() || slots.length == 0 ? openFailure : FailureReason.EXHAUSTED;
     }
@@ -129,12 +134,15 @@ final class KeyGroup<T> {
         }
     }
 
-    /** Its part of the cap, counting what is on its way. */
+    /** The group's part of the cap, counting the attempts under way and the places promised to it. */
     int share() {
         return slots.length + attempts.size() + promised;
     }
 
-    /** Leaves the contested slot for last, or two threads would go on sharing it and scanning at every clash. */
+    /**
+     * Lends the first idle slot. The contested slot is tried last, or two threads would go on sharing it and would scan
+     * at every clash.
+     */
     private @Nullable Slot<T> scan(@Nullable Slot<T> contested, long trustedSince, long now, Thread thread) {
         if (trustedSince == PoolTime.NEVER) {
             return null;

@@ -5,14 +5,20 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Finds loans that will not end by themselves: dropped, overdue, stuck or wrecked. Guarded by the engine's lock. */
+/**
+ * Finds loans that will not end by themselves, and reports them or takes them back: those dropped by the borrower, held
+ * too long, stuck in their clean-up, or wrecked by an {@link Error}. Guarded by the engine's lock.
+ */
 final class LeakDetector<T> {
     final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
 
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
-    /** The collector tells of a slot only once, so it is kept here until it has been dealt with (I7). */
+    /**
+     * The garbage collector reports a dropped token only once, so the reference is kept here until it has been dealt
+     * with (I7).
+     */
     private @Nullable Reference<?> inHand;
 
     LeakDetector(Engine<T> engine, Inventory<T> inventory) {
@@ -26,7 +32,7 @@ final class LeakDetector<T> {
             @SuppressWarnings("unchecked") // Only this engine's slots use the queue.
             Slot<T> slot = ((Slot.TokenReference<T>) inHand).slot;
             if (slot.isWrecked(slot.stamp())) {
-                // Its borrower is not to blame, so it is no leak.
+                // An Error lost the handle and the borrower is not to blame, so this is not reported as a leak.
                 reclaimWrecked(now);
             } else if (slot.isLent()) {
                 inventory.leaks++;
@@ -51,7 +57,7 @@ final class LeakDetector<T> {
     void inspect(Slot<T> slot, long now) {
         engine.assertLocked();
         Limits limits = engine.limits;
-        // Read before the times, so that a later loan cannot be taken back for an earlier one's age.
+        // The stamp is read before the times, so that a later loan cannot be taken back for an earlier one's age.
         long stamp = slot.stamp();
         if (slot.isReturning()) {
             if (now - slot.changedAt >= limits.validationTimeout()) {

@@ -67,12 +67,15 @@ public record Limits(
                 settings.require(PoolSettings.FAIL_WHEN_PAUSED));
     }
 
-    /** Enough to write off a whole pool that hangs at once, and to go on probing at full pace for a minute. */
+    /**
+     * The most calls that may be written off as hung. It is enough for a whole pool that hangs at once, and for a
+     * further minute of attempts at full pace.
+     */
     int hungLimit() {
         return Math.min(maxSize, Integer.MAX_VALUE - 24) + 24;
     }
 
-    /** A tenth of the shortest period that a sweep enforces. */
+    /** The time between sweeps, which is a tenth of the shortest period that a sweep enforces. */
     long sweepPeriod() {
         long idle = Math.min(Math.min(idleTimeout, keepAlive), maxLifetime);
         long held = Math.min(Math.min(suspectTimeout, abandonTimeout), idleInTransactionTimeout);

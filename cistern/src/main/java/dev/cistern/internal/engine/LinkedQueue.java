@@ -5,11 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A first-come queue that anyone can leave in one step. A linked hash set would hash each newcomer, under the lock.
- * Adding and removing neither allocate nor call, so no {@link Error} can leave either half done (I7).
+ * A first-in, first-out queue from which any member can be removed in one step. A linked hash set would hash each
+ * newcomer, under the lock. Adding and removing neither allocate nor call, so no {@link Error} can leave either half
+ * done (I7).
  */
 final class LinkedQueue<E> {
-    /** What a member needs in order to leave. */
+    /** A member's links. The member makes its node beforehand, and keeps it in order to be removed. */
     static final class Node<E> {
         private final E member;
         private @Nullable Node<E> ahead;
@@ -29,7 +30,7 @@ final class LinkedQueue<E> {
     private @Nullable Node<E> last;
     private int size;
 
-    /** Does nothing if it is in line already. */
+    /** Appends the node, unless it is in a queue already. */
     void add(Node<E> node) {
         if (node.linked) {
             return;
@@ -45,7 +46,7 @@ final class LinkedQueue<E> {
         size++;
     }
 
-    /** The node must be in this line or in none. */
+    /** Removes the node, which must be in this queue or in none. */
     void remove(Node<E> node) {
         if (!node.linked) {
             return;
@@ -83,7 +84,7 @@ final class LinkedQueue<E> {
         return node.member;
     }
 
-    /** A copy of its front. */
+    /** Copies the first members, up to this many. */
     List<E> first(int most) {
         List<E> members = new ArrayList<>(Math.min(most, size));
         for (Node<E> node = first; node != null && members.size() < most; node = node.behind) {

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What options and listeners want done at the start and the end of every loan. Runs on borrowers' threads, unlocked. */
+/**
+ * Does what options and listeners need at the start and the end of every loan. It runs on borrowers' threads, without
+ * the lock.
+ */
 final class LoanObserver {
     private final Engine<?> engine;
     private volatile LoanListener[] listeners = {};
@@ -34,7 +37,7 @@ final class LoanObserver {
         return isTiming() || limits.traceBorrows() || limits.inspectsReturns();
     }
 
-    /** Takes the waiter that was given the slot, or null if it was at hand. */
+    /** Notes the start of a loan. The waiter is null if the borrower did not have to queue. */
     void began(Slot<?> slot, @Nullable Waiter<?> waiter) {
         if (!engine.isObserved()) {
             return;

@@ -19,7 +19,10 @@ final class LoginPoller {
     private long askedAt = -PoolTime.NEVER;
     private long pause = FIRST_PAUSE;
 
-    /** New logins since the last success. A source whose every answer is new, and wrong, is asked ever more rarely. */
+    /**
+     * The number of new logins since the last success. It slows the polling of a source whose every login is new and
+     * wrong.
+     */
     private int changes;
 
     LoginPoller(Engine<?> engine, OpenPacer pacer) {
@@ -66,7 +69,7 @@ final class LoginPoller {
             changed = engine.source.hasNewLogin();
         }
 
-        /** A source that fails here fails at the next attempt too, which is where that is reported. */
+        /** Ignores a failure, because the source will fail at the next attempt to open too, and that is reported. */
         @Override
         void done(@Nullable Throwable failure, long now) {
             if (changed) {

@@ -26,7 +26,10 @@ final class OpenPacer {
     private static final long LAST_LOGIN_RETRY = 60 * SECOND;
     private static final long MISCONFIGURED_RETRY = SECOND;
 
-    /** Raised by each recorded outcome. An attempt from an earlier round has nothing new to say by failing. */
+    /**
+     * Raised by each recorded outcome. The failure of an attempt that began in an earlier round is old news, and is
+     * ignored.
+     */
     private long round;
 
     private long succeededAt = -NEVER;
@@ -112,7 +115,8 @@ final class OpenPacer {
     /**
      * The earliest start of the next attempt.
      *
-     * @param caution doubles the wait for an unanswered attempt this many times, to spare the last threads
+     * @param caution how many times to double the wait for an unanswered attempt, when few more calls may be written
+     * off
      */
     long readyAt(long now, Limits limits, int caution) {
         if (allowsParallel(now)) {

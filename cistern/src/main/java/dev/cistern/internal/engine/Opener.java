@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens resources in the background, within the cap (I2). Guarded by the engine's lock. */
 final class Opener<T> {
-    /** Attempts under way at once, not counting slow ones. */
+    /** The most attempts that may run at once, not counting slow ones. */
     private static final int MOST_IN_PARALLEL = 64;
 
-    /** The last few places for hung calls are spent ever more slowly, so that a long outage cannot use them up. */
+    /**
+     * Once only this many more calls may be written off as hung, attempts start ever more slowly, so that a long outage
+     * cannot reach the limit.
+     */
     private static final int RESERVE = 8;
 
     private final Engine<T> engine;
@@ -22,7 +25,7 @@ final class Opener<T> {
     private final Capacity<T> capacity;
     private final OutageLog outageLog;
 
-    /** Set until the first fill has been reached or given up. */
+    /** The size of the first fill. It becomes zero once the pool has reached that size. */
     private int initialSize;
 
     Opener(Engine<T> engine, Inventory<T> inventory) {
@@ -33,7 +36,9 @@ final class Opener<T> {
         this.initialSize = engine.limits.initialSize();
     }
 
-    /** Starts what is missing for this many waiters, and for the pool's minimum and its renewals. */
+    /**
+     * Starts the attempts that are still missing for this many waiters, for the pool's minimum size and for renewals.
+     */
     void openFor(KeyGroup<T> group, int waiters, long now) {
         engine.assertLocked();
         group.needsRoom = false;
@@ -64,7 +69,7 @@ final class Opener<T> {
         return inventory.mode == PoolMode.OPEN && capacity.hasRoom() && mayStart(group, now);
     }
 
-    /** Writes off attempts past their deadline, and says when to look again. */
+    /** Writes off attempts that are past their deadline, and returns when to call again. */
     long expire(long now) {
         engine.assertLocked();
         long next = NEVER;
@@ -211,7 +216,7 @@ final class Opener<T> {
         attempt.slot = slot;
         engine.events.opened(slot, now - attempt.startedAt);
         if (attempt.writtenOff && !capacity.hasRoom() && !group.attempts.isEmpty()) {
-            // A resource in the hand beats an attempt that may be as slow as this one was.
+            // This resource is open already, so it takes the place of the newest attempt, which may be just as slow.
             tryWriteOff(group.attempts.get(group.attempts.size() - 1));
         }
         if (!capacity.hasRoom()) {
@@ -274,7 +279,8 @@ final class Opener<T> {
             capacity.removeHung(hung);
             uncount(this);
             if (slot != null && (slot.disposal != null || inventory.slots().contains(slot))) {
-                // An earlier run got this far, and the repair sees to the rest.
+                // An Error cut an earlier run of this method short after it had placed the slot. The repair does the
+                // rest.
                 return;
             }
             group.pacer.answered(startedAt);

@@ -19,7 +19,8 @@ final class OutageLog {
     }
 
     void failed(OpenPacer pacer, long now) {
-        // A server at its connection limit fails and recovers over and over, so starts are spaced too.
+        // A server at its connection limit fails and recovers over and over, so reports of a new outage are limited
+        // too.
         if (now - loggedAt < (endIsOwed ? SUMMARY_EVERY : PoolTime.SECOND)) {
             return;
         }

@@ -47,7 +47,7 @@ public final class PoolTime {
 
     private long loansAtTick;
 
-    // Racy on purpose: a miscount only moves the moment of publishing.
+    // These fields are racy on purpose: a miscount only changes the moment at which a time is published.
     private long countingSince;
     private int reads;
     private long runStartedAt = -NEVER;
@@ -97,12 +97,18 @@ public final class PoolTime {
         return Math.max(clock.nanoTime() - origin, suspectBefore);
     }
 
-    /** The published time, or {@link #WITHDRAWN}. The fast paths use it alone, and so hold no call. */
+    /**
+     * The published time, or {@link #WITHDRAWN}. The fast paths use only this, so that they contain no call to the
+     * clock.
+     */
     long coarse() {
         return coarse;
     }
 
-    /** {@link #trustedSince(long)} for the published time. Unless loans are quick, it trusts nothing. */
+    /**
+     * {@link #trustedSince(long)} for the published time. It is {@link #NEVER}, which trusts no proof, unless loans are
+     * quick.
+     */
     long coarseTrustedSince() {
         return coarseTrustedSince;
     }
@@ -119,7 +125,8 @@ public final class PoolTime {
         noticeSleep(now);
         jvmPauses.notice(now);
         jvmPauses.ensureBeating(now);
-        // One thread is timed at once: many together can be quick with a round trip in every loan.
+        // Only one thread is timed at once, because many threads together can borrow quickly even with a round trip in
+        // every loan.
         long thread = Thread.currentThread().getId();
         if (now - runStartedAt > QUICK_LOANS_IN_A_ROW * QUICK_LOAN) {
             runStartedAt = now;
@@ -147,14 +154,20 @@ public final class PoolTime {
         withdraw();
     }
 
-    /** While suspended nothing is trusted, which sends every borrower to the queue at no cost to the fast path. */
+    /**
+     * Applies the pool's settings and mode. While suspended no proof of life is trusted, which sends every borrower to
+     * the queue at no cost to the fast path.
+     */
     synchronized void configure(long trustWindow, boolean suspended) {
         this.trustWindow = trustWindow;
         this.suspended = suspended;
         withdraw();
     }
 
-    /** The monotonic clock stands still while a machine sleeps; the wall clock then gains on it. */
+    /**
+     * Voids every proof of life if the machine has slept. The monotonic clock stands still in a sleep, so the wall
+     * clock gains on it.
+     */
     void noticeSleep(long now) {
         long lead = clock.wallMillis() - now / MILLI;
         long gain = lead - wallLeadMillis;
@@ -208,7 +221,7 @@ public final class PoolTime {
 
     private synchronized long publish(boolean forTrust) {
         long now = exact();
-        // First, so that no Error can leave a time published that nobody is to withdraw.
+        // The keeper is told first, so that no Error can leave a time published that nobody will withdraw.
         withdrawBy.accept(now + TICK);
         long since = forTrust ? trustedSince(now) : NEVER;
         coarse = now;

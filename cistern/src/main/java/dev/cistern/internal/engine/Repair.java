@@ -3,8 +3,8 @@ package dev.cistern.internal.engine;
 /**
  * Makes the engine whole after a change that an {@link Error} cut short (I7). Guarded by the engine's lock.
  *
- * <p>It trusts only what changes in one step: the slots' words, the list of slots, and the {@link LinkedQueue}s of waiters,
- * attempts, checks and disposals. Everything else is worked out from those. If it is cut short too, it starts again.
+ * <p>It trusts only what changes in one step: the slots' state words, the lists in {@link Capacity}, and the queues of
+ * waiters and checks. Everything else is worked out from those. If the repair is cut short too, it starts again.
  */
 final class Repair<T> {
     private final Engine<T> engine;

@@ -30,13 +30,16 @@ public final class Slot<T> extends SlotState {
     final long lifeLimit;
     final TokenReference<T> tokenReference;
 
-    /** In [0, 1): places this slot within each jittered range, so that slots opened together do not fall due so. */
+    /** A number in [0, 1) that shifts this slot's deadlines, so that slots opened together do not fall due together. */
     private final double jitter;
 
-    /** When a sweep last found it on loan, since the quick way of returning it notes no time. */
+    /**
+     * When a sweep last found the slot on loan. The idle timeout needs this, because the one-step return records no
+     * time.
+     */
     long seenInUseAt;
 
-    /** When it last went to a waiter. */
+    /** When the slot was last given to a waiter. See {@link TurnPolicy}. */
     long turnStartedAt;
 
     private long lastReturnerId;
@@ -55,7 +58,7 @@ public final class Slot<T> extends SlotState {
 
     volatile @Nullable Trace trace;
 
-    /** The last loan that listeners were told of, and when it began. */
+    /** The stamp of the last loan that listeners were told of. The next field is when that loan began. */
     long timedStamp;
 
     long timedFrom;
@@ -106,7 +109,7 @@ public final class Slot<T> extends SlotState {
         return id;
     }
 
-    /** The key that it was opened for, null being the default one. */
+    /** The key that the resource was opened for, null being the default one. */
     public @Nullable Object key() {
         return group.key;
     }
@@ -132,7 +135,7 @@ public final class Slot<T> extends SlotState {
         return enlistedStamp == stamp() && isWithItsBorrower();
     }
 
-    /** Why the slot is doomed or retired. */
+    /** Why the slot is marked for close or retired. */
     public @Nullable CloseCause cause() {
         return cause;
     }
@@ -159,7 +162,9 @@ public final class Slot<T> extends SlotState {
         lastReturnerId = 0;
     }
 
-    /** Asked at each return within a turn: whether the one before was made by the same thread. */
+    /**
+     * Records the thread that is returning the slot, and says whether it also made the previous return in this turn.
+     */
     boolean isRetakenBy(Thread returner) {
         boolean same = lastReturnerId == returner.getId();
         lastReturnerId = returner.getId();
@@ -170,7 +175,10 @@ public final class Slot<T> extends SlotState {
         return openedAt + lifetime(limits);
     }
 
-    /** Ahead of expiry, which leaves time to pace renewals and to open the replacement first. */
+    /**
+     * When to replace the resource. That is ahead of its expiry, to leave time to pace renewals and to open the
+     * replacement first.
+     */
     long renewAt(Limits limits) {
         return openedAt + (long) (lifetime(limits) * (0.65 + 0.25 * jitter));
     }
@@ -183,7 +191,7 @@ public final class Slot<T> extends SlotState {
         return Math.max(provenAt, openedAt) + (long) (limits.keepAlive() * (0.7 + 0.2 * jitter));
     }
 
-    /** The last sign that the borrower is doing something with it. */
+    /** When the borrower last showed any sign of using the resource. */
     long lastUsedAt() {
         return Math.max(changedAt, usedAt);
     }

@@ -1,6 +1,9 @@
 package dev.cistern.internal.engine;
 
-/** Keeps a slot's state word off the cache line of the object before it. The slot's quiet fields follow it. */
+/**
+ * Keeps a slot's state word off the cache line of the object before it. On the other side, the slot's rarely written
+ * fields do the same.
+ */
 abstract class SlotPadding {
     long p1;
     long p2;

@@ -29,7 +29,7 @@ public abstract class SlotState extends SlotPadding {
     /** The borrower left something to clean up. */
     private static final long DIRTY = 1 << 4;
 
-    /** The loan goes on under another stamp, which shuts out whoever has the first one. */
+    /** The loan goes on under a second stamp, so whoever has only the first stamp can start no more calls. */
     private static final long FENCED = 1 << 5;
 
     private static final long CALL = 1 << 6;
@@ -54,21 +54,29 @@ public abstract class SlotState extends SlotPadding {
 
     private volatile long word = HELD;
 
-    // The owner writes these, and the next change of the word publishes them. Others read them as hints.
+    // The slot's owner writes the fields below, and the next change of the word publishes them. Other threads read them
+    // only as hints.
+
+    /** When the resource last gave a proof of life. */
     long provenAt;
 
     /** When the last loan began, or its clean-up if it needed one. */
     long changedAt;
 
+    /** When the last call ended. */
     long usedAt;
 
+    /** The last thread to use the resource. */
     @Nullable
     Thread holder;
 
     private @Nullable Thread home;
     private volatile String endedHolder = "no thread";
 
-    /** Here while idle and with the borrower while lent, so that it becomes garbage when a borrower drops it. */
+    /**
+     * An object that the slot holds while idle and only the borrower holds while lent. It becomes garbage when a
+     * borrower drops its handle, which is how leaks are found.
+     */
     @Nullable
     Object token;
 
@@ -92,7 +100,10 @@ public abstract class SlotState extends SlotPadding {
         return (word & (VERSIONS | FENCED)) | LENT;
     }
 
-    /** {@link #stamp} for the thread that made the loan itself, which needs no ordering and so no fence. */
+    /**
+     * As {@link #stamp}, for the thread that made the loan itself. That thread needs no memory ordering, so this is a
+     * plain read.
+     */
     public final long ownStamp() {
         return ((long) WORD.get(this) & VERSIONS) | LENT;
     }
@@ -107,12 +118,18 @@ public abstract class SlotState extends SlotPadding {
         return (word & STAMP) == stamp;
     }
 
-    /** {@link #isLentAs}, except that an end which races with this call may be missed. Free in a tight loop. */
+    /**
+     * As {@link #isLentAs}, except that it may miss an end of the loan that races with it. It costs nothing in a tight
+     * loop.
+     */
     public final boolean seemsLentAs(long stamp) {
         return ((long) WORD.get(this) & STAMP) == stamp;
     }
 
-    /** One thread for a whole loan, usually the one that borrowed. What only it writes needs no atomic step. */
+    /**
+     * Whether this is the loan's home thread: the one that borrowed, which stays the same for the whole loan. State
+     * that only the home thread writes needs no atomic step.
+     */
     public final boolean isHomeThread() {
         return home == Thread.currentThread();
     }
@@ -134,7 +151,8 @@ public abstract class SlotState extends SlotPadding {
 
     public final void exit(long now) {
         usedAt = now;
-        // Atomic, as another thread may doom or revoke the slot, or start a call, at this very moment.
+        // This must be atomic, as another thread may mark the slot for close, revoke it or start a call at this very
+        // moment.
         long unused = (long) WORD.getAndAdd(this, -CALL);
     }
 
@@ -162,7 +180,10 @@ public abstract class SlotState extends SlotPadding {
         return restamp(fenced, fenced - FENCED + VERSION);
     }
 
-    /** Marks it dirty, because the one-step return knows nothing of the fence. */
+    /**
+     * Also marks the loan dirty. The one-step return would leave the fence's flag in the word, and a dirty loan never
+     * takes it.
+     */
     private boolean restamp(long from, long to) {
         for (long seen = word; (seen & STAMP) == from; seen = word) {
             if (WORD.compareAndSet(this, seen, (seen & ~STAMP) | to | DIRTY)) {
@@ -205,7 +226,8 @@ public abstract class SlotState extends SlotPadding {
         if ((seen & PHASE) != IDLE || provenAt < trustedSince) {
             return false;
         }
-        // Written first so that the keeper never sees this loan with the last one's time. A loser writes the same.
+        // The time is written first, so that the keeper never sees this loan with the last one's time. A thread that
+        // loses the race writes much the same time.
         changedAt = now;
         if (!WORD.compareAndSet(this, seen, seen + VERSION + LENT)) {
             return false;
@@ -222,7 +244,8 @@ public abstract class SlotState extends SlotPadding {
         if (word != stamp) {
             return false;
         }
-        // If a second close races with this one, the next loan may get this write: its leak would go unseen, no more.
+        // If a second close races with this one, this write may land in the next loan. At worst, a leak of that loan
+        // goes unseen.
         token = returned;
         return WORD.compareAndSet(this, stamp, stamp - LENT);
     }
@@ -286,7 +309,10 @@ public abstract class SlotState extends SlotPadding {
         return tryRetire(stamp, 0);
     }
 
-    /** Takes the slot from a borrower who is stuck cleaning up after this loan. That then counts as a call. */
+    /**
+     * Takes the slot from a borrower who is stuck cleaning up after this loan. The clean-up then counts as a running
+     * call.
+     */
     final boolean tryRevokeReturn(long stamp) {
         return tryRetire(stamp - LENT + RETURNING, CALL);
     }
@@ -294,7 +320,7 @@ public abstract class SlotState extends SlotPadding {
     /** Takes the slot from this loan, whether that is fenced or not, and running or being cleaned up after. */
     final boolean tryRevokeAnyhow(long stamp) {
         long lent = (stamp & VERSIONS) | LENT;
-        // In the order in which a loan passes through them, so that it cannot slip by.
+        // The states are tried in the order in which a loan passes through them, so that the loan cannot slip by.
         return tryRevoke(lent) || tryRevoke(lent | FENCED) || tryRevokeReturn(lent);
     }
 
@@ -303,7 +329,10 @@ public abstract class SlotState extends SlotPadding {
         return hitByError || (unfinishedReturn != 0 && (unfinishedReturn & VERSIONS) == (stamp & VERSIONS));
     }
 
-    /** An ended thread may still refer to its task, and through that to a dropped handle or an old class loader. */
+    /**
+     * Drops references to threads that have ended. Such a thread may still refer to its task, and through that to a
+     * dropped handle or an old class loader.
+     */
     final void forgetEndedThreads() {
         Thread first = home;
         if (first != null && !first.isAlive()) {
@@ -360,7 +389,10 @@ public abstract class SlotState extends SlotPadding {
         return false;
     }
 
-    /** Compares first: storing a reference costs a garbage collector's barrier, and the thread is usually the same. */
+    /**
+     * Records the thread that is using the resource. It compares first, because storing a reference costs a garbage
+     * collector's barrier and the thread is usually the same.
+     */
     public final void heldBy(Thread thread) {
         if (holder != thread) {
             holder = thread;

@@ -55,7 +55,10 @@ public interface Source<T> {
         return false;
     }
 
-    /** Called at each sweep, on the keeper and under the lock, so it must not block. True asks for the next one soon. */
+    /**
+     * Called at each sweep, on the keeper and under the lock, so it must not block. Returning true asks for the next
+     * sweep soon.
+     */
     default boolean sweep() {
         return false;
     }

@@ -16,7 +16,7 @@ final class Sweeper<T> {
         this.capacity = engine.capacity;
     }
 
-    /** Says when to sweep next. */
+    /** Sweeps, and returns when the next sweep is due. */
     long sweep(long now) {
         engine.assertLocked();
         Limits limits = engine.limits;
@@ -41,7 +41,7 @@ final class Sweeper<T> {
         return Math.min(next, now + Math.min(limits.sweepPeriod(), hurry ? Keeper.HURRIED_SWEEP : PoolTime.NEVER));
     }
 
-    /** Goes from the last slot, as borrowers go from the first. */
+    /** Closes idle slots, beginning with the last, because borrowers begin with the first. */
     private void closeIdle(List<Slot<T>> slots, Limits limits, long now) {
         int idle = capacity.live() - inventory.inUse();
         for (int i = slots.size() - 1; i >= 0 && capacity.live() > limits.minSize(); i--) {

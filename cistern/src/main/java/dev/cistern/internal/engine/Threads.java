@@ -27,10 +27,13 @@ final class Threads {
     private final ThreadPoolExecutor workers;
     private final EventThread eventThread = new EventThread(this, TimeUnit.SECONDS.toNanos(IDLE_SECONDS));
 
-    /** Enough for every holder's continuation to run at once. */
+    /** Runs the continuations of successful borrows, with enough threads for every holder's to run at once. */
     private final AsyncExecutor forLoans;
 
-    /** Apart, so that a flood of refusals whose handlers block cannot keep a loan from its borrower. */
+    /**
+     * Runs the continuations of failed borrows. It is separate, so that a flood of them that block cannot keep a loan
+     * from its borrower.
+     */
     private final AsyncExecutor forRefusals;
 
     Threads(String poolName, Clock clock, int maxSize) {
@@ -48,7 +51,7 @@ final class Threads {
         forRefusals = new AsyncExecutor(SPARE_ASYNC_THREADS, IDLE_SECONDS, async);
     }
 
-    /** Runs what an asynchronous borrower has asked to have done, which may block. Throws if no thread can be had. */
+    /** Runs an asynchronous borrower's continuation, which may block. Throws if no thread can be started. */
     void complete(boolean lent, Runnable continuation) {
         Headroom.require();
         (lent ? forLoans : forRefusals).execute(clock.handingOver(continuation));
@@ -60,7 +63,10 @@ final class Threads {
         return forRefusals.growIfStuck(now) || loansWait;
     }
 
-    /** Takes nothing from the borrower that happened to need it, which could pin that borrower's class loader. */
+    /**
+     * Makes a thread that inherits nothing from the calling thread. That may be any borrower's, whose class loader must
+     * not be pinned.
+     */
     Thread newThread(String role, Runnable task) {
         Thread thread = new Thread(group, task, prefix + role, 0, false);
         thread.setDaemon(true);
@@ -74,13 +80,16 @@ final class Threads {
         return threads.contains(thread);
     }
 
-    /** Throws if the system has no thread to give. */
+    /** Runs a job on a worker. Throws if no thread can be started. */
     void work(Runnable job) {
         Headroom.require();
         workers.execute(clock.handingOver(job));
     }
 
-    /** False means that the system has no thread to give. The job then waits for {@link #startBacklog}. */
+    /**
+     * Runs a job on a worker. If no thread can be started, it keeps the job for {@link #startBacklog} and returns
+     * false.
+     */
     boolean workOrKeep(Runnable job) {
         try {
             work(job);
@@ -91,7 +100,7 @@ final class Threads {
         }
     }
 
-    /** Whether every job now has a thread. */
+    /** Starts the jobs that were kept, and returns whether all of them now have a thread. */
     boolean startBacklog() {
         try {
             for (Runnable job; (job = backlog.peek()) != null; backlog.poll()) {

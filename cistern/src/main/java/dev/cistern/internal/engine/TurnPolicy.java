@@ -1,8 +1,9 @@
 package dev.cistern.internal.engine;
 
 /**
- * Decides, without the lock, whether a returned slot may go idle although borrowers are waiting. Running threads may take
- * a slot again and again, which saves a context switch each time, but only for a turn.
+ * Decides, without the lock, whether a returned slot may go idle although borrowers are waiting. Running threads may
+ * take a slot again and again, which saves a context switch each time, but only for one turn of {@code turnLength}.
+ * After that the slot goes to the oldest waiter.
  */
 final class TurnPolicy<T> {
     private final Engine<T> engine;
@@ -16,7 +17,10 @@ final class TurnPolicy<T> {
         this.inventory = inventory;
     }
 
-    /** False means that the slot is still the caller's, and has to be placed under the lock. */
+    /**
+     * Lets a returned slot go idle, if its turn allows. False means that the slot is still the caller's, who must hand
+     * it on under the lock.
+     */
     boolean tryLeaveIdle(Slot<T> slot) {
         Waiter<T> oldest = inventory.oldest;
         if (oldest == null) {

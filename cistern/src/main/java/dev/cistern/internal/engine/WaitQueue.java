@@ -6,7 +6,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A borrower's time in the queue, from joining it to leaving with a slot or a refusal (I5). */
+/**
+ * Takes a borrower through the queue, from joining it to leaving with a slot or a refusal (I5). The rules for how long
+ * it waits are in {@link WaitPolicy}.
+ */
 final class WaitQueue<T> {
     private final Engine<T> engine;
     private final Inventory<T> inventory;
@@ -26,7 +29,7 @@ final class WaitQueue<T> {
             awaitAnswer(waiter, stays);
             return collect(waiter, flight);
         } catch (RuntimeException | Error e) {
-            // Stores come first, as there may be no room for a call (I7).
+            // The fields are set first, as the stack may have no room for a call (I7).
             waiter.gone = true;
             engine.dispatcher.damaged = true;
             engine.keeper.wake();
@@ -34,7 +37,7 @@ final class WaitQueue<T> {
         }
     }
 
-    /** Gives a way to leave the queue. A borrower who uses it too late is still given a slot. */
+    /** Joins the queue, and returns a task that leaves it. A borrower that leaves too late is still given a slot. */
     Runnable awaitAsync(@Nullable Object key, long timeout, AsyncBorrower<T> borrower) {
         Object flight = beginFlightEvent();
         Waiter<T> waiter = newWaiter(timeout, answered -> {
@@ -51,7 +54,8 @@ final class WaitQueue<T> {
             throw e;
         }
         if (waiter.ticket == Waiter.TURNED_AWAY) {
-            // Here and now, or a flood of refusals would pile up where maxWaiters cannot limit it.
+            // The caller's thread delivers this refusal, or a flood of them would pile up where maxWaiters cannot limit
+            // it.
             borrower.refused(refuse(waiter, flight));
         }
         return leave;
@@ -95,7 +99,9 @@ final class WaitQueue<T> {
         reclaimUncollected(now);
     }
 
-    /** Takes back what was granted to waiters that have gone, even if they left no mark. */
+    /**
+     * Takes back the slots that were granted to waiters that have gone, even if those waiters could not set their flag.
+     */
     void reclaimUncollected(long now) {
         engine.assertLocked();
         for (Waiter<T> oldest; (oldest = inventory.oldest) != null && oldest.seemsGone(now); ) {
@@ -104,7 +110,7 @@ final class WaitQueue<T> {
         for (Slot<T> slot : inventory.slots()) {
             Waiter<T> waiter = slot.grantedTo;
             if (waiter != null && waiter.seemsGone(now) && waiter.forfeit()) {
-                // Nobody has touched it, so it need not be closed.
+                // No borrower has touched the resource, so it need not be closed.
                 boolean held = slot.tryHoldUncollected();
                 slot.grantedTo = null;
                 if (held) {
@@ -129,7 +135,7 @@ final class WaitQueue<T> {
         }
     }
 
-    /** If an Error keeps the borrower from being told, the keeper has this run again. */
+    /** Tells an asynchronous borrower its outcome. If an {@link Error} prevents that, the keeper has this run again. */
     private void deliver(Waiter<T> waiter, @Nullable Object flight, AsyncBorrower<T> borrower) {
         if (!waiter.beginDelivery()) {
             return;
@@ -159,7 +165,8 @@ final class WaitQueue<T> {
         try {
             return FlightSupport.isOn() ? FlightEvents.waitBegan() : null;
         } catch (NoClassDefFoundError e) {
-            // An earlier Error has struck the event's initialiser. That may cost the events, but not the borrows.
+            // An earlier Error has failed the event class's initialiser. That loses the events, but must not fail
+            // borrows.
             return null;
         }
     }
@@ -187,7 +194,7 @@ final class WaitQueue<T> {
         if (flight != null) {
             FlightEvents.waitEnded(flight, engine.name, waiter);
         }
-        // It has no reason if it was given a slot and has lost it.
+        // A waiter has no reason if it was given a slot and the pool has taken that back.
         Refusal refusal = diagnosis.explain(waiter, Objects.requireNonNullElse(waiter.reason, FailureReason.EXHAUSTED));
         engine.events.borrowFailed(refusal, engine.time.exact() - waiter.since);
         return refusal;
@@ -246,7 +253,7 @@ final class WaitQueue<T> {
     }
 
     private void lookAgain(Waiter<T> waiter) {
-        // Cleared before settling looks for idle slots, so a later return wakes again (I3).
+        // The flag is cleared before settling looks for idle slots, so that a later return wakes the waiter again (I3).
         waiter.woken = false;
         engine.dispatcher.change(now -> {
             if (waiter.isAnswered()) {

@@ -9,31 +9,34 @@ import org.jspecify.annotations.Nullable;
 final class Waiter<T> extends DeferredAction {
     static final long TURNED_AWAY = -1;
 
-    /** How long after its deadline a thread that has not stirred is taken to have gone. */
+    /** How long after its deadline a thread that has not reacted is taken to have gone. */
     private static final long GRACE = 5 * PoolTime.SECOND;
 
-    /** Set when it joins. */
+    /** The group of the borrower's key. It is set when the waiter joins the queue. */
     KeyGroup<T> group;
 
     final long since;
     final WaitPolicy policy;
 
-    /** Null for an asynchronous borrower. */
+    /** The waiting thread, or null for an asynchronous borrower. */
     final @Nullable Thread thread;
 
-    /** Dropped after the delivery, or it would keep a leaked handle from being collected. */
+    /**
+     * An asynchronous borrower's callback. It is dropped after the delivery, or it would keep a leaked handle from
+     * being collected.
+     */
     private volatile @Nullable Consumer<Waiter<T>> whenAnswered;
 
     final LinkedQueue.Node<Waiter<T>> inQueue = new LinkedQueue.Node<>(this);
     final LinkedQueue.Node<Waiter<T>> inGroup = new LinkedQueue.Node<>(this);
 
-    /** Its place in the order of arrival. */
+    /** The waiter's number in the order of arrival. */
     long ticket = TURNED_AWAY;
 
-    /** It came to a pool that had a place for it, so only opening or checking stood in its way. */
+    /** Whether the pool had a place for the waiter when it arrived, so that only opening or checking delayed it. */
     boolean foundRoom;
 
-    // Written before the slot or the reason.
+    // These three fields are written before the slot or the reason, which publishes them.
     long openNanos;
     long checkNanos;
 
@@ -46,12 +49,12 @@ final class Waiter<T> extends DeferredAction {
     /** A slot has gone idle since the waiter last looked. */
     volatile boolean woken;
 
-    /** An {@link Error} has thrown its borrower out, who will never look at the answer. */
+    /** An {@link Error} has thrown the borrower out of its wait, so it will never look at the answer. */
     volatile boolean gone;
 
     volatile boolean delivering;
 
-    // Who has the slot that it was given: its borrower, or the pool again. Guarded by the waiter's monitor.
+    // These say who has the granted slot: the borrower, or the pool again. Guarded by the waiter's monitor.
     private boolean claimed;
     private boolean forfeited;
 
@@ -68,12 +71,15 @@ final class Waiter<T> extends DeferredAction {
         return slot != null || reason != null;
     }
 
-    /** How much of its wait goes to a call that began then and has ended now. */
+    /** How much of the wait to put down to an attempt or a check that began at {@code startedAt} and has just ended. */
     long heldUpBy(long startedAt, long now) {
         return now - (foundRoom ? since : Math.max(since, startedAt));
     }
 
-    /** Wakes it to try for an idle slot, unless that is already under way. False if it has no thread to try with. */
+    /**
+     * Wakes the waiter to try for an idle slot, unless it has been woken already. False means that it has no thread to
+     * wake.
+     */
     boolean wake() {
         if (thread != null && !woken) {
             woken = true;
@@ -82,12 +88,15 @@ final class Waiter<T> extends DeferredAction {
         return thread != null;
     }
 
-    /** The JVM may skip a handler when the heap is full, so a borrower can go without leaving its mark. */
+    /**
+     * Whether the borrower has left. The JVM may skip a catch block when the heap is full, so {@link #gone} is not
+     * always set.
+     */
     boolean seemsGone(long now) {
         return gone || (thread != null && now - policy.deadline() >= GRACE);
     }
 
-    /** Takes the slot for the borrower. False if it has had it before, or the pool has taken it back. */
+    /** Takes the slot for the borrower. False if the borrower has claimed it before, or the pool has taken it back. */
     synchronized boolean claim() {
         boolean won = !claimed && !forfeited;
         claimed |= won;
@@ -100,7 +109,9 @@ final class Waiter<T> extends DeferredAction {
         return forfeited;
     }
 
-    /** False if another thread is telling its asynchronous borrower, or there is nobody to tell. */
+    /**
+     * Claims the delivery to an asynchronous borrower. False if another thread is delivering, or the borrower has gone.
+     */
     synchronized boolean beginDelivery() {
         boolean won = !delivering && !gone;
         delivering = true;
@@ -111,12 +122,12 @@ final class Waiter<T> extends DeferredAction {
         whenAnswered = null;
     }
 
-    /** Tells it that it has been answered. */
+    /** Tells the borrower that it has been answered. */
     @Override
     void perform() {
         Consumer<Waiter<T>> callback = whenAnswered;
         if (callback != null) {
-            // First, because a delivery that fails clears it.
+            // The flag is set before the callback, because a delivery that fails clears it.
             performed = true;
             callback.accept(this);
             return;

@@ -14,13 +14,15 @@ abstract class WorkerJob extends DeferredAction implements Runnable {
         this.engine = engine;
     }
 
-    /** Runs once, with no lock held. */
+    /** Makes the call. It runs once, with no lock held. */
     abstract void work() throws Exception;
 
-    /** Runs under the lock. If an {@link Error} cuts it short, it runs again after the {@link Repair}. */
+    /**
+     * Applies the outcome, under the lock. If an {@link Error} cuts it short, it runs again after the {@link Repair}.
+     */
     abstract void done(@Nullable Throwable failure, long now);
 
-    /** Called under the lock; the worker starts once that is released. Further calls do nothing. */
+    /** Has a worker run the job once the lock, which the caller holds, is released. Further calls do nothing. */
     final void start() {
         engine.deferred.add(this);
     }
@@ -46,7 +48,7 @@ abstract class WorkerJob extends DeferredAction implements Runnable {
             try {
                 done(thrown, now);
             } catch (RuntimeException | LinkageError e) {
-                // It would only fail again, and take every repair down with it.
+                // Applying the outcome again would fail again, and would make every later repair fail with it.
                 applied = true;
                 throw e;
             }

@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A running pool of several hosts: each operation of a data source, carried to all of them. */
+/** A running pool of several hosts. It carries each operation of a data source to the pools of all the hosts. */
 public final class Cluster implements RunningPool {
     private static final long HEALTH_PATIENCE = TimeUnit.SECONDS.toNanos(1);
 

@@ -33,7 +33,7 @@ record ClusterView(
         static final Routes UNKNOWN = new Routes(false, false, null, List.of());
     }
 
-    /** One host. Its lag is null if that is not known. */
+    /** What is known of one host. Its lag is null if that is not known. */
     record HostView(Host host, RoleAnswer answer, @Nullable Long lag, boolean tooFarBehind) {
         HostStatus status() {
             PoolStats stats = host.pool.stats();
@@ -75,7 +75,7 @@ record ClusterView(
         return hostViews.stream().filter(one -> one.answer.role() == role).count();
     }
 
-    /** Whether every host refuses us for a reason that waiting will not cure. */
+    /** Whether every host refuses the pool's connections for a reason that waiting will not cure. */
     boolean isHopeless() {
         return routes.current
                 && hostViews.stream()

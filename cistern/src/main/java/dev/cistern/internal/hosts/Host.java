@@ -20,7 +20,7 @@ final class Host {
     private static final Pattern ADDRESS =
             Pattern.compile("[\\w:-]+//((?:[\\w.-]+|\\[[\\p{XDigit}:]+])(?::\\d+)?)(?:[/?;].*)?");
 
-    /** Keeps the connections' numbers apart, for listeners that go by them. */
+    /** The range of connection numbers that each host gets, so that listeners can tell the hosts' connections apart. */
     private static final long IDS_PER_HOST = 1_000_000_000L;
 
     final String name;
@@ -47,7 +47,10 @@ final class Host {
         pool.engine().numberFrom(number * IDS_PER_HOST);
     }
 
-    /** The alarm is told when a borrower's connection behaves as if its host had died or been demoted. */
+    /**
+     * Makes a host for each URL. The alarm is called when a borrower's connection behaves as if its host had died or
+     * been demoted.
+     */
     static List<Host> allOf(Settings settings, Clock clock, List<PoolListener> listeners, Consumer<Host> alarm) {
         List<String> urls = HostSettings.urls(settings);
         List<String> addresses = urls.stream().map(Host::address).toList();
@@ -71,7 +74,7 @@ final class Host {
         probe.pool.reconfigure(RoleProbe.settingsFrom(settings()));
     }
 
-    /** Existing connections stay: a server's sessions follow its role. */
+    /** Applies a new role. The open connections are kept, because a server's sessions follow its role. */
     synchronized void became(Role role) {
         isReplica = role == Role.REPLICA;
         pool.reconfigure(settings());
@@ -82,7 +85,10 @@ final class Host {
         }
     }
 
-    /** Less than any other if the calling thread has left a session lock here. */
+    /**
+     * How busy the host is. It is -1 if the calling thread has left a session lock here, so that the thread comes back
+     * to this host.
+     */
     int load() {
         if (pool.keepsOneForThisThread()) {
             return -1;
@@ -91,7 +97,10 @@ final class Host {
         return stats.inUse() + stats.waiting();
     }
 
-    /** A replica's connection is checked before every loan, as a read can go elsewhere only until it has been sent. */
+    /**
+     * The settings of this host's pool. A replica's connection is checked before every loan, because a read can go to
+     * another host only until it has been sent.
+     */
     private Settings settings() {
         Settings own = HostSettings.forHost(shared, url)
                 .with(PoolSettings.NAME, shared.require(PoolSettings.NAME) + "/" + name);
@@ -100,7 +109,10 @@ final class Host {
                 : own;
     }
 
-    /** Empty unless it is plain: before an {@code @}, what looks like an address may be a password. */
+    /**
+     * The URL's host and port, or empty if they are not plain to see. Before an {@code @}, what looks like an address
+     * may be a password.
+     */
     private static String address(String url) {
         Matcher matcher = ADDRESS.matcher(url);
         return !url.contains("@") && matcher.matches() ? matcher.group(1) : "";

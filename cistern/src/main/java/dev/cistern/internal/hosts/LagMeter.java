@@ -5,8 +5,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers where the primary's log stood, and when. A replica that has reached such a place has all that was committed
- * by then. So an idle primary is no lag, a stalled link is, and no two servers' clocks are compared.
+ * Measures replicas' lag by remembering where the primary's log stood, and when. A replica that has reached such a
+ * position has all that was committed by then. So an idle primary causes no lag, a stalled link does, and no two
+ * servers' clocks are compared.
  */
 final class LagMeter {
     private static final int MOST_SAMPLES = 4096;
@@ -30,7 +31,7 @@ final class LagMeter {
         }
     }
 
-    /** The latest time of which the replica is known to have everything. */
+    /** The latest time up to which the replica is known to have every commit, or null if none is known. */
     @Nullable
     Long completeAsOf(RoleAnswer replica) {
         Map.Entry<Long, Long> reached =

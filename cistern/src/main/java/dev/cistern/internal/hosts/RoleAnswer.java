@@ -19,7 +19,7 @@ record RoleAnswer(
         @Nullable SQLException failure) {
     static final RoleAnswer NONE = new RoleAnswer(Role.UNKNOWN, Long.MIN_VALUE, null, null);
 
-    /** For an unknown role. */
+    /** Why the role is unknown. Ask only if it is. */
     FailureReason reason() {
         if (failure == null) {
             return FailureReason.CONNECT_HUNG;

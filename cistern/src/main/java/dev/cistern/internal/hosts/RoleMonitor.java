@@ -19,8 +19,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the {@link ClusterView} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps, so the
- * next borrower waits for fresh answers. Its thread only decides: the questions run on others.
+ * Keeps the {@link ClusterView} up to date while anyone borrows. When nobody does, it withdraws the routes and sleeps,
+ * so the next borrower waits for fresh answers. Its thread only makes decisions: the hosts are asked on worker threads.
  */
 final class RoleMonitor {
     private static final long QUICK = TimeUnit.MILLISECONDS.toNanos(50);
@@ -44,7 +44,7 @@ final class RoleMonitor {
     private volatile boolean paused;
     private volatile boolean stopped;
 
-    /** When the present run of questions began, or NEVER while asleep. */
+    /** When the monitor last began to poll, or NEVER while it sleeps. */
     private long awakeSince = NEVER;
 
     private @Nullable Host lastPrimary;
@@ -89,7 +89,10 @@ final class RoleMonitor {
         return stopped;
     }
 
-    /** Someone is about to borrow. It writes about once a second. */
+    /**
+     * Keeps the monitor polling, because someone is about to borrow. It writes to shared memory only about once a
+     * second.
+     */
     void want(long now) {
         if (wantedUntil - now < STEADY) {
             wantedUntil = now + 2 * STEADY;
@@ -97,7 +100,10 @@ final class RoleMonitor {
         }
     }
 
-    /** Something has gone wrong on this host, which is news unless it is known to be down. */
+    /**
+     * Polls quickly for a while because something has gone wrong on this host, unless the host is already known to be
+     * down.
+     */
     void alarm(Host host) {
         if (view.roleOf(host.pool.context()) != Role.UNKNOWN) {
             hurryUntil = now() + STEADY;
@@ -105,7 +111,10 @@ final class RoleMonitor {
         }
     }
 
-    /** Until {@link #leave}, the calling thread is unparked whenever the routes change. It must look after this call. */
+    /**
+     * Has the calling thread unparked whenever the routes change, until {@link #leave}. The thread must read the view
+     * after this call, or it could miss a change.
+     */
     void join() {
         sleepers.add(Thread.currentThread());
         want(now());
@@ -143,7 +152,7 @@ final class RoleMonitor {
         sleepers.forEach(LockSupport::unpark);
     }
 
-    /** The handler neither calls nor allocates, so the thread outlives a full heap. */
+    /** The catch block neither calls nor allocates, so the thread outlives a full heap. */
     private void run() {
         while (!stopped) {
             try {
@@ -160,13 +169,14 @@ final class RoleMonitor {
             parkUntil(now() + STEADY);
             pollers.get(0).host.pool.engine().events().warn("watching the hosts failed and goes on", failure);
             failure = null;
-            // The round may have ended between changing the routes and saying so.
+            // The failed round may have changed the routes without waking the borrowers that wait for them.
             wakeSleepers();
         }
         while (!stopped) {
             long seen = news.get();
             long next = round(now());
-            // A lock taken in the round may have used up the permit of a wake.
+            // Waiting for a lock in the round may have used up an unpark, so the count of wakes decides whether to
+            // park.
             if (news.get() == seen) {
                 parkUntil(next);
             }
@@ -175,9 +185,11 @@ final class RoleMonitor {
         }
     }
 
-    /** Says when the next is due. */
+    /**
+     * Collects the answers, publishes a new view and asks the hosts that are due. Returns when the next round is due.
+     */
     private long round(long now) {
-        // An Error can keep a thread from leaving.
+        // An Error can keep a thread from calling leave().
         sleepers.removeIf(sleeper -> !sleeper.isAlive());
         boolean wanted = !paused && (now < wantedUntil || !sleepers.isEmpty());
         awakeSince = wanted ? Math.max(awakeSince == NEVER ? now : awakeSince, resumedAt) : NEVER;

@@ -4,9 +4,12 @@ import dev.cistern.HostStatus.Role;
 import dev.cistern.internal.engine.PoolTime;
 import org.jspecify.annotations.Nullable;
 
-/** The questioning of one host, with one question out at most. Only the {@link RoleMonitor}'s thread calls it. */
+/**
+ * Asks one host for its role again and again, with at most one question under way. Only the {@link RoleMonitor}'s
+ * thread calls it.
+ */
 final class RolePoller {
-    /** After this part of {@code validationTimeout} a host counts as silent, though its answer is still welcome. */
+    /** A host counts as silent after {@code validationTimeout} divided by this, though a later answer is still used. */
     private static final int PATIENCE_DIVISOR = 3;
 
     final Host host;
@@ -32,19 +35,26 @@ final class RolePoller {
         return silent;
     }
 
-    /** Whether borrowers need wait no longer for its first word since then. */
+    /**
+     * Whether the host has answered a question asked since this time, or counts as silent. Either way, borrowers need
+     * not wait for it.
+     */
     boolean isHeardSince(long time) {
         return silent || latest.askedAt() >= time;
     }
 
-    /** Takes in what has happened, and says whether the role differs from the one last {@linkplain #announced() announced}. */
+    /**
+     * Takes in a new answer or notices silence, and returns whether the role differs from the one last
+     * {@linkplain #announced() announced}.
+     */
     boolean collect(long now) {
         RoleAnswer answer = arrived;
         if (answer != null) {
             arrived = null;
             asking = false;
             latest = answer;
-            // One that failed only by running out of time is not waited for again.
+            // A host whose question failed only after a long wait stays silent, so that borrowers do not wait for it
+            // again.
             silent = now >= silentAt && answer.role() == Role.UNKNOWN;
         } else if (asking && now >= silentAt) {
             silent = true;
@@ -56,7 +66,7 @@ final class RolePoller {
         announced = answer().role();
     }
 
-    /** Asks if the last question is this old, and says when to call again. */
+    /** Asks the host if the last question is at least this old, and returns when to call again. */
     long askEvery(long interval, long now) {
         if (!asking && now - askedAt >= interval) {
             host.probe.pool.engine().work(() -> ask(now));
@@ -71,7 +81,10 @@ final class RolePoller {
         return silent ? PoolTime.NEVER : silentAt;
     }
 
-    /** Some answer arrives even if there is no memory to make one, or the host would never be asked again. */
+    /**
+     * Runs on a worker. It leaves some answer even if there is no memory to make one, or the host would never be asked
+     * again.
+     */
     private void ask(long now) {
         RoleAnswer answer = RoleAnswer.NONE;
         try {

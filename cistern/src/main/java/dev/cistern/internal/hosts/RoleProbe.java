@@ -24,11 +24,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks one host what it is. Its connection has a pool of its own, so it never queues behind borrowers, and logins are
- * paced and bounded like any other.
+ * Asks one host for its role. The probe's connection has a pool of its own, so it never queues behind borrowers, and
+ * its logins are paced and bounded like any other.
  */
 final class RoleProbe {
-    /** Nothing that shapes a session is among them: {@code readOnly} would make a primary look like a replica. */
+    /**
+     * The settings that the probe takes from its host. None of them shapes a session: {@code readOnly} would make a
+     * primary look like a replica.
+     */
     private static final Set<Setting<?>> INHERITED = Set.of(
             JdbcSettings.URL,
             JdbcSettings.USERNAME,
@@ -83,7 +86,7 @@ final class RoleProbe {
             connection.setNetworkTimeout(
                     Runnable::run, PoolTime.ceilMillis(pool.engine().limits().validationTimeout()));
         } catch (SQLFeatureNotSupportedException e) {
-            // A question that hangs then holds its one thread, and the host counts as silent.
+            // Without a network timeout, a question that hangs keeps its one thread, and the host counts as silent.
         }
     }
 
@@ -105,7 +108,7 @@ final class RoleProbe {
         try {
             return physical.dialect().replicationPosition(physical.connection());
         } catch (SQLException e) {
-            // A server that cannot say still has its role.
+            // A server that cannot report its position has still reported its role.
             if (physical.isOn()) {
                 return null;
             }

@@ -27,23 +27,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Sends each borrow to a host, and on to another if that one stops being right, under one deadline. */
+/** Sends each borrow to a host, and on to another if that host loses the right role, all under one deadline. */
 final class Router implements Lender {
     private final String name;
     private final RoleMonitor monitor;
     private final ReadFrom readFrom;
 
-    /** Any host's: they share their limits and listeners. */
+    /** The context of any one host. All hosts share their limits and listeners, so it does not matter which. */
     private final SessionContext anyHost;
 
     private final Engine<?> engine;
 
-    /** Those who have no host to queue at, and since when. */
+    /** The borrowers that have no host to queue at, each with the time at which it began to wait. */
     private final Map<Thread, Long> stranded = new ConcurrentHashMap<>();
 
     private final LongAdder timeouts = new LongAdder();
 
-    /** Racy on purpose: it only spreads ties. */
+    /** Rotates the choice among equally busy replicas. It is racy on purpose, as a lost update does no harm. */
     private int tieBreaker;
 
     Router(String name, RoleMonitor monitor, ReadFrom readFrom, SessionContext anyHost) {
@@ -99,7 +99,7 @@ final class Router implements Lender {
     @Override
     public boolean isSuperseded(BorrowedSession physical, boolean readOnly, boolean writes) {
         if (writes) {
-            // A handle that is held for long borrows nothing, so this is all that keeps the roles being asked.
+            // A handle that is held for long makes no borrows, so only this call keeps the monitor polling.
             monitor.want(monitor.now());
         }
         ClusterView view = monitor.view();
@@ -107,7 +107,8 @@ final class Router implements Lender {
         if ((primary != null && primary.pool.context() == physical.context()) || (readOnly && !writes)) {
             return false;
         }
-        // A host that may still take writes gets no query either, as one can call a routine. Read-only is only a hint.
+        // A host that may still take writes is not given queries either, because a query can call a routine that
+        // writes. Read-only is only a hint.
         return view.roleOf(physical.context()) != Role.REPLICA || (writes && !readOnly);
     }
 
@@ -134,7 +135,10 @@ final class Router implements Lender {
                 .toList();
     }
 
-    /** An Error can keep a thread from taking itself off the list. */
+    /**
+     * Forgets stranded threads that have ended, since an {@link Error} can keep one from removing itself. Returns how
+     * many remain.
+     */
     private int forgetEnded() {
         stranded.keySet().removeIf(thread -> !thread.isAlive());
         return stranded.size();
@@ -204,7 +208,10 @@ final class Router implements Lender {
             return !movedOn;
         }
 
-        /** A replica's pool may learn of a fault before the monitor does. */
+        /**
+         * Whether a read that failed at this host can try another. A replica's pool may learn of a fault before the
+         * monitor does.
+         */
         private boolean hasAlternative(Host host, SQLException failure) {
             boolean hostsFault = failure instanceof BorrowFailure refusal
                     && (refusal.reason() == FailureReason.UNREACHABLE
