@@ -1,7 +1,7 @@
 package dev.cistern.bench;
 
-import dev.cistern.bench.scenario.Arena;
-import dev.cistern.bench.scenario.Options;
+import dev.cistern.bench.harness.Harness;
+import dev.cistern.bench.harness.Options;
 import dev.cistern.bench.scenario.Scenario;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,15 +38,15 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        var arena = new Arena(options);
+        var harness = new Harness(options);
         for (Scenario scenario : scenarios) {
             try {
-                scenario.run(arena);
-            } catch (Arena.NoSuchCase e) {
+                scenario.run(harness);
+            } catch (Harness.NoSuchCase e) {
                 System.err.println(scenario + ": " + e.getMessage());
                 return CommandLine.ExitCode.USAGE;
             }
         }
-        return arena.cisternFailed() ? 1 : 0;
+        return harness.cisternFailed() ? 1 : 0;
     }
 }

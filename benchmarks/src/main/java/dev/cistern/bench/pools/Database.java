@@ -1,9 +1,11 @@
 package dev.cistern.bench.pools;
 
 import dev.cistern.bench.driver.NoOpDriver;
+import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.PostgresServer;
 import java.io.Serializable;
+import java.net.URI;
 import java.time.Duration;
 
 /** What a pool connects to. Every pool is told the driver's class, since some cannot find it from the URL. */
@@ -25,9 +27,14 @@ public record Database(String driverClass, String url, String user, String passw
         return new Database(driver, server.url(), server.user(), server.password());
     }
 
-    /** The same database through another port, such as a proxy's. */
-    public Database movedTo(int fromPort, int toPort) {
-        return at(url.replace(":" + fromPort + "/", ":" + toPort + "/"));
+    /** The server's port, as the URL gives it. */
+    public int port() {
+        return URI.create(url.substring("jdbc:".length())).getPort();
+    }
+
+    /** The same database, reached through a proxy in front of its {@link #port}. */
+    public Database through(FaultProxy proxy) {
+        return at(url.replace(":" + port() + "/", ":" + proxy.port() + "/"));
     }
 
     public Database at(String otherUrl) {

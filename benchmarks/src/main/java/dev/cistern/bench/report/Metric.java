@@ -3,8 +3,12 @@ package dev.cistern.bench.report;
 import java.io.Serializable;
 import java.util.Locale;
 
-/** One column of a table. */
-public record Metric(String heading, int decimals, Better better) implements Serializable {
+/**
+ * One kind of figure, and how it is printed.
+ *
+ * @param target the most that the figure may be, or NaN if it has no target
+ */
+public record Metric(String heading, int decimals, Better better, double target) implements Serializable {
     /** The figure of a measurement that was stopped at its time limit. */
     public static final double OVER_THE_LIMIT = Double.POSITIVE_INFINITY;
 
@@ -15,11 +19,19 @@ public record Metric(String heading, int decimals, Better better) implements Ser
     }
 
     public static Metric higherIsBetter(String heading, int decimals) {
-        return new Metric(heading, decimals, Better.HIGHER);
+        return new Metric(heading, decimals, Better.HIGHER, Double.NaN);
     }
 
     public static Metric lowerIsBetter(String heading, int decimals) {
-        return new Metric(heading, decimals, Better.LOWER);
+        return new Metric(heading, decimals, Better.LOWER, Double.NaN);
+    }
+
+    public static Metric atMost(double target, String heading, int decimals) {
+        return new Metric(heading, decimals, Better.LOWER, target);
+    }
+
+    boolean hasTarget() {
+        return !Double.isNaN(target);
     }
 
     public String format(double value) {

@@ -10,6 +10,10 @@ public sealed interface Outcome extends Serializable {
         public double get(Metric metric) {
             return figures.getOrDefault(metric, Double.NaN);
         }
+
+        public String format(Metric metric) {
+            return metric.format(get(metric));
+        }
     }
 
     /** A run that threw, died or ran out of time. */

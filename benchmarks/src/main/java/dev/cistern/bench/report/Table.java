@@ -21,15 +21,9 @@ public record Table(String title, String method, List<Metric> compared, List<Met
         return compared.get(0);
     }
 
-    public static String heading(String title, String method, String machine) {
-        return "### %s\n\n%s\n%s.\n\n".formatted(title, method, machine);
-    }
-
     public String render(Ranking ranking, String machine) {
         List<String> headings = headings(ranking.subject());
-        var text = new StringBuilder(heading(title, method, machine));
-        text.append(line(headings));
-        text.append("|---").append("|--:".repeat(headings.size() - 1)).append("|\n");
+        List<List<String>> rows = new ArrayList<>();
         for (Map.Entry<String, Outcome> row : ranking.rows()) {
             List<String> cells = new ArrayList<>(List.of(row.getKey()));
             if (row.getValue() instanceof Outcome.Failed failed) {
@@ -38,10 +32,10 @@ public record Table(String title, String method, List<Metric> compared, List<Met
             } else {
                 cells.addAll(figures(ranking, row.getKey()));
             }
-            text.append(line(cells));
+            rows.add(cells);
         }
-        ranking.bestPeer().ifPresent(peer -> text.append(verdict(ranking, peer)));
-        return text.toString();
+        String verdict = ranking.bestPeer().map(peer -> verdict(ranking, peer)).orElse("");
+        return Markdown.heading(title, method, machine) + Markdown.table(headings, 1, rows) + verdict;
     }
 
     private List<String> headings(String subject) {
@@ -89,9 +83,5 @@ public record Table(String title, String method, List<Metric> compared, List<Met
         return times < 0.01
                 ? String.format(Locale.ROOT, "1/%,.0f", 1 / times)
                 : String.format(Locale.ROOT, "%.2fx", times);
-    }
-
-    private static String line(List<String> cells) {
-        return "| " + String.join(" | ", cells) + " |\n";
     }
 }

@@ -1,59 +1,48 @@
 package dev.cistern.bench.scenario;
 
+import dev.cistern.bench.harness.Harness;
+import java.util.List;
 import java.util.Locale;
 
-/** The scenarios by their names on the command line. */
+/** The scenarios, by their names on the command line. */
+@SuppressWarnings("ImmutableEnumChecker") // The steps are static methods, which have no state.
 public enum Scenario {
-    BORROW,
-    REQUEST,
-    DRIVERS,
-    ROWS,
-    STATEMENTS,
-    FRESHSQL,
-    USERS,
-    MICROMETER,
-    TRANSACTIONS,
-    FRAMEWORKS,
-    COLDSTART,
-    XA,
-    SATURATED,
-    WAITERS,
-    ARRIVALS,
-    SPARSE,
-    LEASES,
-    BURST,
-    IDLE,
-    FAILOVER,
-    REPORT,
-    FAULTS;
+    BORROW(BorrowScenario::run),
+    REQUEST(RequestScenario::run),
+    DRIVERS(DriversScenario::run),
+    ROWS(RowsScenario::run),
+    STATEMENTS(StatementsScenario::run),
+    FRESHSQL(FreshSqlScenario::run),
+    USERS(UsersScenario::run),
+    MICROMETER(MicrometerScenario::run),
+    TRANSACTIONS(TransactionsScenario::run),
+    FRAMEWORKS(FrameworksScenario::run),
+    COLDSTART(ColdStartScenario::run),
+    XA(XaOverheadScenario::run, XaTransfersScenario::run),
+    SATURATED(SaturatedScenario::run),
+    WAITERS(WaitersScenario::run),
+    ARRIVALS(ArrivalsScenario::run),
+    SPARSE(SparseScenario::run),
+    LEASES(LeasesScenario::run),
+    BURST(BurstScenario::run),
+    IDLE(IdleScenario::run),
+    FAILOVER(FailoverScenario::run),
+    REPORT(ReportScenario::run),
+    FAULTS(FaultsScenario::run);
 
-    public void run(Arena arena) throws Exception {
-        switch (this) {
-            case BORROW -> BorrowBenchmark.compare(arena);
-            case REQUEST -> RequestBenchmark.compare(arena);
-            case DRIVERS -> DriversBenchmark.compare(arena);
-            case ROWS -> RowsJob.compare(arena);
-            case STATEMENTS -> StatementsJob.compare(arena);
-            case FRESHSQL -> FreshSqlJob.compare(arena);
-            case USERS -> UsersBenchmark.compare(arena);
-            case TRANSACTIONS -> TransactionsTrial.compare(arena);
-            case MICROMETER -> MicrometerBenchmark.compare(arena);
-            case FRAMEWORKS -> FrameworksTrial.compare(arena);
-            case COLDSTART -> ColdStart.compare(arena);
-            case XA -> {
-                XaBenchmark.compare(arena);
-                XaTrial.compare(arena);
-            }
-            case SATURATED -> SaturatedTrial.compare(arena);
-            case WAITERS -> WaitersJob.compare(arena);
-            case ARRIVALS -> ArrivalsTrial.compare(arena);
-            case SPARSE -> SparseTrial.compare(arena);
-            case LEASES -> LeasesTrial.compare(arena);
-            case BURST -> BurstTrial.compare(arena);
-            case REPORT -> ReportTrial.report(arena);
-            case FAILOVER -> FailoverTrial.report(arena);
-            case FAULTS -> FaultsTrial.report(arena);
-            case IDLE -> WakeUpTrial.compare(arena);
+    private interface Step {
+        void run(Harness harness) throws Exception;
+    }
+
+    private final List<Step> steps;
+
+    Scenario(Step... steps) {
+        this.steps = List.of(steps);
+    }
+
+    public void run(Harness harness) throws Exception {
+        for (Step step : steps) {
+            step.run(harness);
         }
     }
 

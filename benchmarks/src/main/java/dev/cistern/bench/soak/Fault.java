@@ -1,6 +1,6 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import dev.cistern.testkit.net.FaultProxy;
 import java.time.Duration;
 import java.util.List;
@@ -9,60 +9,60 @@ import java.util.Random;
 /** Something that goes wrong. It has been put right when {@link Strike#run} returns. */
 record Fault(String name, Strike strike) {
     interface Strike {
-        void run(Stage stage, long millis, Random random) throws Exception;
+        void run(FaultFixture fixture, long millis, Random random) throws Exception;
     }
 
     static final List<Fault> ALL = List.of(
-            new Fault("server restarts", (stage, millis, random) -> {
-                stage.server().stop();
+            new Fault("server restarts", (fixture, millis, random) -> {
+                fixture.server().stop();
                 Thread.sleep(millis);
-                stage.server().start();
+                fixture.server().start();
             }),
-            new Fault("server crashes", (stage, millis, random) -> {
-                stage.server().kill();
+            new Fault("server crashes", (fixture, millis, random) -> {
+                fixture.server().kill();
                 Thread.sleep(millis);
-                stage.server().start();
+                fixture.server().start();
             }),
-            new Fault("server turns read-only", (stage, millis, random) -> {
-                stage.server().setReadOnly(true);
+            new Fault("server turns read-only", (fixture, millis, random) -> {
+                fixture.server().setReadOnly(true);
                 Thread.sleep(millis);
-                stage.server().setReadOnly(false);
+                fixture.server().setReadOnly(false);
             }),
-            new Fault("sessions are killed", (stage, millis, random) -> {
+            new Fault("sessions are killed", (fixture, millis, random) -> {
                 for (int i = 0; i < 3; i++) {
-                    stage.killSessions();
+                    fixture.killSessions();
                     Thread.sleep(millis / 3);
                 }
             }),
-            new Fault("connects are refused", (stage, millis, random) -> {
-                stage.proxy().refuseNew();
-                stage.proxy().resetExisting();
-                healAfter(millis, stage.proxy(), random);
+            new Fault("connects are refused", (fixture, millis, random) -> {
+                fixture.proxy().refuseNew();
+                fixture.proxy().resetExisting();
+                healAfter(millis, fixture.proxy(), random);
             }),
-            new Fault("connects hang", (stage, millis, random) -> {
-                stage.proxy().stallNewAfter(random.nextInt(4));
-                stage.proxy().resetExisting();
-                healAfter(millis, stage.proxy(), random);
+            new Fault("connects hang", (fixture, millis, random) -> {
+                fixture.proxy().stallNewAfter(random.nextInt(4));
+                fixture.proxy().resetExisting();
+                healAfter(millis, fixture.proxy(), random);
             }),
-            new Fault("network goes silent", (stage, millis, random) -> {
-                stage.proxy().stallNew();
-                stage.proxy().stallExisting();
-                healAfter(millis, stage.proxy(), random);
+            new Fault("network goes silent", (fixture, millis, random) -> {
+                fixture.proxy().stallNew();
+                fixture.proxy().stallExisting();
+                healAfter(millis, fixture.proxy(), random);
             }),
-            new Fault("replies are lost", (stage, millis, random) -> {
-                stage.proxy().stallReplies();
+            new Fault("replies are lost", (fixture, millis, random) -> {
+                fixture.proxy().stallReplies();
                 Thread.sleep(millis);
-                stage.proxy().resetExisting();
+                fixture.proxy().resetExisting();
             }),
-            new Fault("network is slow", (stage, millis, random) -> {
-                stage.proxy().delay(Duration.ofMillis(random.nextInt(20, 400)));
+            new Fault("network is slow", (fixture, millis, random) -> {
+                fixture.proxy().delay(Duration.ofMillis(random.nextInt(20, 400)));
                 Thread.sleep(millis);
-                stage.proxy().delay(Duration.ZERO);
+                fixture.proxy().delay(Duration.ZERO);
             }),
             new Fault("stacks overflow", Overflows::strike),
-            new Fault("pool is drained", (stage, millis, random) -> {
-                stage.pool().drain(Duration.ofMillis(millis));
-                stage.pool().resume();
+            new Fault("pool is drained", (fixture, millis, random) -> {
+                fixture.pool().drain(Duration.ofMillis(millis));
+                fixture.pool().resume();
             }));
 
     /** What was held up either arrives late or never. */

@@ -1,6 +1,6 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import java.sql.SQLException;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -12,17 +12,17 @@ final class Overflows {
     /** More than a request needs. */
     private static final int MOST_FRAMES_LEFT = 300;
 
-    private final Stage stage;
+    private final FaultFixture fixture;
     private int framesLeft;
     private boolean failed;
 
-    private Overflows(Stage stage) {
-        this.stage = stage;
+    private Overflows(FaultFixture fixture) {
+        this.fixture = fixture;
     }
 
-    static void strike(Stage stage, long millis, Random random) throws InterruptedException {
+    static void strike(FaultFixture fixture, long millis, Random random) throws InterruptedException {
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        Overflows overflows = new Overflows(stage);
+        Overflows overflows = new Overflows(fixture);
         Runnable repeat = () -> {
             // With room first, so that no class of the driver's is initialised without.
             overflows.request();
@@ -57,7 +57,7 @@ final class Overflows {
 
     private void request() {
         try {
-            stage.request("select 1");
+            fixture.request("select 1");
         } catch (SQLException | RuntimeException | StackOverflowError e) {
             // This request may fail. The audits say whether any other has suffered.
             failed = true;

@@ -1,6 +1,6 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 final class Receipts {
     static final String TABLE = "receipts";
 
-    private final Stage stage;
+    private final FaultFixture fixture;
     private final AtomicInteger issued = new AtomicInteger();
     private final BitSet acknowledged = new BitSet();
 
-    Receipts(Stage stage) throws SQLException {
-        this.stage = stage;
-        stage.request("create table " + TABLE + " (id int primary key)");
+    Receipts(FaultFixture fixture) throws SQLException {
+        this.fixture = fixture;
+        fixture.request("create table " + TABLE + " (id int primary key)");
     }
 
     /** The pool, with receipts added to the commits of its connections. */
     DataSource dataSource() {
         return proxy(DataSource.class, (self, method, arguments) -> {
-            Object result = forward(stage.pool(), method, arguments);
+            Object result = forward(fixture.pool(), method, arguments);
             return result instanceof Connection connection ? withReceipts(connection) : result;
         });
     }
@@ -46,7 +46,7 @@ final class Receipts {
     synchronized Verdict verdict() throws SQLException {
         BitSet missing = (BitSet) acknowledged.clone();
         int unacknowledged = 0;
-        try (Connection connection = stage.server().admin();
+        try (Connection connection = fixture.server().admin();
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.setFetchSize(10_000);

@@ -1,6 +1,6 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import dev.cistern.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +17,7 @@ final class SessionWatch implements AutoCloseable {
     /** A server lists a session for a moment after its socket has closed, so an excess counts once it has lasted. */
     private static final int SAMPLES_TO_COUNT = 10;
 
-    private final Stage stage;
+    private final FaultFixture fixture;
     private final Thread thread = new Thread(this::watch, "soak-sessions");
     private volatile boolean stopping;
     private long samples;
@@ -27,8 +27,8 @@ final class SessionWatch implements AutoCloseable {
     private int excessRun;
     private int longestExcessRun;
 
-    SessionWatch(Stage stage) {
-        this.stage = stage;
+    SessionWatch(FaultFixture fixture) {
+        this.fixture = fixture;
         thread.setDaemon(true);
         thread.start();
     }
@@ -41,7 +41,7 @@ final class SessionWatch implements AutoCloseable {
                         + " over the cap in %d samples running, where %d fail",
                 mostSessions,
                 samples,
-                stage.pool().getMaxSize(),
+                fixture.pool().getMaxSize(),
                 mostHung,
                 mostOrphaned,
                 longestExcessRun,
@@ -56,7 +56,7 @@ final class SessionWatch implements AutoCloseable {
 
     private void watch() {
         while (rest()) {
-            try (Connection admin = stage.server().admin()) {
+            try (Connection admin = fixture.server().admin()) {
                 while (rest()) {
                     sample(admin);
                 }
@@ -72,15 +72,15 @@ final class SessionWatch implements AutoCloseable {
     }
 
     private void sample(Connection admin) throws SQLException {
-        int hung = stage.pool().stats().hung();
-        int orphaned = stage.proxy().orphaned();
-        int sessions = stage.server().sessionCount(admin, stage.login().user());
+        int hung = fixture.pool().stats().hung();
+        int orphaned = fixture.proxy().orphaned();
+        int sessions = fixture.server().sessionCount(admin, fixture.login().user());
         synchronized (this) {
             samples++;
             mostSessions = Math.max(mostSessions, sessions);
             mostHung = Math.max(mostHung, hung);
             mostOrphaned = Math.max(mostOrphaned, orphaned);
-            excessRun = sessions - orphaned > stage.pool().getMaxSize() + hung ? excessRun + 1 : 0;
+            excessRun = sessions - orphaned > fixture.pool().getMaxSize() + hung ? excessRun + 1 : 0;
             longestExcessRun = Math.max(longestExcessRun, excessRun);
         }
     }

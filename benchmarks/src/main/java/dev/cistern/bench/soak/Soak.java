@@ -1,7 +1,7 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
-import dev.cistern.bench.pools.Product;
+import dev.cistern.bench.faults.FaultFixture;
+import dev.cistern.bench.pools.ServerKind;
 import dev.cistern.testkit.server.DatabaseServer;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -37,7 +37,7 @@ public final class Soak implements Callable<Integer> {
             split = ",",
             paramLabel = "name",
             description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
-    private List<Product> products = List.of(Product.values());
+    private List<ServerKind> kinds = List.of(ServerKind.values());
 
     @Option(
             names = "--xa",
@@ -84,12 +84,12 @@ public final class Soak implements Callable<Integer> {
             return report(XaSoak.run(xaTransfers, seed, out), out) ? 0 : 1;
         }
         boolean passed = true;
-        for (Product product : products) {
-            out.printf("%s, seed %d%n", product.title(), seed);
-            try (DatabaseServer server = product.launch();
-                    Stage stage = Stage.on(server)) {
+        for (ServerKind kind : kinds) {
+            out.printf("%s, seed %d%n", kind.title(), seed);
+            try (DatabaseServer server = kind.launch();
+                    FaultFixture fixture = FaultFixture.on(server)) {
                 passed &= report(
-                        new SoakRun(stage, out)
+                        new SoakRun(fixture, out)
                                 .play(Round.shuffled(Fault.ALL, seed), Duration.ofMillis((long) (minutes * 60_000))),
                         out);
             } catch (AssertionError stuck) {

@@ -1,6 +1,6 @@
 package dev.cistern.bench.soak;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import dev.cistern.examples.transfers.Bank;
 import dev.cistern.examples.transfers.TransferWorkload;
 import dev.cistern.pool.PoolStats;
@@ -21,20 +21,20 @@ final class SoakRun {
     private static final long CALM_MILLIS = 700;
     private static final long RECOVERY_SECONDS = 60;
 
-    private final Stage stage;
+    private final FaultFixture fixture;
     private final PrintWriter out;
     private final Bank bank;
     private final Receipts receipts;
     private final Footprint footprint;
     private final SessionWatch sessions;
 
-    SoakRun(Stage stage, PrintWriter out) throws SQLException {
-        this.stage = stage;
+    SoakRun(FaultFixture fixture, PrintWriter out) throws SQLException {
+        this.fixture = fixture;
         this.out = out;
-        bank = Bank.open(stage.pool(), ACCOUNTS);
-        receipts = new Receipts(stage);
-        footprint = new Footprint(stage.pool().getMaxSize());
-        sessions = new SessionWatch(stage);
+        bank = Bank.open(fixture.pool(), ACCOUNTS);
+        receipts = new Receipts(fixture);
+        footprint = new Footprint(fixture.pool().getMaxSize());
+        sessions = new SessionWatch(fixture);
     }
 
     /** Plays rounds until they or the time run out, and closes the pool. Throws if a round does not recover. */
@@ -48,7 +48,7 @@ final class SoakRun {
             } while (rounds.hasNext() && end - System.nanoTime() > 0);
             verdicts.addAll(List.of(capacity(), balances(), receipts.verdict(), sessions(), footprint.heap()));
         }
-        stage.pool().close();
+        fixture.pool().close();
         verdicts.add(footprint.threads());
         return verdicts;
     }
@@ -57,7 +57,7 @@ final class SoakRun {
         out.print("  " + round + ": ");
         out.flush();
         var fault = new FutureTask<>(() -> {
-            round.fault().strike().run(stage, round.millis(), new Random(round.seed()));
+            round.fault().strike().run(fixture, round.millis(), new Random(round.seed()));
             return true;
         });
         TransferWorkload workload;
@@ -98,21 +98,21 @@ final class SoakRun {
 
     private Verdict capacity() {
         try {
-            stage.fill();
+            fixture.fill();
             Await.until("every call has returned, and every socket is counted", () -> {
-                PoolStats stats = stage.pool().stats();
+                PoolStats stats = fixture.pool().stats();
                 return stats.opening() + stats.closing() + stats.hung() == 0
-                        && stage.proxy().openSockets() == stats.total();
+                        && fixture.proxy().openSockets() == stats.total();
             });
             return Verdict.of(
                     "capacity",
                     true,
                     "all %d lent at once and working; %s",
-                    stage.pool().getMaxSize(),
-                    stage.pool().stats());
+                    fixture.pool().getMaxSize(),
+                    fixture.pool().stats());
         } catch (SQLException | AssertionError e) {
             return Verdict.of(
-                    "capacity", false, "%s; %s", e.getMessage(), stage.pool().stats());
+                    "capacity", false, "%s; %s", e.getMessage(), fixture.pool().stats());
         }
     }
 

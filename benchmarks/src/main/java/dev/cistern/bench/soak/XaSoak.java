@@ -1,7 +1,7 @@
 package dev.cistern.bench.soak;
 
 import dev.cistern.CisternDataSource;
-import dev.cistern.bench.pools.Product;
+import dev.cistern.bench.pools.ServerKind;
 import dev.cistern.bench.xa.LogFolder;
 import dev.cistern.bench.xa.Narayana;
 import dev.cistern.bench.xa.XaPool;
@@ -56,8 +56,8 @@ final class XaSoak {
 
     static List<Verdict> run(int transfers, long seed, PrintWriter out) throws Exception {
         try (var log = LogFolder.create();
-                var postgres = XaSide.launch(Product.POSTGRESQL);
-                var maria = XaSide.launch(Product.MARIADB)) {
+                var postgres = XaSide.launch(ServerKind.POSTGRESQL);
+                var maria = XaSide.launch(ServerKind.MARIADB)) {
             var soak = new XaSoak(List.of(postgres, maria), Narayana.start(log.path(), 1), seed);
             try {
                 soak.play(transfers, out);
@@ -70,7 +70,7 @@ final class XaSoak {
 
     private void play(int transfers, PrintWriter out) throws Exception {
         for (XaSide side : sides) {
-            pools.add(XaPool.cistern(side.at(side.proxy().port()), manager));
+            pools.add(XaPool.cistern(side.database().through(side.proxy()), manager));
         }
         ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
         try {
@@ -103,13 +103,13 @@ final class XaSoak {
         if (kind == 0) {
             side.server().kill();
             side.server().start();
-            return side.product().title() + " crashes";
+            return side.kind().title() + " crashes";
         } else if (kind < 4) {
             side.server().killSessions(side.server().user());
-            return side.product().title() + " ends its sessions";
+            return side.kind().title() + " ends its sessions";
         }
         side.proxy().resetExisting();
-        return side.product().title() + "'s links are reset";
+        return side.kind().title() + "'s links are reset";
     }
 
     private void transfer(int id) throws Exception {

@@ -1,7 +1,7 @@
 package dev.cistern.bench.xa;
 
 import dev.cistern.bench.pools.Database;
-import dev.cistern.bench.pools.Product;
+import dev.cistern.bench.pools.ServerKind;
 import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.DatabaseServer;
 import java.sql.Connection;
@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
 import javax.sql.DataSource;
 
 /** One side of a transfer: a throwaway server with accounts that start at zero, behind a proxy. */
-public record XaSide(Product product, DatabaseServer server, FaultProxy proxy) implements AutoCloseable {
+public record XaSide(ServerKind kind, DatabaseServer server, FaultProxy proxy) implements AutoCloseable {
     public static final int ACCOUNTS = 1_000;
 
-    public static XaSide launch(Product product) throws SQLException {
-        DatabaseServer server = product.launch();
+    public static XaSide launch(ServerKind kind) throws SQLException {
+        DatabaseServer server = kind.launch();
         try (Connection connection = server.connect();
                 Statement statement = connection.createStatement()) {
             statement.execute("create table account (id int primary key, balance bigint not null)");
@@ -26,7 +26,7 @@ public record XaSide(Product product, DatabaseServer server, FaultProxy proxy) i
                     .mapToObj(id -> "(" + id + ", 0)")
                     .collect(Collectors.joining(",", "insert into account values ", "")));
         }
-        return new XaSide(product, server, new FaultProxy(server.port()));
+        return new XaSide(kind, server, new FaultProxy(server.port()));
     }
 
     public static void credit(DataSource pool, int account, int amount) throws SQLException {
@@ -41,12 +41,12 @@ public record XaSide(Product product, DatabaseServer server, FaultProxy proxy) i
         }
     }
 
-    /** Its XA data source, at the server's own port or a proxy's. */
-    public Database at(int port) {
-        String source = product == Product.POSTGRESQL
+    /** The server's XA data source, reached directly. */
+    public Database database() {
+        String source = kind == ServerKind.POSTGRESQL
                 ? "org.postgresql.xa.PGXADataSource"
                 : "org.mariadb.jdbc.MariaDbDataSource";
-        return new Database(source, server.url(port), server.user(), server.password());
+        return new Database(source, server.url(), server.user(), server.password());
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.cistern.bench.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cistern.bench.faults.Stage;
+import dev.cistern.bench.faults.FaultFixture;
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.server.PostgresServer;
 import java.io.ByteArrayInputStream;
@@ -33,31 +33,31 @@ class SoakTest {
 
     @Test
     void aFaultThatThePoolSurvivesFailsNoAudit() throws Exception {
-        assertThat(failedAudits((stage, millis, random) -> stage.killSessions()))
+        assertThat(failedAudits((fixture, millis, random) -> fixture.killSessions()))
                 .isEmpty();
     }
 
     @Test
     void moneyFromNowhere() throws Exception {
-        assertThat(failedAudits((stage, millis, random) ->
-                        stage.request("update " + run.bank().table() + " set balance = balance + 1 where id = 0")))
+        assertThat(failedAudits((fixture, millis, random) ->
+                        fixture.request("update " + run.bank().table() + " set balance = balance + 1 where id = 0")))
                 .containsExactly("balances");
     }
 
     @Test
     void aLostCommit() throws Exception {
-        assertThat(failedAudits(
-                        (stage, millis, random) -> stage.request("delete from " + Receipts.TABLE + " where id = 0")))
+        assertThat(failedAudits((fixture, millis, random) ->
+                        fixture.request("delete from " + Receipts.TABLE + " where id = 0")))
                 .containsExactly("commits");
     }
 
     @Test
     void oneSessionTooMany() throws Exception {
-        assertThat(failedAudits((stage, millis, random) -> {
+        assertThat(failedAudits((fixture, millis, random) -> {
                     damage.add(DriverManager.getConnection(
-                            stage.server().url(),
-                            stage.login().user(),
-                            stage.login().password()));
+                            fixture.server().url(),
+                            fixture.login().user(),
+                            fixture.login().password()));
                     Await.until("the excess has lasted", () -> !run.sessions().passed());
                 }))
                 .containsExactly("sessions");
@@ -65,23 +65,23 @@ class SoakTest {
 
     @Test
     void aConnectionThatNeverComesBack() throws Exception {
-        assertThat(failedAudits((stage, millis, random) -> {
-                    damage.add(stage.pool().getConnection());
-                    stage.pool().setAcquireTimeout(Duration.ofSeconds(1));
-                    stage.pool().setCloseTimeout(Duration.ofMillis(1));
+        assertThat(failedAudits((fixture, millis, random) -> {
+                    damage.add(fixture.pool().getConnection());
+                    fixture.pool().setAcquireTimeout(Duration.ofSeconds(1));
+                    fixture.pool().setCloseTimeout(Duration.ofMillis(1));
                 }))
                 .containsExactly("capacity");
     }
 
     @Test
     void leakedHeap() throws Exception {
-        assertThat(failedAudits((stage, millis, random) -> damage.add(new ByteArrayInputStream(new byte[8 << 20]))))
+        assertThat(failedAudits((fixture, millis, random) -> damage.add(new ByteArrayInputStream(new byte[8 << 20]))))
                 .containsExactly("heap");
     }
 
     @Test
     void leakedThreads() throws Exception {
-        assertThat(failedAudits((stage, millis, random) -> {
+        assertThat(failedAudits((fixture, millis, random) -> {
                     var threads = new ScheduledThreadPoolExecutor(10);
                     threads.prestartAllCoreThreads();
                     damage.add(threads::shutdown);
@@ -92,8 +92,8 @@ class SoakTest {
     /** Plays a quiet round for the baseline, and then one with the damage. */
     private List<String> failedAudits(Fault.Strike strike) throws Exception {
         var out = new PrintWriter(System.out, true, Charset.defaultCharset());
-        try (Stage stage = Stage.on(PostgresServer.shared())) {
-            run = new SoakRun(stage, out);
+        try (FaultFixture fixture = FaultFixture.on(PostgresServer.shared())) {
+            run = new SoakRun(fixture, out);
             Iterator<Round> rounds = Stream.of(
                             new Fault("nothing", (on, millis, random) -> on.fill()), new Fault("damage", strike))
                     .map(fault -> new Round(fault, 0, 1, true, 0))
