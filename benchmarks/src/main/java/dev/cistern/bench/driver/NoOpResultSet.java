@@ -2,7 +2,7 @@ package dev.cistern.bench.driver;
 
 import java.sql.Statement;
 
-/** Rows whose numbers count down to 1. */
+/** A result in which every numeric column holds the number of rows left, so the last row holds 1. */
 class NoOpResultSet extends BlankResultSet {
     private final Statement statement;
     private int ahead;

@@ -184,7 +184,7 @@ public final class FaultDrill {
         note(Target.PASSWORD_LOGINS, server.failedLogins(fixture.login().user()));
     }
 
-    /** Comes last, as it leaves the server read-only. */
+    /** This step must come last, since it leaves the server read-only. */
     private void failOver(FaultFixture fixture) throws SQLException {
         String create = "create table writes (id int)";
         Login login = standby.createUser(fixture.login().user(), fixture.login().password());
@@ -204,7 +204,7 @@ public final class FaultDrill {
         figures.put(target.metric(), figure);
     }
 
-    /** Each gives the time of its answer. */
+    /** Starts concurrent requests. Each future gives the {@code nanoTime} at which its request was answered. */
     private List<Future<Long>> startRequests(FaultFixture fixture) {
         return start(REQUESTS, () -> {
             fixture.request(QUERY);
@@ -235,7 +235,7 @@ public final class FaultDrill {
         try {
             fixture.pool().getConnection().close();
         } catch (SQLException expected) {
-            // The pool's counts tell the two apart.
+            // A caller that needs to know whether the borrow failed reads the pool's statistics.
         }
         return millisSince(start);
     }

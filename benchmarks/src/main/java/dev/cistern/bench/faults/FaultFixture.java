@@ -57,7 +57,7 @@ public record FaultFixture(DatabaseServer server, Login login, FaultProxy proxy,
         }
     }
 
-    /** The proxy goes first, which frees whatever is stalled. */
+    /** Closes the proxy before the pool, which frees every call that the proxy has stalled. */
     @Override
     public void close() {
         proxy.close();

@@ -48,7 +48,7 @@ record Fork(Jdk jdk, List<String> jvmOptions, boolean showOutput) {
                 .start();
     }
 
-    // The stream stays open: its end tells the child that we are gone.
+    // The stream stays open: its end tells the child JVM that this one has ended.
     private static void send(Trial trial, Process process) throws IOException {
         try {
             var out = new ObjectOutputStream(process.getOutputStream());

@@ -45,7 +45,7 @@ public record GrowthTrial(Contender pool, SizedWork work) implements Trial {
     @Override
     public Map<Metric, Double> measure() throws Exception {
         OpenPool open = pool.openFilled(work.database());
-        // A lap that cannot be interrupted is left behind on this thread.
+        // Laps run on their own thread, so that one that overruns the time limit can be abandoned.
         ExecutorService runner = Executors.newSingleThreadExecutor();
         Map<Metric, Double> figures = new HashMap<>();
         work.sizes().forEach(size -> figures.put(time(work, size), Metric.OVER_THE_LIMIT));
@@ -62,7 +62,7 @@ public record GrowthTrial(Contender pool, SizedWork work) implements Trial {
             }
             figures.put(GROWTH, growth);
         } catch (TimeoutException overTheLimit) {
-            // This size and the larger ones stay marked.
+            // This size and the larger ones keep the figure OVER_THE_LIMIT.
         }
         return figures;
     }
@@ -72,7 +72,7 @@ public record GrowthTrial(Contender pool, SizedWork work) implements Trial {
         return TIME_LIMIT.multipliedBy(2L * work.sizes().size());
     }
 
-    /** Or each weighing would shrink the heap, and the next lap would pay for growing it. */
+    /** Without a minimum, each collection to weigh the heap would shrink it, and the next lap would pay to grow it. */
     @Override
     public List<String> jvmOptions() {
         return List.of("-Xms512m", "-XX:+AlwaysPreTouch");

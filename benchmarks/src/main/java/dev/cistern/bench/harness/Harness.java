@@ -19,7 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import org.opentest4j.TestAbortedException;
 
-/** Puts each chosen pool through a trial, one after another, and prints the table. */
+/** Runs a scenario's trials as the command line asks, each in a JVM of its own, and prints their tables. */
 public final class Harness {
     private static final String SUBJECT = Contender.CISTERN.title();
 
@@ -82,7 +82,9 @@ public final class Harness {
         return jdk;
     }
 
-    /** Those of a scenario's cases that {@code --case} names, or all. A case's name is its {@code toString}. */
+    /**
+     * Returns the cases that {@code --case} names, or all if it was not given. A case's name is its {@code toString}.
+     */
     public <T> List<T> chosen(List<T> cases) {
         List<T> chosen = cases.stream()
                 .filter(each -> options.cases.isEmpty() || options.cases.contains(each.toString()))
@@ -140,7 +142,7 @@ public final class Harness {
         print(table, jdk, outcomes);
     }
 
-    /** For trials that mostly sleep, and keep out of each other's way. */
+    /** Runs the chosen pools' trials at the same time. That suits only trials that mostly sleep. */
     public Map<String, Outcome> runSideBySide(String title, Function<Contender, Trial> trialOf)
             throws InterruptedException, ExecutionException {
         Map<String, FutureTask<Outcome>> runs = new LinkedHashMap<>();

@@ -13,7 +13,8 @@ import org.openjdk.jmh.runner.options.TimeValue;
 /**
  * A JMH benchmark that every pool of a table runs, and the tables that come of it.
  *
- * @param per the unit of the rate
+ * @param type the class that holds the benchmark method
+ * @param per the unit of time in which operations are counted
  */
 public record JmhBenchmark(Class<?> type, Map<String, String> parameters, TimeUnit per) implements Serializable {
     public static final String ON_THE_USUAL_POOL =
@@ -30,7 +31,7 @@ public record JmhBenchmark(Class<?> type, Map<String, String> parameters, TimeUn
         }
     }
 
-    /** For a feature that only one peer shares. */
+    /** Compares Cistern with the one peer that shares the feature under test. */
     public void compareWith(Contender peer, Harness harness, String title, String method)
             throws IOException, InterruptedException {
         for (int threads : harness.options().threadsOr(List.of(1))) {

@@ -20,7 +20,10 @@ import org.openjdk.jmh.runner.options.CommandLineOptions;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 
-/** Runs a class with one JMH benchmark, whose {@code contender} parameter names the pool. The user's JMH arguments win. */
+/**
+ * Runs a class with one JMH benchmark, whose {@code contender} parameter names the pool. Arguments given with {@code
+ * --jmh} override the defaults here.
+ */
 record JmhTrial(JmhBenchmark benchmark, String contender, int threads, boolean quick, String jmhArguments)
         implements Trial {
     static final Metric ERROR = Metric.lowerIsBetter("+/- (99.9%)", 2);

@@ -9,16 +9,19 @@ import java.util.List;
 
 /** Work that a {@link GrowthTrial} times and weighs at several sizes. */
 public interface SizedWork extends Serializable {
-    /** What the time is given per. */
+    /** The unit of work for which the time is given, such as "row". */
     String unit();
 
-    /** Smallest first. The last two differ tenfold. */
+    /** The sizes to measure, smallest first. The last two must differ tenfold. */
     List<Integer> sizes();
 
-    /** One lap, which starts the clock and marks the peak. Returns how many units it did. */
+    /**
+     * Does the work once, which is one lap, and returns how many units it did. It must start the stopwatch, and weigh
+     * the heap when it holds the most.
+     */
     int run(OpenPool pool, int size, Stopwatch stopwatch) throws Exception;
 
-    /** Small enough for many laps, so that the work is compiled as a whole. */
+    /** The size for the warm-up. It allows many laps, so that the JIT compiler compiles the work as a whole. */
     default int warmUpSize() {
         return 1000;
     }

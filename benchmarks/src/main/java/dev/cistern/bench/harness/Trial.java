@@ -16,7 +16,7 @@ public interface Trial extends Serializable {
     /** How long a healthy run takes, leaving out the JVM's start. The time limit follows from it. */
     Duration expectedTime();
 
-    /** Options for its JVM. The user's come later, and so win. */
+    /** Options for the trial's JVM. Those given with {@code --jvm} override them. */
     default List<String> jvmOptions() {
         return List.of();
     }

@@ -8,7 +8,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The far end of a {@link Fork}: reads a trial from standard input and writes its outcome to the named file. */
+/**
+ * The main class of a JVM that {@link Fork} starts. It reads a trial from standard input and writes its outcome to the
+ * named file.
+ */
 final class TrialMain {
     private TrialMain() {}
 
@@ -22,7 +25,7 @@ final class TrialMain {
         try (var out = new ObjectOutputStream(Files.newOutputStream(Path.of(args[0])))) {
             out.writeObject(outcome);
         }
-        // Not exit: a pool's shutdown hook could wait for threads that are still under load.
+        // System.exit would run a pool's shutdown hook, which could wait for threads that are still under load.
         halt(0);
     }
 
@@ -50,7 +53,7 @@ final class TrialMain {
         try {
             System.in.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
-            // A broken pipe means the same.
+            // A broken pipe also means that the parent has ended.
         }
         halt(1);
     }

@@ -12,7 +12,7 @@ import javax.sql.DataSource;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** A load driver whose clients each borrow, work and return without a pause. Good for one run. */
+/** A load driver whose clients each borrow, work and return without a pause. An instance runs only once. */
 public final class ClosedLoop {
     private static final long NOT_WAITING = Long.MIN_VALUE;
 
@@ -43,7 +43,7 @@ public final class ClosedLoop {
     }
 
     /**
-     * Clients behave alike in the warm-up and in the window, so that its start throws no compiled code away. They are
+     * Clients behave alike in the warm-up and in the window, so that no compiled code is discarded as the window starts. They are
      * not joined, since a starved one may never come back.
      */
     public Totals run(int clientCount, ThreadFactory threads, Duration warmUp, Duration window)

@@ -3,11 +3,11 @@ package dev.cistern.bench.measure;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 
-/** Weighs what is reachable. */
+/** Measures the size of the reachable objects. */
 public final class LiveHeap {
     private LiveHeap() {}
 
-    /** After a full collection. */
+    /** Runs a full collection, and returns the bytes that survive it. */
     public static long bytes() {
         System.gc();
         return ManagementFactory.getMemoryPoolMXBeans().stream()

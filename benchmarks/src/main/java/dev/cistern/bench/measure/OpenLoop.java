@@ -12,7 +12,7 @@ import javax.sql.DataSource;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** A load driver whose requests arrive on a plan, whatever became of the earlier ones. Good for one run. */
+/** A load driver whose requests arrive on a plan, whatever became of the earlier ones. An instance runs only once. */
 public final class OpenLoop {
     /** Every pool meets the same arrivals. */
     private static final long SEED = 1;

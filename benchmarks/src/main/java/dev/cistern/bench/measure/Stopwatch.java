@@ -4,7 +4,7 @@ import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** The stopwatch and the scales for one run of a work that is too long for JMH. */
+/** Measures the time and the memory of one run of work that is too long for JMH. */
 public final class Stopwatch {
     private final boolean weighed;
     private final long heapBefore;
@@ -25,7 +25,7 @@ public final class Stopwatch {
         running = true;
     }
 
-    /** Marks the moment at which the most is held. The clock stands still for it. */
+    /** Measures the live heap, if this run is to be weighed. The clock stands still meanwhile. */
     public void weighHeap() {
         if (weighed) {
             running = false;
@@ -36,7 +36,7 @@ public final class Stopwatch {
         }
     }
 
-    /** Publishes an object, or escape analysis could drop a wrapper that any real caller pays for. */
+    /** Publishes an object, so that escape analysis cannot drop a wrapper that any real caller pays for. */
     public void consume(Object object) {
         used.lazySet(object);
     }
@@ -54,7 +54,7 @@ public final class Stopwatch {
         running = false;
     }
 
-    /** For another thread, which watches the time limit. */
+    /** Whether the clock is running and has passed the limit. Any thread may ask. */
     public boolean runsLongerThan(Duration limit) {
         return running && System.nanoTime() - started > limit.toNanos();
     }
@@ -63,7 +63,7 @@ public final class Stopwatch {
         return nanos;
     }
 
-    /** How much more was live at the peak than at the start. */
+    /** How many more bytes were live at {@link #weighHeap} than when the stopwatch was made. */
     public long retainedBytes() {
         return retained;
     }

@@ -2,9 +2,9 @@ package dev.cistern.bench.measure;
 
 import java.time.Duration;
 
-/** One thread's runs of a task, back to back. */
+/** How many times one thread ran a task back to back, and how long that took. */
 public record TimedLoop(long count, long nanos) {
-    /** What is repeated. It is told how many runs came before. */
+    /** The task to repeat. It is told how many runs came before. */
     public interface Task<E extends Exception> {
         void run(long earlier) throws E;
     }

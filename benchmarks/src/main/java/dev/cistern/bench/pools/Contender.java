@@ -42,7 +42,7 @@ public enum Contender {
             config.setUsername(database.user());
             config.setPassword(database.password());
             config.setMaximumPoolSize(maxSize);
-            // This constructor gives the faster getConnection of the two.
+            // HikariCP's getConnection is faster after this constructor than after the one without arguments.
             var pool = new HikariDataSource(config);
             return new OpenPool(pool, pool::close);
         }

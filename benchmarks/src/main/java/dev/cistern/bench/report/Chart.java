@@ -28,7 +28,7 @@ final class Chart {
     private static final int LONGEST_BAR = 490;
     private static final int LINE = 19;
 
-    // Each has a contrast above 4 both on white and on near-black.
+    // Each colour has a contrast above 4 both on white and on near-black.
     private static final String GREY = "#787878";
     private static final String BLUE = "#2479d6";
 

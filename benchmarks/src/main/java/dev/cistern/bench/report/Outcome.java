@@ -3,7 +3,7 @@ package dev.cistern.bench.report;
 import java.io.Serializable;
 import java.util.Map;
 
-/** What one pool's run came to. */
+/** The result of one trial. */
 public sealed interface Outcome extends Serializable {
     /** A run that finished. */
     record Measured(Map<Metric, Double> figures) implements Outcome {

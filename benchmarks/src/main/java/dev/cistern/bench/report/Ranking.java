@@ -24,7 +24,7 @@ public final class Ranking {
         return subject;
     }
 
-    /** Best first, and those that failed last. */
+    /** The pools and their outcomes, with the best first and those that failed last. */
     List<Map.Entry<String, Outcome>> rows() {
         return outcomes.entrySet().stream()
                 .sorted(Comparator.comparingDouble(row -> sortKey(row.getKey())))
@@ -44,7 +44,7 @@ public final class Ranking {
         return Double.isFinite(ratio) && ratio > 0 ? OptionalDouble.of(ratio) : OptionalDouble.empty();
     }
 
-    /** NaN for a pool that failed or did not run. */
+    /** The pool's figure, or NaN if the pool failed or did not run. */
     double figure(String pool, Metric metric) {
         return outcomes.get(pool) instanceof Measured measured ? measured.get(metric) : Double.NaN;
     }

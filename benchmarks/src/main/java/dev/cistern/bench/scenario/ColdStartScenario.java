@@ -22,7 +22,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.spi.ToolProvider;
 import org.apache.commons.math3.stat.StatUtils;
 
-/** The time to a first connection in a new JVM, whose class path holds only the pool, its needs and the driver. */
+/**
+ * The time to a first connection in a new JVM, whose class path holds only the pool, its dependencies and the driver.
+ */
 final class ColdStartScenario {
     private static final Metric MEDIAN = Metric.lowerIsBetter("ms, median", 1);
     private static final Metric FASTEST = Metric.lowerIsBetter("fastest", 1);

@@ -111,7 +111,7 @@ record FailoverScenario(Duration phase) implements Trial {
         primary.kill();
         Thread.sleep(phase.toMillis() / 2);
         try (Connection witness = heir.connect()) {
-            // The last moment at which it was surely still a standby, so that the figure errs against the pool.
+            // The time counts from when the heir was last seen to be a standby, so any error is against the pool.
             Future<Long> stillStandby = clients.submit(lastInRecovery(witness));
             promoting.set(true);
             long began = System.nanoTime();
@@ -153,7 +153,9 @@ record FailoverScenario(Duration phase) implements Trial {
         }
     }
 
-    /** The readers' loop. A failed read counts as running if it began before the standby was gone, and got a connection. */
+    /**
+     * The readers' loop. A failed read counts as running if it began before the standby was gone, and got a connection.
+     */
     private static final class Reading implements Runnable {
         final LongAdder reads = new LongAdder();
         final LongAdder failedRunning = new LongAdder();

@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Cistern alone, through each fault on a real server, beside its targets. */
+/** Puts Cistern through each fault on a real server, and sets the figures beside their targets. */
 record FaultsScenario(ServerKind kind) implements Trial {
     static void run(Harness harness) throws IOException, InterruptedException {
         Map<String, Trial> trials = new LinkedHashMap<>();

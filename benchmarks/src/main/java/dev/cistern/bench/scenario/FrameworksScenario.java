@@ -23,7 +23,9 @@ import java.util.stream.Stream;
 import org.apache.commons.math3.stat.StatUtils;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** One query through each framework, on Cistern and on HikariCP in turn. A distant server is behind a delaying proxy. */
+/**
+ * One query through each framework, on Cistern and on HikariCP in turn. A distant server is behind a delaying proxy.
+ */
 record FrameworksScenario(Database database, boolean distant, boolean quick) implements Trial {
     private static final int ROWS = 100_000;
     private static final Duration DELAY = Duration.ofNanos(500_000);

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** How often a pool's threads wake once the traffic has stopped. Its threads are those that appeared with it. */
+/**
+ * How often a pool's threads wake once the traffic has stopped. Every thread that started after the pool was made
+ * counts as the pool's.
+ */
 record IdleScenario(Contender pool, Duration window) implements Trial {
     private static final Duration TRAFFIC = Duration.ofMillis(200);
     private static final Duration SETTLING = Duration.ofSeconds(1);

@@ -72,7 +72,7 @@ record LeasesScenario(Contender pool, Database database, int poolSize, boolean q
         return Map.of(RATE, totals.perSecond(), ERRORS, (double) totals.errors());
     }
 
-    /** HikariCP opens its connections one at a time. */
+    /** The time grows with the pool's size, since HikariCP opens its connections one at a time. */
     @Override
     public Duration expectedTime() {
         return warmUp(quick).plus(window(quick)).plusMillis(2000 + 50L * poolSize);
@@ -86,7 +86,8 @@ record LeasesScenario(Contender pool, Database database, int poolSize, boolean q
         leasing.setMaxSize(poolSize);
         leasing.setLeaseMode(LeaseMode.TRANSACTION);
         var open = new OpenPool(leasing, leasing::close);
-        // Handles alone open nothing. Their transactions make the pool as full as its peers are at the start.
+        // With leases, a borrow opens no connection. A transaction on each handle fills the pool, as the peers are
+        // filled.
         List<Connection> handles = open.hold(poolSize);
         for (Connection handle : handles) {
             handle.setAutoCommit(false);

@@ -117,7 +117,7 @@ record ReportScenario(Database database, boolean quick) implements Trial {
         }
     }
 
-    /** Twice, as what waits for a cleaner outlives the first collection. */
+    /** Collects twice, since an object that waits for a cleaner outlives the first collection. */
     private static double liveKilobytes() throws InterruptedException {
         System.gc();
         Thread.sleep(200);

@@ -69,7 +69,7 @@ record SaturatedScenario(Contender pool, Database database, Crowd crowd, boolean
 
     @Override
     public Map<Metric, Double> measure() throws Exception {
-        // Growth is the burst's subject. Agroal's borrowers spin while it connects, and would starve the connects.
+        // The pool starts full, since Agroal's borrowers spin while it connects and would starve the connects.
         OpenPool open = pool.openFilled(database);
         // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed
         // uncompiled.

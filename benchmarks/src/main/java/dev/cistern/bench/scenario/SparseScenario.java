@@ -105,7 +105,7 @@ record SparseScenario(Contender pool, Database database, Instant first, int borr
         }
     }
 
-    /** A turn that a busy machine has missed, or that would cut the pause short, is passed over. */
+    /** Sleeps until this pool's next turn. It skips a turn that is already past, or that would cut the pause short. */
     private void awaitTurn() throws InterruptedException {
         Instant earliest = Instant.now().plus(PAUSE.multipliedBy(9).dividedBy(10));
         Instant turn = first;

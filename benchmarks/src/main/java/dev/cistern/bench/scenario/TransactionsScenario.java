@@ -46,7 +46,7 @@ record TransactionsScenario(Contender pool, Database database, boolean quick) im
     @Override
     public Map<Metric, Double> measure() throws Exception {
         try (var proxy = new FaultProxy(database.port());
-                // Filled, or a pool that fills itself in the background would have its connects counted.
+                // The pool starts full, so that no background connect is counted among the round trips.
                 var open = pool.openFilled(database.through(proxy))) {
             Runnable transaction = transactionOn(open.dataSource());
             // The warm-up has no delay, so that it runs often enough to be compiled.

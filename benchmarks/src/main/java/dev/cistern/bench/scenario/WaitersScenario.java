@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** What a long queue weighs, and how fast it drains. */
+/** How much memory a long queue of waiting borrowers takes, and how fast it drains. */
 record WaitersScenario() implements SizedWork {
     private static final String TITLE = "Draining waiters";
 
@@ -38,7 +38,7 @@ record WaitersScenario() implements SizedWork {
         return List.of(10_000, 100_000);
     }
 
-    /** Long enough for several laps: in one that meets new branches, the JVM decompiles each parked thread's frames. */
+    /** The window allows several laps, since a lap that meets new branches pays to deoptimize every parked thread. */
     @Override
     public Duration window() {
         return Duration.ofSeconds(4);
@@ -47,7 +47,7 @@ record WaitersScenario() implements SizedWork {
     @Override
     public int run(OpenPool pool, int waiters, Stopwatch stopwatch) throws Exception {
         List<Connection> held = pool.hold(Contender.USUAL_SIZE);
-        // Joining the queue has the time limit too.
+        // The stopwatch also runs while the threads queue up, so that the time limit covers that part.
         stopwatch.start();
         var crowd = new VirtualCrowd(waiters, () -> {
             try (Connection connection = pool.dataSource().getConnection()) {

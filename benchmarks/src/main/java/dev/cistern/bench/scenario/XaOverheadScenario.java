@@ -24,7 +24,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** One enlisted transaction on the do-nothing driver. What a pool adds is its time less that with no pool. */
+/** One enlisted transaction on the do-nothing driver. A pool's overhead is its time minus the time with no pool. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameter and calls open.
 public class XaOverheadScenario {

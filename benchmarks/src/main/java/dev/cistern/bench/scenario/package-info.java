@@ -1,4 +1,4 @@
-/** What is measured. A scenario plans its tables; its trials take the measurements, one pool to a JVM. */
+/** The scenarios of {@code scripts/bench}. Each is a class whose static {@code run} method prints its tables. */
 @NullMarked
 package dev.cistern.bench.scenario;
 

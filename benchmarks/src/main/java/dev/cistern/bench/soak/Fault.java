@@ -65,7 +65,7 @@ record Fault(String name, Strike strike) {
                 fixture.pool().resume();
             }));
 
-    /** What was held up either arrives late or never. */
+    /** Ends a network fault. At random, the stalled traffic is either delivered late or lost. */
     private static void healAfter(long millis, FaultProxy proxy, Random random) throws InterruptedException {
         Thread.sleep(millis);
         proxy.acceptNew();

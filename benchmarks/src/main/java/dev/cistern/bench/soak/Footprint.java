@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** The live heap and the threads, sampled between rounds. The first sample is the baseline. */
 final class Footprint {
-    /** Covers what classes and caches take as each kind of fault first occurs. */
+    /** The heap may grow by this much, since classes load and caches fill as each kind of fault first occurs. */
     private static final long HEAP_SLACK = 3 << 20;
 
     /** The drivers and the JDK start a few timers and cleaners on demand. */
@@ -23,7 +23,7 @@ final class Footprint {
         mostPoolThreads = 3 * maxSize + THREAD_SLACK;
     }
 
-    /** Leaves out the bytes that the soak itself keeps. */
+    /** Takes a sample, leaving out the bytes that the soak itself keeps. */
     void sample(long ownBytes) {
         samples.add(new Sample(LiveHeap.bytes() - ownBytes, poolThreads(), otherThreads()));
     }
@@ -39,7 +39,7 @@ final class Footprint {
                 last >> 10);
     }
 
-    /** For when the pool has been closed. */
+    /** Judges the thread counts. The pool must have been closed first. */
     Verdict threads() {
         long most = samples.stream().mapToLong(Sample::poolThreads).max().orElseThrow();
         long left = poolThreads();

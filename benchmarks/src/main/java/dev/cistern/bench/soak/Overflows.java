@@ -5,11 +5,13 @@ import java.sql.SQLException;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
-/** A runaway recursion that makes a request near the end of its stack, so that it overflows in the pool or the driver. */
+/**
+ * A runaway recursion that makes a request near the end of its stack, so that it overflows in the pool or the driver.
+ */
 final class Overflows {
     private static final int STACK_BYTES = 256 << 10;
 
-    /** More than a request needs. */
+    /** The most stack frames that are left for a request. It is more than a request needs. */
     private static final int MOST_FRAMES_LEFT = 300;
 
     private final FaultFixture fixture;
@@ -24,7 +26,7 @@ final class Overflows {
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         Overflows overflows = new Overflows(fixture);
         Runnable repeat = () -> {
-            // With room first, so that no class of the driver's is initialised without.
+            // The first request has a whole stack, so that no driver class overflows while it is initialised.
             overflows.request();
             do {
                 overflows.framesLeft = random.nextInt(MOST_FRAMES_LEFT);
@@ -48,7 +50,7 @@ final class Overflows {
         try {
             descend();
         } catch (StackOverflowError e) {
-            // Either the end of the stack, or a request that has overflowed.
+            // Either the recursion has reached the end of the stack, or a request has overflowed.
         }
         if (framesLeft-- == 0) {
             request();

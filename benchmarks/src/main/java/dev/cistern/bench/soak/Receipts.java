@@ -42,7 +42,9 @@ final class Receipts {
         return acknowledged.size() / Byte.SIZE;
     }
 
-    /** A receipt that is there unacknowledged is no fault: the reply to its commit was lost. */
+    /**
+     * Checks that every acknowledged receipt is in the table. An extra one is no fault: its commit's reply was lost.
+     */
     synchronized Verdict verdict() throws SQLException {
         BitSet missing = (BitSet) acknowledged.clone();
         int unacknowledged = 0;

@@ -11,13 +11,13 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /**
- * One fault under one load. The seed fixes these; the order in which threads meet the fault it cannot.
+ * One fault under one load. The soak's seed fixes both, but not the order in which threads meet the fault.
  *
  * @param strikesIdle whether the fault finds the pool idle, and the clients come only afterwards
  * @param seed for the choices that the fault itself makes
  */
 record Round(Fault fault, long millis, int clients, boolean strikesIdle, long seed) {
-    /** Rounds without end. Every fault has its turn before any comes again. */
+    /** Returns an endless series of rounds. Every fault has its turn before any comes again. */
     static Iterator<Round> shuffled(List<Fault> faults, long seed) {
         var random = new Random(seed);
         Deque<Fault> deck = new ArrayDeque<>();
@@ -27,7 +27,7 @@ record Round(Fault fault, long millis, int clients, boolean strikesIdle, long se
                         Collections.shuffle(shuffled, random);
                         deck.addAll(shuffled);
                     }
-                    // One in five may outlast connectTimeout.
+                    // One fault in five may last longer than connectTimeout.
                     long millis = random.nextLong(500, random.nextInt(5) == 0 ? 15_000 : 5_000);
                     return new Round(
                             deck.remove(), millis, random.nextInt(1, 40), random.nextInt(3) == 0, random.nextLong());

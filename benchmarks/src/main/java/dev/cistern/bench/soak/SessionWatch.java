@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps asking the server how many sessions the pool has. The cap allows {@code maxSize} and the written-off calls.
+ * Keeps asking the server how many sessions the pool has. The cap allows {@code maxSize} plus the calls that the pool counts as hung.
  * Sessions whose sockets the pool has closed are left out, as the proxy may be keeping that from the server.
  */
 final class SessionWatch implements AutoCloseable {
@@ -61,7 +61,7 @@ final class SessionWatch implements AutoCloseable {
                     sample(admin);
                 }
             } catch (SQLException serverIsDown) {
-                // It has no sessions then.
+                // A server that is down has no sessions to count.
             }
         }
     }

@@ -32,7 +32,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Transfers between PostgreSQL and MariaDB under Narayana, while links, sessions, servers and timeouts strike at random. */
+/**
+ * Transfers between PostgreSQL and MariaDB under Narayana, while links, sessions, servers and timeouts strike at
+ * random.
+ */
 final class XaSoak {
     private static final int CLIENTS = 8;
     private static final int TRANSFERS_PER_FAULT = 250;
@@ -121,7 +124,7 @@ final class XaSoak {
         try {
             post(pools.get(0), id, random.nextInt(XaSide.ACCOUNTS), -amount);
             if (dawdles) {
-                // Wakes about when the reaper does.
+                // The sleep ends at about the moment when the manager times the transaction out.
                 dawdled.incrementAndGet();
                 Thread.sleep(random.nextInt(980, 1_020));
             }

@@ -8,7 +8,7 @@ public final class Narayana {
     private Narayana() {}
 
     /**
-     * Its log is not forced to disk, whose speed would hide the pool's. No JVM crashes here.
+     * Starts the manager. Its log is not forced to disk, since the disk's time would hide the pool's, and no test here crashes the JVM.
      *
      * @param recoverySeconds the pause between recovery scans
      */
