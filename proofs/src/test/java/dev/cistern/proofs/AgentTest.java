@@ -2,14 +2,15 @@ package dev.cistern.proofs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** A pattern that a rename has made stale would change what the scenarios explore, and none of them would fail. */
 class AgentTest {
-    private final List<String> classes = classNames();
+    private final Set<String> classes = classNames();
 
     @Test
     void everyPatternStillNamesAClass() {
@@ -37,9 +38,9 @@ class AgentTest {
                 .isTrue();
     }
 
-    /** The filter turns every name down, so that no class is loaded. */
-    private static List<String> classNames() {
-        List<String> names = new ArrayList<>();
+    /** A breakage puts a class on the class path twice, hence the set. The filter refuses every name, so none is loaded. */
+    private static Set<String> classNames() {
+        Set<String> names = new HashSet<>();
         ReflectionSupport.findAllClassesInPackage("dev.cistern", type -> false, name -> {
             names.add(name);
             return false;
