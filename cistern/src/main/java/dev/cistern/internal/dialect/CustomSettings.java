@@ -1,5 +1,6 @@
 package dev.cistern.internal.dialect;
 
+import dev.cistern.internal.sql.PostgresText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -38,7 +39,7 @@ final class CustomSettings {
 
     void beforeSessionSql(String sql) throws SQLException {
         heardOfLoan = true;
-        Set<String> names = CustomSettingNames.in(sql);
+        Set<String> names = PostgresText.customSettings(sql);
         if (names == null) {
             lost = true;
             return;

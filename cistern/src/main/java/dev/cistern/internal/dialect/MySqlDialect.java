@@ -1,6 +1,7 @@
 package dev.cistern.internal.dialect;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.MySqlText;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
@@ -9,7 +10,6 @@ import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -174,8 +174,8 @@ final class MySqlDialect extends Dialect {
         for (String statement : SqlClassifier.split(sql, Syntax.MYSQL)) {
             execute(raw, statement);
         }
-        if (sql.toLowerCase(Locale.ROOT).contains("autocommit")) {
-            // MySQL's driver would go on believing that it is on, and nothing would ever be committed.
+        if (MySqlText.mayNameAutoCommit(sql)) {
+            // MySQL's driver would go on believing that auto-commit is on, and nothing would ever be committed.
             execute(raw, "SET autocommit=1");
         }
     }

@@ -1,13 +1,13 @@
 package dev.cistern.internal.dialect;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.sql.PostgresText;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, through pgjdbc. */
@@ -17,11 +17,6 @@ final class PostgresDialect extends Dialect {
     static final String CONNECTION = "org.postgresql.core.BaseConnection";
 
     static final String DEFAULT_PATH = "SET search_path TO DEFAULT; ";
-
-    /** The path, the role that {@code $user} in it stands for, a temporary table, or code that hides what it sets. */
-    private static final Pattern REDIRECTING = Pattern.compile(
-            "(?i)(?<![.\\w])(search_path|schema|role|(session_)?authorization|temp|temporary|do|reset|discard)\\b"
-                    + "|pg_temp|pg_settings|set_config\\b(?!\\s*+\\(\\s*+'[\\w.]++'\\s*+,)");
 
     @Override
     public Syntax syntax() {
@@ -130,7 +125,7 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public boolean mayRedirectNames(String sql) {
-        return REDIRECTING.matcher(sql).find();
+        return PostgresText.mayRedirectNames(sql);
     }
 
     /**

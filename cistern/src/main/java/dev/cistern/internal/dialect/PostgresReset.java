@@ -1,5 +1,6 @@
 package dev.cistern.internal.dialect;
 
+import dev.cistern.internal.sql.PostgresText;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;
@@ -8,7 +9,6 @@ import java.sql.Statement;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,8 +57,6 @@ final class PostgresReset implements Reset {
     private static final String DISCARD =
             "CLOSE ALL; UNLISTEN *; SELECT pg_catalog.pg_advisory_unlock_all(); DISCARD TEMP; DISCARD SEQUENCES;";
 
-    private static final Pattern PREPARING = Pattern.compile("(?i)\\b(prepare|deallocate|discard\\s+all)\\b");
-
     private final Connection raw;
 
     /** Null where the pool has seen the whole set-up, and can repeat it. */
@@ -99,7 +97,7 @@ final class PostgresReset implements Reset {
 
     @Override
     public void beforeSessionSql(String sql) throws SQLException {
-        preparing |= PREPARING.matcher(sql).find();
+        preparing |= PostgresText.mayChangePreparedStatements(sql);
         if (custom != null) {
             custom.beforeSessionSql(sql);
         }

@@ -2,31 +2,25 @@ package dev.cistern.internal.movable;
 
 import dev.cistern.PinReason;
 import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.sql.Completions;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
 import java.sql.SQLException;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads each text that a movable handle runs: refuses one that its connection is wrong for, and pins for one that stays. */
+/** 
+ * Judges each text that a movable handle is about to run. It refuses a text that must not run on the current connection,
+ * and pins the handle to that connection if the text leaves something there.
+ */
 final class SqlGuard {
-    /** Asked only of texts that the lexer has found not to be ordinary. */
-    private static final Pattern COMPLETION = Pattern.compile(
-            "(?is)(?:\\A|;)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:commit|rollback(?!\\s+(?:(?:work|transaction)\\s+)?to\\b))"
-                    + "(?:\\s+(?:work|transaction|and|no|chain|release))*+\\s*+(?:;|--|/\\*|\\z)");
-
-    /** PostgreSQL's other ways. Only at the start, since END also closes blocks. */
-    private static final Pattern OTHER_COMPLETION =
-            Pattern.compile("(?is)(?:\\s|--[^\\n]*+|/\\*.*?\\*/)*+(?:end|abort|prepare\\s+transaction)\\b");
-
     private final ConnectionBinding binding;
 
     private @Nullable BorrowedSession lastOn;
 
-    /** Where the latest statement that may have generated a key was sent. */
+    /** The session that was sent the latest statement that may have generated a key. */
     private @Nullable BorrowedSession triedOn;
 
-    /** Where one last ran to its end. One that fails leaves the session's earlier key in place. */
+    /** The session where such a statement last succeeded. A failed one leaves the earlier key in place. */
     private @Nullable BorrowedSession generatedOn;
 
     private boolean generatedElsewhere;
@@ -51,8 +45,7 @@ final class SqlGuard {
         Effect effect = physical.texts().effects().of(sql);
         if (!local
                 && effect.evadesDriver()
-                && (COMPLETION.matcher(sql).find()
-                        || OTHER_COMPLETION.matcher(sql).lookingAt())) {
+                && Completions.anyIn(sql, physical.dialect().syntax())) {
             throw MovableSettings.refusedInGlobalTransaction("COMMIT or ROLLBACK");
         }
         if (effect == Effect.SESSION || (local && effect.evadesDriver())) {

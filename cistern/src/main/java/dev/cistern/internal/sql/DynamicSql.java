@@ -13,15 +13,21 @@ final class DynamicSql {
     static final String OPEN_NAME = "_open$name_";
 
     private static final Set<String> ENDS = Set.of(Words.NOTHING, ";", "into", "using", "loop");
+
+    /** A placeholder of the {@code format} function, which knows nothing of SQL's tokens. */
     private static final Pattern SPECIFIER = Pattern.compile("%(?:(\\d{1,3})\\$)?-?\\d*([sIL%])");
-    private static final Pattern BEFORE_TABLE =
-            Pattern.compile("(?i)\\b(into|from|update|table|join|exists|view|truncate)\\s+[\\w.\"$]*$");
-    private static final int LOOK_BACK = 200;
+
+    private static final Set<String> BEFORE_TABLE =
+            Set.of("into", "from", "update", "table", "join", "exists", "view", "truncate");
+
+    /** Each piece of unknown value costs a pass over the text so far, so a text with more is not judged. */
+    private static final int MOST_UNKNOWN_PIECES = 100;
 
     private final Words words;
     private final Runnable eachWord;
     private final StringBuilder text = new StringBuilder();
     private boolean judgeable = true;
+    private int unknownPieces;
 
     private DynamicSql(Words words, Runnable eachWord) {
         this.words = words;
@@ -113,12 +119,20 @@ final class DynamicSql {
         return value;
     }
 
+    /** A piece of unknown value is taken for a name only where a table's name stands, in quotes or not. */
     private void append(@Nullable String piece) {
-        if (piece == null) {
-            judgeable &= BEFORE_TABLE
-                    .matcher(text.substring(Math.max(0, text.length() - LOOK_BACK)))
-                    .find();
-        }
         text.append(piece == null ? OPEN_NAME : piece);
+        if (piece == null && judgeable) {
+            judgeable = ++unknownPieces <= MOST_UNKNOWN_PIECES
+                    && (endsInTableName(text.toString()) || endsInTableName(text + "\""));
+        }
+    }
+
+    private static boolean endsInTableName(String sql) {
+        Words words = new Words(sql, Syntax.POSTGRESQL, false);
+        while (!words.precedes(Words.NOTHING)) {
+            words.next();
+        }
+        return words.wasUnderstood() && words.name.endsWith(OPEN_NAME) && BEFORE_TABLE.contains(words.before);
     }
 }

@@ -21,7 +21,7 @@ public record Footprint(
     /** Reads it both ways where a backslash may or may not escape a quote. */
     public static Footprint of(String sql, Syntax syntax) {
         Footprint plain = new FootprintReader(sql, syntax, false).read();
-        if (!syntax.mayEscapeWithBackslash() || sql.indexOf('\\') < 0) {
+        if (!syntax.hasTwoReadings(sql)) {
             return plain;
         }
         Footprint other = new FootprintReader(sql, syntax, true).read();

@@ -1,8 +1,6 @@
 package dev.cistern.internal.sql;
 
-import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,16 +18,6 @@ final class FootprintReader {
     private static final Set<Keyword> GENERATING_VERBS =
             EnumSet.of(Keyword.INSERT, Keyword.MERGE, Keyword.UPSERT, Keyword.CALL, Keyword.EXEC, Keyword.EXECUTE);
 
-    /** The words that {@link #word} knows, by their length. */
-    private static final List<List<String>> WORDS = byLength("""
-            for key into next value current previous nextval setval currval lastval last_insert_id insert_id identity
-            scope_identity last_insert_rowid identity_val_local found_rows row_count rowcount changes warning_count
-            error_count warnings errors sql_calc_found_rows lock unlock flush get_lock release_lock release_all_locks
-            pg_advisory_lock pg_advisory_lock_shared pg_try_advisory_lock pg_try_advisory_lock_shared
-            pg_advisory_unlock pg_advisory_unlock_shared pg_advisory_unlock_all sp_getapplock sp_releaseapplock
-            do request release""");
-
-    private final String sql;
     private final Syntax syntax;
     private final SqlScanner scanner;
     private boolean writes;
@@ -42,6 +30,9 @@ final class FootprintReader {
     /** Whether this text has itself generated a key by the point that has been read to. */
     private boolean generatedEarlier;
 
+    /** The word before the dot, if the token follows a dot. It is null for a token that follows none. */
+    private @Nullable Keyword qualifier;
+
     private int locksTaken;
     private int locksReleased;
     private boolean locksTables;
@@ -50,7 +41,6 @@ final class FootprintReader {
     private @Nullable String lockName;
 
     FootprintReader(String sql, Syntax syntax, boolean backslashEscapes) {
-        this.sql = sql;
         this.syntax = syntax;
         this.scanner = new SqlScanner(sql, syntax, backslashEscapes);
     }
@@ -80,41 +70,43 @@ final class FootprintReader {
 
     private void readStatement(boolean followsAnother) {
         Keyword verb = scanner.keyword();
-        String first = word();
+        Keyword first = scanner.spelling();
         boolean defines = verb == Keyword.CREATE || verb == Keyword.ALTER;
         // These name a function without calling it.
         boolean onlyNames = defines || verb == Keyword.DROP || verb == Keyword.GRANT || verb == Keyword.REVOKE;
         writes |= !QUERY_VERBS.contains(verb) && !Opening.isForeignQueryVerb(scanner, syntax);
         generates |= verb == Keyword.REPLACE || verb == Keyword.COPY || verb == Keyword.LOAD;
         // The text of a block is a string, which may hold anything.
-        generates |= syntax == Syntax.POSTGRESQL && first.equals("do");
+        generates |= syntax == Syntax.POSTGRESQL && first == Keyword.DO;
         several |= followsAnother || verb == Keyword.CALL || verb == Keyword.EXEC || verb == Keyword.EXECUTE;
         onlyPrepares &= verb == Keyword.SET || verb == Keyword.CREATE;
-        String previous = "";
+        Keyword previous = Keyword.NONE;
+        qualifier = null;
         for (int place = 0; !scanner.atStatementEnd(); scanner.next(), place++) {
-            String word = word();
+            Keyword word = scanner.spelling();
             if (!onlyNames) {
                 generates |= GENERATING_VERBS.contains(scanner.keyword());
                 writes |= generates
                         || scanner.is(Keyword.DELETE)
-                        || (scanner.is(Keyword.UPDATE) && !previous.equals("for") && !previous.equals("key"));
+                        || (scanner.is(Keyword.UPDATE) && previous != Keyword.FOR && previous != Keyword.KEY);
             }
-            if (!onlyNames && !word.isEmpty() && !previous.equals("into")) {
+            if (!onlyNames && word != Keyword.NONE && previous != Keyword.INTO) {
                 readKeyName(word, previous);
                 asksPrevious |= !followsAnother && isAboutPrevious(word, verb);
                 boolean lockCall = readLockName(word, previous, first);
                 selectsLockCall |= lockCall && verb == Keyword.SELECT && place == 1;
             }
+            qualifier = scanner.isSymbol('.') ? previous : null;
             previous = word;
         }
     }
 
-    private void readKeyName(String word, String previous) {
-        boolean setsKey = word.equals("last_insert_id") && isCall() && !isEmptyCall();
-        if (word.equals("nextval")
-                || word.equals("setval")
+    private void readKeyName(Keyword word, Keyword previous) {
+        boolean setsKey = word == Keyword.LAST_INSERT_ID && isCall() && !isEmptyCall();
+        if (word == Keyword.NEXTVAL
+                || word == Keyword.SETVAL
                 || setsKey
-                || (word.equals("value") && previous.equals("next"))) {
+                || (word == Keyword.VALUE && previous == Keyword.NEXT)) {
             writes = true;
             generates = true;
             generatedEarlier = true;
@@ -122,51 +114,51 @@ final class FootprintReader {
             asksKey |= !generatedEarlier;
         }
         // The count that it leaves is there to be asked for, as a generated key is.
-        writes |= word.equals("sql_calc_found_rows");
+        writes |= word == Keyword.SQL_CALC_FOUND_ROWS;
     }
 
-    private boolean asksForKey(String word, String previous) {
+    private boolean asksForKey(Keyword word, Keyword previous) {
         return switch (word) {
-            case "currval" -> isCall() || (scanner.peek(-1) == '.' && isOneOf(Syntax.ORACLE, Syntax.H2));
-            case "lastval" -> isCall();
-            case "value" -> (previous.equals("current") || previous.equals("previous")) && isFollowedByFor();
-            case "last_insert_id", "insert_id" -> isOneOf(Syntax.MYSQL, Syntax.H2) && (isVariable() || isEmptyCall());
-            case "identity" -> isVariable() || ((syntax == Syntax.H2 || syntax == Syntax.GENERIC) && isEmptyCall());
-            case "scope_identity" -> isOneOf(Syntax.SQL_SERVER, Syntax.H2) && isEmptyCall();
-            case "last_insert_rowid", "identity_val_local" -> isEmptyCall();
+            case CURRVAL -> isCall() || (qualifier != null && isOneOf(Syntax.ORACLE, Syntax.H2));
+            case LASTVAL -> isCall();
+            case VALUE -> (previous == Keyword.CURRENT || previous == Keyword.PREVIOUS) && scanner.ahead().is(Keyword.FOR);
+            case LAST_INSERT_ID, INSERT_ID -> isOneOf(Syntax.MYSQL, Syntax.H2) && (isVariable() || isEmptyCall());
+            case IDENTITY -> isVariable() || ((syntax == Syntax.H2 || syntax == Syntax.GENERIC) && isEmptyCall());
+            case SCOPE_IDENTITY -> isOneOf(Syntax.SQL_SERVER, Syntax.H2) && isEmptyCall();
+            case LAST_INSERT_ROWID, IDENTITY_VAL_LOCAL -> isEmptyCall();
             default -> false;
         };
     }
 
-    private boolean isAboutPrevious(String word, Keyword verb) {
+    private boolean isAboutPrevious(Keyword word, Keyword verb) {
         return switch (word) {
-            case "found_rows", "row_count", "changes" -> syntax != Syntax.POSTGRESQL && isEmptyCall();
-            case "rowcount", "warning_count", "error_count" -> isVariable();
-            case "warnings", "errors" -> verb == Keyword.SHOW;
+            case FOUND_ROWS, ROW_COUNT, CHANGES -> syntax != Syntax.POSTGRESQL && isEmptyCall();
+            case ROWCOUNT, WARNING_COUNT, ERROR_COUNT -> isVariable();
+            case WARNINGS, ERRORS -> verb == Keyword.SHOW;
             default -> false;
         };
     }
 
     /** Says whether the word is a call that takes or releases one lock. */
-    private boolean readLockName(String word, String previous, String first) {
+    private boolean readLockName(Keyword word, Keyword previous, Keyword first) {
         boolean mysql = syntax == Syntax.MYSQL;
         int before = locksTaken + locksReleased;
         switch (word) {
-            case "pg_advisory_lock", "pg_advisory_lock_shared", "pg_try_advisory_lock", "pg_try_advisory_lock_shared" ->
+            case PG_ADVISORY_LOCK, PG_ADVISORY_LOCK_SHARED, PG_TRY_ADVISORY_LOCK, PG_TRY_ADVISORY_LOCK_SHARED ->
                 locksTaken += isCall() ? 1 : 0;
-            case "pg_advisory_unlock", "pg_advisory_unlock_shared" -> locksReleased += isCall() ? 1 : 0;
-            case "get_lock" -> locksTaken += mysql && isCall() ? 1 : 0;
-            case "release_lock" -> locksReleased += mysql && isCall() ? 1 : 0;
-            case "release_all_locks", "pg_advisory_unlock_all" -> locksReleased = LockCalls.ALL;
+            case PG_ADVISORY_UNLOCK, PG_ADVISORY_UNLOCK_SHARED -> locksReleased += isCall() ? 1 : 0;
+            case GET_LOCK -> locksTaken += mysql && isCall() ? 1 : 0;
+            case RELEASE_LOCK -> locksReleased += mysql && isCall() ? 1 : 0;
+            case RELEASE_ALL_LOCKS, PG_ADVISORY_UNLOCK_ALL -> locksReleased = LockCalls.ALL;
             // Unless its owner is the session, such a lock ends with the transaction.
-            case "sp_getapplock" -> locksTaken += namesSessionAsOwner() ? 1 : 0;
-            case "sp_releaseapplock" -> locksReleased++;
-            case "request" -> locksTaken += syntax == Syntax.ORACLE && afterLockPackage() ? 1 : 0;
-            case "release" -> locksReleased += syntax == Syntax.ORACLE && afterLockPackage() ? 1 : 0;
-            case "lock" ->
-                locksTables |= mysql && (first.equals("flush") || (first.equals("lock") && previous.isEmpty()));
-            case "unlock" -> {
-                unlocksTables |= mysql && first.equals("unlock");
+            case SP_GETAPPLOCK -> locksTaken += namesSessionAsOwner() ? 1 : 0;
+            case SP_RELEASEAPPLOCK -> locksReleased++;
+            case REQUEST -> locksTaken += syntax == Syntax.ORACLE && qualifier == Keyword.DBMS_LOCK ? 1 : 0;
+            case RELEASE -> locksReleased += syntax == Syntax.ORACLE && qualifier == Keyword.DBMS_LOCK ? 1 : 0;
+            case LOCK ->
+                locksTables |= mysql && (first == Keyword.FLUSH || (first == Keyword.LOCK && previous == Keyword.NONE));
+            case UNLOCK -> {
+                unlocksTables |= mysql && first == Keyword.UNLOCK;
                 locksTables &= !unlocksTables;
             }
             default -> {}
@@ -179,32 +171,23 @@ final class FootprintReader {
     }
 
     private @Nullable String firstArgumentIfLiteral() {
-        SqlScanner ahead = new SqlScanner(sql.substring(scanner.position()), syntax, false);
-        ahead.next();
-        if (!ahead.skip('(') || ahead.token() != SqlScanner.Token.STRING) {
-            return null;
-        }
-        String name = sql.substring(scanner.position() + ahead.start(), scanner.position() + ahead.position() - 1);
-        return ahead.peekNext() == ',' || ahead.peekNext() == ')' ? name : null;
+        SqlScanner ahead = scanner.ahead();
+        boolean literal = ahead.skip('(') && ahead.token() == SqlScanner.Token.STRING;
+        return literal && (ahead.peekNext() == ',' || ahead.peekNext() == ')') ? ahead.content() : null;
     }
 
+    /** The owner may be given through a variable, so a string anywhere in the text counts. */
     private boolean namesSessionAsOwner() {
-        SqlScanner strings = new SqlScanner(sql, syntax, false);
+        SqlScanner strings = scanner.startingAt(0);
         while (!strings.isOver()) {
-            if (strings.next() == SqlScanner.Token.STRING
-                    && sql.regionMatches(true, strings.start(), "session'", 0, 8)) {
+            if (strings.next() == SqlScanner.Token.STRING && strings.content().equalsIgnoreCase("session")) {
                 return true;
             }
         }
         return false;
     }
 
-    private boolean afterLockPackage() {
-        String prefix = "dbms_lock.";
-        return sql.regionMatches(true, scanner.start() - prefix.length(), prefix, 0, prefix.length());
-    }
-
-    /** An unknown database may have any of them. */
+    /** An unknown database may have the functions of any other. */
     private boolean isOneOf(Syntax one, Syntax other) {
         return syntax == one || syntax == other || syntax == Syntax.GENERIC;
     }
@@ -217,44 +200,7 @@ final class FootprintReader {
         return scanner.peekNext() == '(';
     }
 
-    private boolean isFollowedByFor() {
-        return scanner.peekNext() != 0 && sql.regionMatches(true, scanner.position(), "for", 0, "for".length());
-    }
-
     private boolean isEmptyCall() {
-        if (!isCall()) {
-            return false;
-        }
-        int index = scanner.position() + 1;
-        while (index < sql.length() && sql.charAt(index) <= ' ') {
-            index++;
-        }
-        return sql.startsWith(")", index);
-    }
-
-    /** The token in lower case if it is one of {@link #WORDS}, and otherwise an empty string. It allocates nothing. */
-    private String word() {
-        boolean quoted = scanner.token() == SqlScanner.Token.QUOTED_NAME;
-        int length = scanner.position() - scanner.start() - (quoted ? 1 : 0);
-        if ((quoted || scanner.token() == SqlScanner.Token.WORD) && length < WORDS.size()) {
-            List<String> candidates = WORDS.get(length);
-            for (int i = 0; i < candidates.size(); i++) {
-                if (scanner.nameStartsWith(candidates.get(i))) {
-                    return candidates.get(i);
-                }
-            }
-        }
-        return "";
-    }
-
-    private static List<List<String>> byLength(String words) {
-        List<List<String>> lists = new ArrayList<>();
-        for (String word : words.replace('\n', ' ').split(" ", -1)) {
-            while (lists.size() <= word.length()) {
-                lists.add(new ArrayList<>());
-            }
-            lists.get(word.length()).add(word);
-        }
-        return lists;
+        return isCall() && scanner.ahead().peekNext() == ')';
     }
 }

@@ -4,7 +4,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The words that bear on an {@link Effect}. Finding one costs a hash of three characters, and allocates nothing. */
+/** The words that bear on an {@link Effect} or a {@link Footprint}. Looking one up allocates nothing. */
 enum Keyword {
     /** Any other token. */
     NONE,
@@ -119,6 +119,43 @@ enum Keyword {
     VOLATILE,
     WORK,
 
+    // Words that tell of keys, row counts and locks.
+    CHANGES,
+    CURRENT,
+    CURRVAL,
+    DO,
+    ERRORS,
+    ERROR_COUNT,
+    FLUSH,
+    FOR,
+    FOUND_ROWS,
+    IDENTITY,
+    IDENTITY_VAL_LOCAL,
+    INSERT_ID,
+    KEY,
+    LASTVAL,
+    LAST_INSERT_ID,
+    LAST_INSERT_ROWID,
+    NEXT,
+    NEXTVAL,
+    PG_ADVISORY_UNLOCK,
+    PG_ADVISORY_UNLOCK_ALL,
+    PG_ADVISORY_UNLOCK_SHARED,
+    PREVIOUS,
+    RELEASE_ALL_LOCKS,
+    RELEASE_LOCK,
+    REQUEST,
+    ROWCOUNT,
+    ROW_COUNT,
+    SCOPE_IDENTITY,
+    SETVAL,
+    SP_RELEASEAPPLOCK,
+    SQL_CALC_FOUND_ROWS,
+    UNLOCK,
+    VALUE,
+    WARNINGS,
+    WARNING_COUNT,
+
     // SQLite's pragmas that only look.
     COLLATION_LIST,
     COMPILE_OPTIONS,
@@ -165,7 +202,7 @@ enum Keyword {
     static final Set<Keyword> NAMES = EnumSet.range(TEMP, DBMS_SESSION);
     static final Set<Keyword> SESSION_NAMES = EnumSet.range(PG_TEMP, DBMS_SESSION);
 
-    /** Mostly empty, so that most other words miss at once. */
+    /** This table is mostly empty, so that a word that is no keyword usually misses at once. */
     private static final @Nullable Keyword[] BY_HASH = new Keyword[2048];
 
     private static final int CASE_BIT = 0x20;

@@ -40,7 +40,7 @@ public final class Outline {
     /** @param depth how many strings the text stands in */
     void read(String sql, Syntax syntax, int depth) {
         boolean understood = readOneWay(new Words(sql, syntax, false), depth);
-        if (syntax.mayEscapeWithBackslash() && sql.indexOf('\\') >= 0) {
+        if (syntax.hasTwoReadings(sql)) {
             understood |= readOneWay(new Words(sql, syntax, true), depth);
         }
         if (!understood) {

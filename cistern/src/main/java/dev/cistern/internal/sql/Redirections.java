@@ -5,8 +5,8 @@ import java.util.Set;
 
 /** Finds the settings by which PostgreSQL's procedural code may make a name stand for another table. */
 final class Redirections {
-    /** The role counts because the search path may hold {@code $user}. The last is that of {@code RESET ALL}. */
-    private static final Set<String> SETTINGS =
+    /** The role counts because the search path may hold {@code $user}. "all" is the word in {@code RESET ALL}. */
+    static final Set<String> SETTINGS =
             Set.of("search_path", "schema", "role", "authorization", "session_authorization", "all");
 
     private final Words words;

@@ -24,7 +24,7 @@ public final class SqlClassifier {
         SqlScanner plain = new SqlScanner(sql, syntax, false);
         Effect effect = read(plain, syntax, keeps);
         boolean wellFormed = plain.token() != Token.MALFORMED;
-        if (effect != SESSION && syntax.mayEscapeWithBackslash() && sql.indexOf('\\') >= 0) {
+        if (effect != SESSION && syntax.hasTwoReadings(sql)) {
             SqlScanner escaping = new SqlScanner(sql, syntax, true);
             effect = effect.or(read(escaping, syntax, keeps));
             wellFormed |= escaping.token() != Token.MALFORMED;

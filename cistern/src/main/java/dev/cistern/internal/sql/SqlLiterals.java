@@ -2,18 +2,11 @@ package dev.cistern.internal.sql;
 
 import dev.cistern.internal.sql.SqlScanner.Token;
 import java.util.BitSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Finds the literals of a SQL text that could be secrets: strings, long numbers and what follows IDENTIFIED BY. */
 public final class SqlLiterals {
     /** A smaller number is a flag or a size, and no secret. */
     private static final int SHORTEST_NUMBER = 4;
-
-    /** A routine's body in dollar quotes is SQL, with literals of its own. */
-    private static final Pattern CODE = Pattern.compile("(?i)\\s*(begin|declare|select)\\s");
-
-    private static final Pattern WORD = Pattern.compile("[^\\s'\"]+");
 
     private final String sql;
     private final Syntax syntax;
@@ -70,7 +63,7 @@ public final class SqlLiterals {
         if (sql.charAt(start) == '$') {
             int tag = sql.indexOf('$', start + 1) + 1 - start;
             String body = sql.substring(start + tag, end - tag);
-            if (CODE.matcher(body).lookingAt()) {
+            if (isCode(body)) {
                 in(body, syntax).stream().forEach(i -> found.set(start + tag + i));
             } else {
                 found.set(start + tag, end - tag);
@@ -88,9 +81,19 @@ public final class SqlLiterals {
     /** With a quote too many or too few, data cannot be told from SQL. */
     private void addWordsFromFirstQuote(int atLatest) {
         int from = found.isEmpty() ? atLatest : Math.min(atLatest, found.nextSetBit(0));
-        for (Matcher word = WORD.matcher(sql).region(from, sql.length()); word.find(); ) {
-            found.set(word.start(), word.end());
+        for (int i = from; i < sql.length(); i++) {
+            if (" \t\n\013\f\r'\"".indexOf(sql.charAt(i)) < 0) {
+                found.set(i);
+            }
         }
+    }
+
+    /** A routine's body in dollar quotes is SQL, with literals of its own. */
+    private boolean isCode(String body) {
+        SqlScanner first = new SqlScanner(body, syntax, false);
+        first.next();
+        return (first.is(Keyword.BEGIN) || first.is(Keyword.DECLARE) || first.is(Keyword.SELECT))
+                && Character.isWhitespace(first.peek(first.position() - first.start()));
     }
 
     private boolean quotesStrings() {

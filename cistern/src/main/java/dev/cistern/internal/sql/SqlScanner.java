@@ -47,7 +47,22 @@ final class SqlScanner {
         this.backslashEscapes = backslashEscapes;
     }
 
-    /** Moves on. After the end, or something malformed, it stays there. */
+    /** A second scanner of the same text, at the token after this scanner's. This scanner does not move. */
+    SqlScanner ahead() {
+        SqlScanner ahead = startingAt(position);
+        ahead.inExecutableComment = inExecutableComment;
+        ahead.next();
+        return ahead;
+    }
+
+    /** A second scanner of the same text, whose first token will be the one at this index. */
+    SqlScanner startingAt(int index) {
+        SqlScanner other = new SqlScanner(sql, syntax, backslashEscapes);
+        other.position = index;
+        return other;
+    }
+
+    /** Moves to the next token. Once the text has ended or proved malformed, the scanner stays where it is. */
     Token next() {
         if (!isOver()) {
             keyword = Keyword.NONE;
@@ -103,9 +118,20 @@ final class SqlScanner {
         return token == Token.SYMBOL && sql.charAt(start) == symbol;
     }
 
-    /** What the token spells. In quotes, only a name counts. */
+    /** The keyword that the token is. In quotes, only one of {@link Keyword#NAMES} counts. */
     Keyword keyword() {
         return keyword;
+    }
+
+    /** As {@link #keyword}, but any keyword counts in a quoted name or a variable's name too. */
+    Keyword spelling() {
+        boolean hidden = token == Token.QUOTED_NAME || (token == Token.WORD && peek(-1) == '@');
+        return hidden ? Keyword.of(sql, start, end) : keyword;
+    }
+
+    /** The token as it is written, without its plain quotes. */
+    String content() {
+        return sql.substring(start, end);
     }
 
     boolean is(Keyword wanted) {

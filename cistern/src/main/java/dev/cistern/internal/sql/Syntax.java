@@ -16,6 +16,11 @@ public enum Syntax {
         return this == POSTGRESQL || this == MYSQL || this == GENERIC;
     }
 
+    /** Whether this text has to be read both with and without backslash escapes. */
+    boolean hasTwoReadings(String sql) {
+        return mayEscapeWithBackslash() && sql.indexOf('\\') >= 0;
+    }
+
     boolean nestsComments() {
         return this == POSTGRESQL || this == H2 || this == SQL_SERVER;
     }

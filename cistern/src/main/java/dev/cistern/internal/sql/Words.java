@@ -1,6 +1,8 @@
 package dev.cistern.internal.sql;
 
 import dev.cistern.internal.sql.SqlScanner.Token;
+import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * A text as a row of short strings, of which three are in view. A keyword or a plain name is itself in lower case, and a
@@ -13,6 +15,9 @@ final class Words {
     static final String STRING = "''";
     static final String NUMBER = "0";
     static final String NAME = "\"\"";
+
+    /** How many strings deep {@link #anyMatch} follows code. It takes anything deeper for a match. */
+    private static final int DEEPEST = 8;
 
     private static final String[] SYMBOLS = new String[128];
 
@@ -51,7 +56,48 @@ final class Words {
         lookAhead();
     }
 
-    /** False at the end. */
+    /** The text as the server may read it: in two ways, if a backslash may or may not escape a quote. */
+    static List<Words> readings(String sql, Syntax syntax) {
+        Words plain = new Words(sql, syntax, false);
+        return syntax.hasTwoReadings(sql) ? List.of(plain, new Words(sql, syntax, true)) : List.of(plain);
+    }
+
+    /**
+     * Whether the test holds at some word of the text, or of the code in its strings. A text that cannot be read counts
+     * as a match. The test may move past the words that it has judged.
+     */
+    static boolean anyMatch(String sql, Syntax syntax, Predicate<Words> test) {
+        return anyMatch(sql, syntax, test, 0);
+    }
+
+    private static boolean anyMatch(String sql, Syntax syntax, Predicate<Words> test, int depth) {
+        boolean understood = false;
+        for (Words words : readings(sql, syntax)) {
+            if (depth > DEEPEST || words.restMatches(test, depth)) {
+                return true;
+            }
+            understood |= words.wasUnderstood();
+        }
+        // A string that does not read as SQL is only data.
+        return !understood && depth == 0;
+    }
+
+    /** MySQL can prepare any string, in either kind of quotes. PostgreSQL has code only after {@code DO} or {@code AS}. */
+    private boolean restMatches(Predicate<Words> test, int depth) {
+        boolean stringsAreCode = depth > 0 || syntax == Syntax.MYSQL;
+        while (next()) {
+            stringsAreCode |= is("do") && opensStatement();
+            String code = is(STRING) && (stringsAreCode || follows("as"))
+                    ? text()
+                    : is(NAME) && syntax == Syntax.MYSQL ? name : NOTHING;
+            if (test.test(this) || (!code.isEmpty() && anyMatch(code, syntax, test, depth + 1))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Moves to the next word, and says whether there was one. */
     boolean next() {
         before = word;
         word = after;
@@ -73,6 +119,22 @@ final class Words {
 
     boolean precedes(String wanted) {
         return after.equals(wanted);
+    }
+
+    boolean opensStatement() {
+        return before.isEmpty() || follows(";");
+    }
+
+    /** The name in view with all of its parts, joined by dots. */
+    String fullName() {
+        boolean quoted = start > 0 && sql.charAt(start - 1) == '"' && sql.charAt(end - 1) == '"';
+        SqlScanner parts = scanner.startingAt(quoted ? start - 1 : start);
+        parts.next();
+        StringBuilder joined = new StringBuilder(parts.name());
+        for (parts.next(); parts.skip('.'); parts.next()) {
+            joined.append('.').append(parts.name());
+        }
+        return joined.toString();
     }
 
     boolean precedesName() {
