@@ -77,13 +77,14 @@ class NativeImageMetadataTest {
         assertThat(SOURCES.keySet())
                 .filteredOn(name ->
                         Pattern.compile(REFLECTION).matcher(SOURCES.get(name)).find())
-                .containsExactlyInAnyOrder("Connector", "DriverApi", "Secrets", "Values");
+                .containsExactlyInAnyOrder("Connector", "DriverApi", "PrivateField", "Secrets", "Values");
     }
 
     @Test
     void theMembersAreThoseThatTheCodeNames() {
         Set<String> named = new HashSet<>(inSource("\\.getMethod\\(\"(\\w+)\""));
-        named.addAll(driverMembers("call|require|set|field|increment"));
+        named.addAll(driverMembers("call|require|set"));
+        named.addAll(privateFields());
         named.add("<init>");
 
         assertThat(ENTRIES.stream().flatMap(Entry::memberNames)).hasSameElementsAs(named);
@@ -177,7 +178,7 @@ class NativeImageMetadataTest {
         if (target == null || !seen.add(target.getClass())) {
             return;
         }
-        List<String> fields = driverMembers("field");
+        List<String> fields = privateFields();
         for (Field field : target.getClass().getDeclaredFields()) {
             if (fields.contains(field.getName())) {
                 reached.add(target.getClass().getName() + "#" + field.getName());
@@ -204,6 +205,10 @@ class NativeImageMetadataTest {
             value = name.startsWith("get") ? method.invoke(value) : null;
         }
         return value;
+    }
+
+    private static List<String> privateFields() {
+        return groups("[A-Z_]{2,}\\(\\s*\"(\\w+)\"", SOURCES.get("PrivateField")).toList();
     }
 
     private static List<String> driverMembers(String methods) {

@@ -24,7 +24,7 @@ final class CustomSettings {
     private final Connection raw;
     private final Origin origin;
 
-    /** Each value as a SQL literal. */
+    /** The value that each setting had at first, as a SQL literal. */
     private final Map<String, String> originals = new HashMap<>();
 
     private final Set<String> touched = new HashSet<>();
@@ -46,7 +46,7 @@ final class CustomSettings {
         }
         touched.addAll(names);
         if (!originals.keySet().containsAll(names)) {
-            // Should it be too late for this connection, its successor reads them at its set-up.
+            // If it is too late to read these settings here, later connections will read them at set-up.
             names.forEach(origin::sawCustomSetting);
             boolean lostBefore = lost;
             lost = true;
@@ -91,7 +91,7 @@ final class CustomSettings {
         }
     }
 
-    /** False if the server will not tell, as it will not of a setting that only a superuser may see. */
+    /** Reads the original values. Gives false if the server refuses, as it does for a superuser's setting. */
     private boolean read(Connection connection, Collection<String> names) throws SQLException {
         List<String> unread =
                 names.stream().filter(name -> !originals.containsKey(name)).toList();

@@ -1,6 +1,5 @@
 package dev.cistern.internal.dialect;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -11,12 +10,18 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches a driver's own methods by name, since the pool is not compiled against any driver. */
+/**
+ * Calls a driver's own public methods by name, since the pool is not compiled against any driver. Each type and method is
+ * looked up once for a driver class, whether or not it is found. Private fields are left to {@link PrivateField}.
+ */
 final class DriverApi {
     /** Some of these calls are made in every transaction, and looking for a class that is not there is slow. */
     private static final ByClass<Optional<Class<?>>> TYPES = new ByClass<>();
 
-    private static final ByClass<Method> METHODS = new ByClass<>();
+    private static final ByClass<Optional<Method>> METHODS = new ByClass<>();
+
+    private static final Class<?>[] NO_PARAMETERS = {};
+    private static final Class<?>[] INT_PARAMETER = {int.class};
 
     /** Each map is held by a driver's class and has only the JDK's types in it, so it pins no class loader. */
     private static final class ByClass<V> extends ClassValue<Map<String, V>> {
@@ -43,7 +48,7 @@ final class DriverApi {
         }
     }
 
-    /** Follows a chain of methods without arguments. Null if the target is, or this driver version lacks one. */
+    /** Follows a chain of methods without arguments. Gives null if the target is null or the driver lacks a method. */
     static @Nullable Object call(@Nullable Object target, String... methods) throws SQLException {
         try {
             return follow(target, methods);
@@ -64,34 +69,9 @@ final class DriverApi {
     /** Calls a setter that has to be there. */
     static void set(Object target, String method, int value) throws SQLException {
         try {
-            target.getClass().getMethod(method, int.class).invoke(target, value);
+            method(target.getClass(), method, INT_PARAMETER).invoke(target, value);
         } catch (ReflectiveOperationException e) {
             throw new SQLFeatureNotSupportedException("This driver version has no " + method, e);
-        }
-    }
-
-    /** A private field. Null if the target is, this driver version lacks it, or the driver's module is not open to us. */
-    static @Nullable Object field(@Nullable Object target, String name) {
-        if (target == null) {
-            return null;
-        }
-        try {
-            Field field = target.getClass().getDeclaredField(name);
-            return field.trySetAccessible() ? field.get(target) : null;
-        } catch (ReflectiveOperationException e) {
-            return null;
-        }
-    }
-
-    /** Adds one to a private {@code short}. False if it is not there, or not open to us. */
-    static boolean increment(Object target, String name) {
-        try {
-            Field field = target.getClass().getDeclaredField(name);
-            field.setAccessible(true);
-            field.setShort(target, (short) (field.getShort(target) + 1));
-            return true;
-        } catch (ReflectiveOperationException | RuntimeException e) {
-            return false;
         }
     }
 
@@ -100,7 +80,7 @@ final class DriverApi {
         Object value = target;
         try {
             for (int i = 0; i < methods.length && value != null; i++) {
-                value = method(value.getClass(), methods[i]).invoke(value);
+                value = method(value.getClass(), methods[i], NO_PARAMETERS).invoke(value);
             }
             return value;
         } catch (InvocationTargetException e) {
@@ -108,14 +88,25 @@ final class DriverApi {
         }
     }
 
-    private static Method method(Class<?> type, String name) throws NoSuchMethodException {
-        Map<String, Method> known = METHODS.get(type);
-        Method method = known.get(name);
+    /** The name alone is the key, since the pool calls no method under two signatures. */
+    private static Method method(Class<?> type, String name, Class<?>[] parameters) throws NoSuchMethodException {
+        Map<String, Optional<Method>> known = METHODS.get(type);
+        Optional<Method> method = known.get(name);
         if (method == null) {
-            method = type.getMethod(name);
-            known.put(name, method);
+            method = known.computeIfAbsent(name, absent -> find(type, name, parameters));
         }
-        return method;
+        if (method.isEmpty()) {
+            throw new NoSuchMethodException(name);
+        }
+        return method.get();
+    }
+
+    private static Optional<Method> find(Class<?> type, String name, Class<?>[] parameters) {
+        try {
+            return Optional.of(type.getMethod(name, parameters));
+        } catch (NoSuchMethodException e) {
+            return Optional.empty();
+        }
     }
 
     private static Optional<Class<?>> load(String name, ClassLoader loader) {

@@ -48,7 +48,7 @@ final class H2Dialect extends Dialect {
     public ErrorVerdict judge(SQLException error) {
         return switch (error.getErrorCode()) {
             case 90067, 90098, 90121 -> ErrorVerdict.FATAL;
-            default -> state(error).startsWith("08") ? ErrorVerdict.DOUBTFUL : ErrorVerdict.ORDINARY;
+            default -> ErrorRules.state(error).startsWith("08") ? ErrorVerdict.DOUBTFUL : ErrorVerdict.ORDINARY;
         };
     }
 

@@ -20,6 +20,8 @@ final class MySqlDialect extends Dialect {
     static final String MARIADB_CONNECTION = "org.mariadb.jdbc.Connection";
     static final String MYSQL_CONNECTION = "com.mysql.cj.jdbc.JdbcConnection";
 
+    private static final String SINGLE_HOST_CLIENT = "org.mariadb.jdbc.client.impl.StandardClient";
+
     private static final int IN_TRANSACTION = 1;
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
@@ -70,7 +72,7 @@ final class MySqlDialect extends Dialect {
             case 1047, 1053, 1927, 3169, 4031 -> ErrorVerdict.FATAL;
             case 1290, 1836 -> ErrorVerdict.READ_ONLY;
             // Both drivers close a connection whose link fails, and MySQL's also gives 08003 for harmless misuse.
-            default -> state(error).startsWith("08") ? ErrorVerdict.DOUBTFUL : ErrorVerdict.ORDINARY;
+            default -> ErrorRules.state(error).startsWith("08") ? ErrorVerdict.DOUBTFUL : ErrorVerdict.ORDINARY;
         };
     }
 
@@ -96,13 +98,13 @@ final class MySqlDialect extends Dialect {
     }
 
     /**
-     * MariaDB's driver aborts by draining the socket, behind any thread that is blocked on it. Its multi-host clients have
-     * no such field and are left alone: they would answer a closed socket by reconnecting.
+     * MariaDB's driver aborts by draining the socket, behind any thread that is blocked on it. Its multi-host clients are
+     * left alone: they would answer a closed socket by reconnecting.
      */
     @Override
     public void prepareAbort(Connection raw) throws SQLException {
         Object client = DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getClient");
-        if (DriverApi.field(client, "socket") instanceof Socket socket) {
+        if (client != null && client.getClass().getName().equals(SINGLE_HOST_CLIENT) && PrivateField.MARIADB_SOCKET.read(client) instanceof Socket socket) {
             try {
                 socket.close();
             } catch (IOException ignored) {
@@ -116,7 +118,7 @@ final class MySqlDialect extends Dialect {
         return "SELECT @@global.read_only NOT IN ('0', 'OFF')";
     }
 
-    /** MariaDB's only: the sum of the sequence numbers in a list of {@code domain-server-sequence}. */
+    /** Only MariaDB has a position. It is the sum of the sequence numbers in a list of {@code domain-server-sequence}. */
     @Override
     public @Nullable Long replicationPosition(Connection connection) throws SQLException {
         String ids = selectText(connection, "SELECT @@global.gtid_current_pos");

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The way to send the protocol's reset command, and nothing else, through MariaDB's or MySQL's driver. */
 sealed interface MySqlDriver {
-    /** Such a connection has a session on each of several servers, and a reset would reach one. */
+    /** A connection with such a URL has a session on each of several servers, and a reset would reach one. */
     Pattern SEVERAL_SESSIONS = Pattern.compile("jdbc:[^/]*(replication|loadbalance)");
 
     void sendReset() throws SQLException;
 
-    /** The option of that name, or nothing. */
+    /** The driver's {@code sessionVariables} option, or an empty string. */
     String sessionVariables();
 
     /** Null if the driver sends no reset, or would not work as before after one. */
@@ -48,7 +48,7 @@ sealed interface MySqlDriver {
     record MariaDb(Object connection, String sessionVariables) implements MySqlDriver {
         @Override
         public void sendReset() throws SQLException {
-            // Or it would also put back its own catalog, read-only flag and timeout, which are not the pool's.
+            // Otherwise the driver would put back its own catalog, read-only flag and timeout over the pool's.
             DriverApi.require(connection, "getContext", "resetStateFlag");
             DriverApi.require(connection, "reset");
         }

@@ -30,7 +30,7 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public ErrorVerdict judge(SQLException error) {
-        String state = state(error);
+        String state = ErrorRules.state(error);
         if (state.startsWith("08")) {
             // The driver closes a connection whose link fails, so this may be about a foreign server or a closed
             // object.
@@ -42,7 +42,7 @@ final class PostgresDialect extends Dialect {
     @Override
     public @Nullable FailureReason judgeOpenFailure(SQLException error) {
         // A missing password, and PgBouncer's refusals, come with the states of a failed connection.
-        if (state(error).equals("08004") || state(error).equals("08P01")) {
+        if (ErrorRules.state(error).equals("08004") || ErrorRules.state(error).equals("08P01")) {
             String message = String.valueOf(error.getMessage());
             if (message.contains("password") || message.contains("authentication failed")) {
                 return FailureReason.REJECTED_LOGIN;
@@ -105,7 +105,7 @@ final class PostgresDialect extends Dialect {
         if (driver == null) {
             throw new SQLException("Bad setting proxyPooling='transaction': it needs the pgjdbc driver", "0A000");
         }
-        if ("always".equals(String.valueOf(DriverApi.field(driver, "readOnlyBehavior")))) {
+        if ("always".equals(String.valueOf(PrivateField.PGJDBC_READ_ONLY_MODE.read(driver)))) {
             throw SharedConnection.refusal("The driver's readOnlyMode=always", "Use its default, transaction");
         }
         // A named statement would stay in one server session, where other clients' drivers use the same names.
@@ -135,8 +135,12 @@ final class PostgresDialect extends Dialect {
     @Override
     public boolean forgetPlans(Connection raw) {
         Object driver = raw instanceof SharedConnection ? null : DriverApi.as(raw, CONNECTION);
-        Object executor = DriverApi.field(driver, "queryExecutor");
-        return driver == null || (executor != null && DriverApi.increment(executor, "deallocateEpoch"));
+        try {
+            Object executor = DriverApi.call(driver, "getQueryExecutor");
+            return driver == null || (executor != null && PrivateField.PGJDBC_PLAN_EPOCH.increment(executor));
+        } catch (SQLException e) {
+            return false;
+        }
     }
 
     /** {@code setSchema} replaces the whole search path, and {@code getSchema} gives only its first live entry. */
@@ -162,7 +166,7 @@ final class PostgresDialect extends Dialect {
     @Override
     public ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
         if (raw instanceof SharedConnection) {
-            return initSql -> () -> true; // It lets nothing into a session.
+            return initSql -> () -> true; // A shared connection leaves nothing in a session.
         }
         return PostgresReset.plan(raw, origin);
     }

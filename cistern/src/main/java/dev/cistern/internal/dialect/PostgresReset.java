@@ -50,7 +50,7 @@ final class PostgresReset implements Reset {
             + "pg_catalog.format('SELECT pg_catalog.set_config(%L, %L, false);', name, setting), ' '), ("
             + DEALLOCATIONS + ") " + SET_IN_SESSION;
 
-    /** {@code RESET ALL}, but for custom settings. */
+    /** Does what {@code RESET ALL} does, except that it leaves custom settings alone. */
     private static final String RESET_BUILT_IN =
             "SELECT pg_catalog.set_config(name, NULL, false) " + SET_IN_SESSION + " AND name NOT LIKE '%.%';";
 
@@ -59,7 +59,7 @@ final class PostgresReset implements Reset {
 
     private final Connection raw;
 
-    /** Null where the pool has seen the whole set-up, and can repeat it. */
+    /** This is null where the pool has seen the whole set-up, and so can repeat it after {@code RESET ALL}. */
     private final @Nullable CustomSettings custom;
 
     /** The settings are made as the login user, and the init SQL runs as whoever the connection was when it arrived. */

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 
 /** Takes one connection's server session back to how it was after its set-up, init SQL included. */
 public interface Reset {
-    /** Leaves auto-commit on. False means that the session cannot be made as it was. */
+    /** Resets the session, and leaves auto-commit on. False means that the session cannot be made as it was. */
     boolean run() throws SQLException;
 
     /** As {@link #run}, for a session whose schema is not at its baseline. */
@@ -21,12 +21,12 @@ public interface Reset {
     /** The loan may have changed the session in ways that the pool did not see. Called before {@link #run}. */
     default void unknownChange() {}
 
-    /** Whether it discards an open transaction by itself. Otherwise it must run under auto-commit, with nothing open. */
+    /** Whether the reset discards an open transaction by itself. Otherwise it must run under auto-commit, with nothing open. */
     default boolean rollsBack() {
         return false;
     }
 
-    /** Whether it also restores isolation, catalog, schema and client info, behind the driver's back. */
+    /** Whether the reset also restores isolation, catalog, schema and client info, behind the driver's back. */
     default boolean coversServerSettings() {
         return false;
     }

@@ -36,7 +36,7 @@ final class SqliteDialect extends Dialect {
         return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.LOCAL;
     }
 
-    /** It also keeps a cancel in force, which then fails every statement. */
+    /** An unfinished result also keeps a cancel in force, which then fails every statement. */
     @Override
     public boolean cursorsOutliveRollback() {
         return true;

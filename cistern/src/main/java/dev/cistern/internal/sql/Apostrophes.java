@@ -4,7 +4,7 @@ import dev.cistern.internal.sql.SqlScanner.Token;
 
 /** MySQL's catalog shows a body with its strings' escapes undone, so that {@code 'it''s'} reads {@code 'it's'}. */
 public final class Apostrophes {
-    /** Each costs one pass over the body. With more, its quotes stay unbalanced or are misread. */
+    /** Each apostrophe costs one pass over the body. A body with more of them stays unbalanced or is misread. */
     private static final int MOST = 100;
 
     private Apostrophes() {}

@@ -1,0 +1,101 @@
+package dev.cistern.internal.dialect;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link Dialect} that says how a session's transactions and settings behave, and how to reset them. */
+public interface SessionRules {
+    /** Turns auto-commit on in a session that has just logged in. */
+    default void beginAutoCommit(Connection raw) throws SQLException {
+        if (!raw.getAutoCommit()) {
+            raw.setAutoCommit(true);
+        }
+    }
+
+    /** Whether the server has a transaction open, if the driver knows without asking it. */
+    default boolean isKnownInTransaction(Connection raw) {
+        return false;
+    }
+
+    /** Whether an error has doomed the open transaction, though the driver would report its commit as a success. */
+    default boolean isKnownFailed(Connection raw) {
+        return false;
+    }
+
+    /** Whether {@code rollback} with nothing open costs no round trip. */
+    default boolean rollsBackForFree(Connection raw) {
+        return false;
+    }
+
+    /** Rolls back a transaction however it was begun, and leaves auto-commit on. */
+    default void rollBackAnything(Connection raw) throws SQLException {
+        if (raw.getAutoCommit()) {
+            raw.setAutoCommit(false);
+        }
+        raw.rollback();
+        raw.setAutoCommit(true);
+    }
+
+    /** Whether an unfinished result goes on holding locks after a rollback. */
+    default boolean cursorsOutliveRollback() {
+        return false;
+    }
+
+    /**
+     * Whether tests have shown that settings can be read ahead, remembered and sent late. Otherwise each getter and setter
+     * but those of auto-commit goes to the driver, and client info is left alone until a borrower sets it.
+     */
+    default boolean defersSettings() {
+        return false;
+    }
+
+    /** Whether the driver's getters and setters run SQL that, under manual commit, takes a transaction's snapshot. */
+    default boolean settingsBeginTransactions() {
+        return false;
+    }
+
+    /** Whether a statement's query timeout is really the connection's, and so outlives the statement. */
+    default boolean sharesQueryTimeout() {
+        return false;
+    }
+
+    /** Whether setting or reading the schema may begin a transaction, whose rollback then undoes the change. */
+    default boolean namesJoinTransactions() {
+        return false;
+    }
+
+    /** Everything that {@code setSchema} overwrites, for {@link #restoreSchema}. */
+    default @Nullable String saveSchema(Connection raw) throws SQLException {
+        return raw.getSchema();
+    }
+
+    default void restoreSchema(Connection raw, @Nullable String saved) throws SQLException {
+        raw.setSchema(saved);
+    }
+
+    /** Whether this text, which is not an ordinary one, may make a name stand for another table. */
+    default boolean mayRedirectNames(String sql) {
+        return false;
+    }
+
+    /** Has the driver prepare each statement anew, with no round trip. Gives false if the driver may still use an old one. */
+    default boolean forgetPlans(Connection raw) {
+        return true;
+    }
+
+    /** Whether the catalog leaves out the triggers that the account may not read. */
+    default boolean hidesTriggers(Connection raw) throws SQLException {
+        return false;
+    }
+
+    /** Has the server report changes to the session, under auto-commit. Gives null if the server or driver cannot. */
+    default @Nullable SessionTracking trackSession(Connection raw) throws SQLException {
+        return null;
+    }
+
+    /** Runs on a new connection, under auto-commit and before the pool's own set-up. */
+    default ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
+        return initSql -> null;
+    }
+}
