@@ -1,6 +1,6 @@
 package dev.cistern.internal.config;
 
-import dev.cistern.internal.dialect.Dialects;
+import dev.cistern.internal.dialect.registry.Dialects;
 import dev.cistern.internal.sql.SqlLiterals;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -32,7 +32,7 @@ public class Dialect implements ErrorRules, SessionRules, XaRules, ReplicationRu
         }
     }
 
-    Dialect() {}
+    protected Dialect() {}
 
     public Syntax syntax() {
         return Syntax.GENERIC;
@@ -62,7 +62,7 @@ public class Dialect implements ErrorRules, SessionRules, XaRules, ReplicationRu
     public void prepareAbort(Connection raw) throws SQLException {}
 
     /** The one value that a query gives. */
-    static @Nullable String selectText(Connection connection, String query) throws SQLException {
+    public static @Nullable String selectText(Connection connection, String query) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             return row.next() ? row.getString(1) : null;
@@ -84,7 +84,7 @@ public class Dialect implements ErrorRules, SessionRules, XaRules, ReplicationRu
         execute(raw, sql);
     }
 
-    static void execute(Connection raw, String sql) throws SQLException {
+    public static void execute(Connection raw, String sql) throws SQLException {
         try (Statement statement = raw.createStatement()) {
             statement.execute(sql);
         }

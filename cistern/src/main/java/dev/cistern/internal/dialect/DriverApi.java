@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Calls a driver's own public methods by name, since the pool is not compiled against any driver. Each type and method is
  * looked up once for a driver class, whether or not it is found. Private fields are left to {@link PrivateField}.
  */
-final class DriverApi {
+public final class DriverApi {
     /** Some of these calls are made in every transaction, and looking for a class that is not there is slow. */
     private static final ByClass<Optional<Class<?>>> TYPES = new ByClass<>();
 
@@ -34,7 +34,7 @@ final class DriverApi {
     private DriverApi() {}
 
     /** The connection as the named driver type, or null if it is not one. */
-    static @Nullable Object as(Connection raw, String typeName) {
+    public static @Nullable Object as(Connection raw, String typeName) {
         if (raw instanceof SharedConnection shared) {
             return as(shared.target, typeName);
         }
@@ -49,7 +49,7 @@ final class DriverApi {
     }
 
     /** Follows a chain of methods without arguments. Gives null if the target is null or the driver lacks a method. */
-    static @Nullable Object call(@Nullable Object target, String... methods) throws SQLException {
+    public static @Nullable Object call(@Nullable Object target, String... methods) throws SQLException {
         try {
             return follow(target, methods);
         } catch (ReflectiveOperationException e) {
@@ -58,7 +58,7 @@ final class DriverApi {
     }
 
     /** As {@link #call}, for a call that has to happen. */
-    static void require(Object target, String... methods) throws SQLException {
+    public static void require(Object target, String... methods) throws SQLException {
         try {
             follow(target, methods);
         } catch (ReflectiveOperationException e) {
@@ -67,7 +67,7 @@ final class DriverApi {
     }
 
     /** Calls a setter that has to be there. */
-    static void set(Object target, String method, int value) throws SQLException {
+    public static void set(Object target, String method, int value) throws SQLException {
         try {
             method(target.getClass(), method, INT_PARAMETER).invoke(target, value);
         } catch (ReflectiveOperationException e) {

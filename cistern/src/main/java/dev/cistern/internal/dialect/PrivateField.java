@@ -67,7 +67,9 @@ public enum PrivateField {
         if (!warned.getAndSet(true)) {
             String field = owner.getClass().getName() + "." + fieldName;
             System.getLogger("dev.cistern")
-                    .log(System.Logger.Level.WARNING, "Cannot reach the driver's field " + field + ", so " + consequence);
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Cannot reach the driver's field " + field + ", so " + consequence);
         }
     }
 }

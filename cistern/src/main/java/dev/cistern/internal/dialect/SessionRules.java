@@ -95,7 +95,7 @@ public interface SessionRules {
     }
 
     /** Runs on a new connection, under auto-commit and before the pool's own set-up. */
-    default ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
+    default ResetPlan planReset(Connection raw, ConnectionOrigin origin) throws SQLException {
         return initSql -> null;
     }
 }

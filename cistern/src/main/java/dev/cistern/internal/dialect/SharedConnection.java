@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * the driver, so that neither the pool's set-up nor a borrower leaves anything in a session or relies on what is there.
  * Isolation, schema and application name are kept here, and sent at the start of each transaction.
  */
-final class SharedConnection extends ForwardingSharedConnection {
+public final class SharedConnection extends ForwardingSharedConnection {
     private static final Map<Integer, String> LEVELS = Map.of(
             TRANSACTION_READ_UNCOMMITTED, "READ UNCOMMITTED",
             TRANSACTION_READ_COMMITTED, "READ COMMITTED",
@@ -25,6 +25,7 @@ final class SharedConnection extends ForwardingSharedConnection {
 
     private static final String APPLICATION_NAME = "ApplicationName";
 
+    private final Dialect dialect;
     private final SqlTexts texts;
     private final int serverIsolation;
     private final @Nullable String serverSearchPath;
@@ -41,8 +42,9 @@ final class SharedConnection extends ForwardingSharedConnection {
     private boolean settingsSent;
     private boolean generatedKey;
 
-    SharedConnection(Connection target, SqlTexts texts) throws SQLException {
+    public SharedConnection(Connection target, Dialect dialect, SqlTexts texts) throws SQLException {
         super(target);
+        this.dialect = dialect;
         this.texts = texts;
         this.serverIsolation = target.getTransactionIsolation();
         this.serverSearchPath = Dialect.selectText(target, "SHOW search_path");
@@ -51,7 +53,7 @@ final class SharedConnection extends ForwardingSharedConnection {
         this.applicationName = loginName;
     }
 
-    static SQLException refusal(String what, String instead) {
+    public static SQLException refusal(String what, String instead) {
         return new SQLFeatureNotSupportedException(
                 what + " is not possible behind a proxy that shares server sessions between transactions, such as"
                         + " PgBouncer in transaction mode. " + instead
@@ -120,7 +122,7 @@ final class SharedConnection extends ForwardingSharedConnection {
         setClientInfo(APPLICATION_NAME, properties.getProperty(APPLICATION_NAME));
     }
 
-    void restoreSearchPath(@Nullable String saved) throws SQLException {
+    public void restoreSearchPath(@Nullable String saved) throws SQLException {
         changeSearchPath(saved == null || saved.equals(serverSearchPath) ? null : saved);
     }
 
@@ -223,6 +225,6 @@ final class SharedConnection extends ForwardingSharedConnection {
     }
 
     private boolean isInTransaction() {
-        return PostgresDialect.INSTANCE.isKnownInTransaction(target);
+        return dialect.isKnownInTransaction(target);
     }
 }

@@ -1,4 +1,4 @@
-/** What differs between databases and drivers, one class per family. */
+/** The ways in which databases and drivers can differ. The subpackages say how each one does. */
 @NullMarked
 package dev.cistern.internal.dialect;
 

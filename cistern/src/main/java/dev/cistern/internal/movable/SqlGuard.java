@@ -8,7 +8,7 @@ import dev.cistern.internal.sql.Footprint;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** 
+/**
  * Judges each text that a movable handle is about to run. It refuses a text that must not run on the current connection,
  * and pins the handle to that connection if the text leaves something there.
  */

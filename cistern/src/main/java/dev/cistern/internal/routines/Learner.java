@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one {@link Knowledge} up to date, with the connections that it is given, and paces the readings. */
+/** Keeps one {@link KnownRoutines} up to date, with the connections that it is given, and paces the readings. */
 public final class Learner {
     /** Says after each query whether the connection may be kept for another. */
     public interface Patience {
@@ -27,14 +27,14 @@ public final class Learner {
     private static final long SAVED_REST = 20 * SECOND;
     private static final int MOST_FAILURES = 3;
 
-    public final Knowledge knowledge;
+    public final KnownRoutines knowledge;
     private final Syntax syntax;
     private final LongSupplier clock;
     private final ReentrantLock lock = new ReentrantLock();
 
     // Written under the lock.
 
-    private volatile @Nullable Reading reading;
+    private volatile @Nullable CatalogReader reading;
     private volatile long restsUntil;
     private volatile long unhurriedFrom;
     private volatile long agesAt;
@@ -44,7 +44,7 @@ public final class Learner {
     private int failures;
 
     public Learner(Syntax syntax, LongSupplier clock) {
-        this.knowledge = new Knowledge(syntax);
+        this.knowledge = new KnownRoutines(syntax);
         this.syntax = syntax;
         this.clock = clock;
         long now = clock.getAsLong();
@@ -101,10 +101,10 @@ public final class Learner {
 
     private boolean read(Connection connection, int timeoutMillis, Patience patience) throws SQLException {
         long start = clock.getAsLong();
-        Reading current = reading;
+        CatalogReader current = reading;
         if (current == null) {
             unhurriedFrom = knowledge.needsReading() ? unhurriedFrom : start + SECOND;
-            current = Reading.of(syntax, timeoutMillis);
+            current = CatalogReader.of(syntax, timeoutMillis);
             began = knowledge.beginReading();
             spent = 0;
         }

@@ -4,9 +4,9 @@ import dev.cistern.SessionReset;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.routines.Accounts;
 import dev.cistern.internal.routines.Learner;
-import dev.cistern.internal.routines.Verdict;
-import dev.cistern.internal.routines.Verdict.Definition;
-import dev.cistern.internal.routines.Verdict.Doubt;
+import dev.cistern.internal.routines.RoutineVerdict;
+import dev.cistern.internal.routines.RoutineVerdict.Definition;
+import dev.cistern.internal.routines.RoutineVerdict.Doubt;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.RoutineEffects;
 import dev.cistern.internal.sql.Syntax;
@@ -63,7 +63,7 @@ public final class Routines {
             return tracked ? RoutineEffects.ONLY_TRACKED : RoutineEffects.NONE;
         }
         Outline text = outline(session, sql);
-        Verdict verdict = judge(learner, text);
+        RoutineVerdict verdict = judge(learner, text);
         Doubt doubt = verdict.doubt();
         boolean changes = changesSession(session, verdict) || verdict.definition() == Definition.RISKY;
         boolean provisional = doubt.compareTo(Doubt.AGED) > 0 || verdict.definition() != Definition.NONE;
@@ -186,8 +186,8 @@ public final class Routines {
     }
 
     /** A verdict is remembered for all of the pool's users, so it takes in what any of them can see. */
-    private Verdict judge(Learner learner, Outline text) {
-        Verdict verdict = learner.knowledge.judge(text);
+    private RoutineVerdict judge(Learner learner, Outline text) {
+        RoutineVerdict verdict = learner.knowledge.judge(text);
         for (Learner other : accounts.all()) {
             if (!other.equals(learner)) {
                 verdict.traits().addAll(other.knowledge.traits(text.runs));
@@ -197,7 +197,7 @@ public final class Routines {
     }
 
     /** That a table has a trigger which the account may not read is not worth a login for each write. */
-    private static boolean changesSession(Session session, Verdict verdict) {
+    private static boolean changesSession(Session session, RoutineVerdict verdict) {
         return verdict.traits().contains(Trait.CHANGES_SESSION)
                 || verdict.traits().contains(Trait.UNREADABLE)
                 || (verdict.traits().contains(Trait.HIDDEN) && session.reset != null);
@@ -227,7 +227,7 @@ public final class Routines {
         Learner.Patience patience = costsLogin ? (held, large) -> held < longestHold() : this::keepsNobodyWaiting;
         read(session, learner, costsLogin ? longestHold() / 2 : 0, patience);
         for (String sql : texts) {
-            Verdict verdict = judge(learner, outline(session, sql));
+            RoutineVerdict verdict = judge(learner, outline(session, sql));
             if (changesSession(session, verdict)
                     || (costsLogin && verdict.doubt().compareTo(Doubt.OUTDATED) >= 0)) {
                 String cause = session.texts.masks().of(sql);

@@ -7,11 +7,11 @@ import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Setting;
 import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.ConnectionOrigin;
 import dev.cistern.internal.dialect.Dialect;
-import dev.cistern.internal.dialect.Dialects;
-import dev.cistern.internal.dialect.Origin;
 import dev.cistern.internal.dialect.ResetPlan;
 import dev.cistern.internal.dialect.SessionTracking;
+import dev.cistern.internal.dialect.registry.Dialects;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.pool.FailureReason;
 import java.lang.System.Logger.Level;
@@ -30,14 +30,14 @@ final class SessionOpener {
 
     private final SessionContext context;
     private final Connector connector;
-    private final Origin origin;
+    private final ConnectionOrigin origin;
     private final AtomicBoolean warnedOfManualCommit = new AtomicBoolean();
     private final AtomicBoolean toldOfNoTracking = new AtomicBoolean();
 
     SessionOpener(SessionContext context, Connector connector) {
         this.context = context;
         this.connector = connector;
-        this.origin = new Origin(connector.type());
+        this.origin = new ConnectionOrigin(connector.type());
     }
 
     /** A connection that is not set up, and is never lent. */

@@ -74,7 +74,7 @@ final class FootprintReader {
         boolean defines = verb == Keyword.CREATE || verb == Keyword.ALTER;
         // These name a function without calling it.
         boolean onlyNames = defines || verb == Keyword.DROP || verb == Keyword.GRANT || verb == Keyword.REVOKE;
-        writes |= !QUERY_VERBS.contains(verb) && !Opening.isForeignQueryVerb(scanner, syntax);
+        writes |= !QUERY_VERBS.contains(verb) && !StatementStart.isForeignQueryVerb(scanner, syntax);
         generates |= verb == Keyword.REPLACE || verb == Keyword.COPY || verb == Keyword.LOAD;
         // The text of a block is a string, which may hold anything.
         generates |= syntax == Syntax.POSTGRESQL && first == Keyword.DO;
@@ -121,7 +121,9 @@ final class FootprintReader {
         return switch (word) {
             case CURRVAL -> isCall() || (qualifier != null && isOneOf(Syntax.ORACLE, Syntax.H2));
             case LASTVAL -> isCall();
-            case VALUE -> (previous == Keyword.CURRENT || previous == Keyword.PREVIOUS) && scanner.ahead().is(Keyword.FOR);
+            case VALUE ->
+                (previous == Keyword.CURRENT || previous == Keyword.PREVIOUS)
+                        && scanner.ahead().is(Keyword.FOR);
             case LAST_INSERT_ID, INSERT_ID -> isOneOf(Syntax.MYSQL, Syntax.H2) && (isVariable() || isEmptyCall());
             case IDENTITY -> isVariable() || ((syntax == Syntax.H2 || syntax == Syntax.GENERIC) && isEmptyCall());
             case SCOPE_IDENTITY -> isOneOf(Syntax.SQL_SERVER, Syntax.H2) && isEmptyCall();

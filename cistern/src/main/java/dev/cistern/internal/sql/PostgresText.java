@@ -25,7 +25,9 @@ public final class PostgresText {
         return Words.anyMatch(
                 sql,
                 Syntax.POSTGRESQL,
-                words -> words.is("prepare") || words.is("deallocate") || (words.is("discard") && words.precedes("all")));
+                words -> words.is("prepare")
+                        || words.is("deallocate")
+                        || (words.is("discard") && words.precedes("all")));
     }
 
     /**

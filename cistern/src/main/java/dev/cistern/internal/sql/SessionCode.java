@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Finds what procedural code does to the session by itself. Unlike {@link Body}, it cannot take every unknown statement
+ * Finds what procedural code does to the session by itself. Unlike {@link StatementRest}, it cannot take every unknown statement
  * or mention of a variable for a change: routines are full of both.
  */
 final class SessionCode {

@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds the {@link Effect} of a SQL text, in linear time. Each statement is judged by its {@link Opening}, where only
- * known verbs are harmless, and by what its {@link Body} mentions.
+ * Finds the {@link Effect} of a SQL text, in linear time. Each statement is judged by its {@link StatementStart}, where only
+ * known verbs are harmless, and by what its {@link StatementRest} mentions.
  */
 public final class SqlClassifier {
     private SqlClassifier() {}
@@ -61,7 +61,8 @@ public final class SqlClassifier {
         Effect effect = ORDINARY;
         while (effect != SESSION && !scanner.isOver()) {
             scanner.next();
-            Effect statement = Opening.read(scanner, syntax).or(new Body(scanner, syntax, keepsGlobalTables).read());
+            Effect statement = StatementStart.read(scanner, syntax)
+                    .or(new StatementRest(scanner, syntax, keepsGlobalTables).read());
             if (scanner.token() != Token.MALFORMED) {
                 effect = effect.or(statement);
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.ErrorVerdict;
 import dev.cistern.internal.dialect.Dialect.Storage;
+import dev.cistern.internal.dialect.registry.Dialects;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.SQLException;

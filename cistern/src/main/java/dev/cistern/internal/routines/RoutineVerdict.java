@@ -8,7 +8,7 @@ import java.util.Set;
  *
  * @param traits those of the code that it is known to reach
  */
-public record Verdict(Set<Trait> traits, Doubt doubt, Definition definition) {
+public record RoutineVerdict(Set<Trait> traits, Doubt doubt, Definition definition) {
     /** Why the traits may not be all, from least to most. */
     public enum Doubt {
         NONE,

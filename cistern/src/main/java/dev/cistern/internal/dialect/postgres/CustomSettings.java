@@ -1,5 +1,7 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.postgres;
 
+import dev.cistern.internal.dialect.ConnectionOrigin;
+import dev.cistern.internal.dialect.DriverApi;
 import dev.cistern.internal.sql.PostgresText;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -22,7 +24,7 @@ final class CustomSettings {
     private static final int MOST_REMEMBERED = 1024;
 
     private final Connection raw;
-    private final Origin origin;
+    private final ConnectionOrigin origin;
 
     /** The value that each setting had at first, as a SQL literal. */
     private final Map<String, String> originals = new HashMap<>();
@@ -31,7 +33,7 @@ final class CustomSettings {
     private boolean heardOfLoan;
     private boolean lost;
 
-    CustomSettings(Connection raw, Origin origin) throws SQLException {
+    CustomSettings(Connection raw, ConnectionOrigin origin) throws SQLException {
         this.raw = raw;
         this.origin = origin;
         read(raw, origin.customSettings());

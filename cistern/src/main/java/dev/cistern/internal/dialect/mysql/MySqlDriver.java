@@ -1,5 +1,6 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.mysql;
 
+import dev.cistern.internal.dialect.DriverApi;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

@@ -1,6 +1,7 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.registry;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.regex.Matcher;

@@ -1,4 +1,4 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.registry;
 
 import dev.cistern.internal.dialect.Dialect.Storage;
 import java.util.regex.Pattern;

@@ -4,24 +4,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Where one pool's connections come from, and what their resets have learnt for each other. Thread-safe. */
-public final class Origin {
+public final class ConnectionOrigin {
     private static final int MOST_NAMES = 256;
 
     /** The class of the driver or the data source. */
-    final Class<?> type;
+    public final Class<?> type;
 
     private final Set<String> customSettings = ConcurrentHashMap.newKeySet();
 
-    public Origin(Class<?> type) {
+    public ConnectionOrigin(Class<?> type) {
         this.type = type;
     }
 
     /** The names of custom settings that the pool's borrowers have set. */
-    Set<String> customSettings() {
+    public Set<String> customSettings() {
         return Set.copyOf(customSettings);
     }
 
-    void sawCustomSetting(String name) {
+    public void sawCustomSetting(String name) {
         if (customSettings.size() < MOST_NAMES) {
             customSettings.add(name);
         }

@@ -1,6 +1,7 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.registry;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.sql.Connection;

@@ -1,5 +1,8 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.registry;
 
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.mysql.MySqlDialect;
+import dev.cistern.internal.dialect.postgres.PostgresDialect;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

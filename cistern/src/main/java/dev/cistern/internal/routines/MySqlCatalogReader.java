@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Reads what one account may see of the catalog of MariaDB or MySQL. Foreign keys fire no triggers there. */
-final class MySqlReading extends Reading {
+final class MySqlCatalogReader extends CatalogReader {
     private static final String OF_USERS = " NOT IN ('sys', 'mysql', 'information_schema', 'performance_schema')";
     private static final String SOURCE = "IF(routine_schema" + OF_USERS + ", routine_definition, NULL)";
     private static final String CENSUS = "COUNT(*), SUM(LENGTH(" + SOURCE + ")) FROM information_schema.routines";
@@ -32,7 +32,7 @@ final class MySqlReading extends Reading {
     private final Set<Reference> procedures = new HashSet<>();
     private boolean keepsEscapes;
 
-    MySqlReading(int timeoutMillis) {
+    MySqlCatalogReader(int timeoutMillis) {
         super(timeoutMillis);
         steps.add(connection -> {
             keepsEscapes = String.valueOf(connection.getMetaData().getDatabaseProductVersion())

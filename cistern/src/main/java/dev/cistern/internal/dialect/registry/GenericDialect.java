@@ -1,5 +1,6 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.registry;
 
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.pool.FailureReason;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,10 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.postgres;
 
+import dev.cistern.internal.dialect.ConnectionOrigin;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.DriverApi;
+import dev.cistern.internal.dialect.Reset;
+import dev.cistern.internal.dialect.ResetPlan;
 import dev.cistern.internal.sql.PostgresText;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -83,7 +88,7 @@ final class PostgresReset implements Reset {
         }
     }
 
-    static ResetPlan plan(Connection raw, Origin origin) throws SQLException {
+    static ResetPlan plan(Connection raw, ConnectionOrigin origin) throws SQLException {
         // A driver with no pgjdbc inside is another vendor's own, and not a wrapper.
         boolean plain = PLAIN_ORIGINS.contains(origin.type.getName())
                 || (Driver.class.isAssignableFrom(origin.type)

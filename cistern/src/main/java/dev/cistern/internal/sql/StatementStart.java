@@ -7,8 +7,8 @@ import static dev.cistern.internal.sql.Effect.TRANSACTION;
 import dev.cistern.internal.sql.SqlScanner.Token;
 import java.util.Set;
 
-/** Judges the first words of a statement, and leaves the scanner at the first one that the {@link Body} must see. */
-final class Opening {
+/** Judges the first words of a statement, and leaves the scanner at the first one that the {@link StatementRest} must see. */
+final class StatementStart {
     /** DuckDB's ways to begin a query, and Teradata's short SELECT. */
     private static final Set<String> FOREIGN_QUERY_VERBS =
             Set.of("from", "summarize", "pivot", "pivot_wider", "unpivot", "pivot_longer", "sel");
@@ -28,7 +28,7 @@ final class Opening {
             "user_agent",
             "version");
 
-    private Opening() {}
+    private StatementStart() {}
 
     static Effect read(SqlScanner scanner, Syntax syntax) {
         // JDBC's {call p} and {? = call p}, and a query in parentheses.

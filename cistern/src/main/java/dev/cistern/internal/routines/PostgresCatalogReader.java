@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /** Reads PostgreSQL's catalog, all of which any user may see. Objects numbered below 16384 come with the server. */
 @SuppressWarnings("InlineFormatString") // The queries read better side by side.
-final class PostgresReading extends Reading {
+final class PostgresCatalogReader extends CatalogReader {
     /** The driver sends it with the query that follows, as one transaction. */
     private static final String LIMITS = """
             SELECT pg_catalog.set_config(name, CASE name WHEN 'jit' THEN 'off' ELSE '%d' END, true)
@@ -113,7 +113,7 @@ final class PostgresReading extends Reading {
 
     private static final int FIRST_WITH_SQL_BODIES = 14;
 
-    PostgresReading(int timeoutMillis) {
+    PostgresCatalogReader(int timeoutMillis) {
         super(timeoutMillis);
         steps.add(connection -> query(connection, CENSUS, this::takeCensus));
         steps.add(connection -> query(connection, LINKS, this::takeLink));

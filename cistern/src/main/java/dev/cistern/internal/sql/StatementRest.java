@@ -6,14 +6,14 @@ import static dev.cistern.internal.sql.Effect.SESSION;
 import dev.cistern.internal.sql.SqlScanner.Token;
 
 /** Reads the rest of one statement for things that outlive it: variables, temporary objects, locks and settings. */
-final class Body {
+final class StatementRest {
     private final SqlScanner scanner;
     private final Syntax syntax;
     private final boolean keepsGlobalTables;
     private boolean updates;
     private boolean inSetConfig;
 
-    Body(SqlScanner scanner, Syntax syntax, boolean keepsGlobalTables) {
+    StatementRest(SqlScanner scanner, Syntax syntax, boolean keepsGlobalTables) {
         this.scanner = scanner;
         this.syntax = syntax;
         this.keepsGlobalTables = keepsGlobalTables;

@@ -1,6 +1,13 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.postgres;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.ConnectionOrigin;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.DriverApi;
+import dev.cistern.internal.dialect.ErrorRules;
+import dev.cistern.internal.dialect.PrivateField;
+import dev.cistern.internal.dialect.ResetPlan;
+import dev.cistern.internal.dialect.SharedConnection;
 import dev.cistern.internal.sql.PostgresText;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
@@ -11,8 +18,8 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, through pgjdbc. */
-final class PostgresDialect extends Dialect {
-    static final Dialect INSTANCE = new PostgresDialect();
+public final class PostgresDialect extends Dialect {
+    public static final Dialect INSTANCE = new PostgresDialect();
 
     static final String CONNECTION = "org.postgresql.core.BaseConnection";
 
@@ -110,7 +117,7 @@ final class PostgresDialect extends Dialect {
         }
         // A named statement would stay in one server session, where other clients' drivers use the same names.
         DriverApi.set(driver, "setPrepareThreshold", 0);
-        return new SharedConnection(raw, texts);
+        return new SharedConnection(raw, this, texts);
     }
 
     @Override
@@ -164,7 +171,7 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public ResetPlan planReset(Connection raw, Origin origin) throws SQLException {
+    public ResetPlan planReset(Connection raw, ConnectionOrigin origin) throws SQLException {
         if (raw instanceof SharedConnection) {
             return initSql -> () -> true; // A shared connection leaves nothing in a session.
         }

@@ -1,6 +1,13 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.mysql;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.ConnectionOrigin;
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.DriverApi;
+import dev.cistern.internal.dialect.ErrorRules;
+import dev.cistern.internal.dialect.PrivateField;
+import dev.cistern.internal.dialect.ResetPlan;
+import dev.cistern.internal.dialect.SessionTracking;
 import dev.cistern.internal.sql.MySqlText;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
@@ -14,8 +21,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, through either one's driver. */
-final class MySqlDialect extends Dialect {
-    static final Dialect INSTANCE = new MySqlDialect();
+public final class MySqlDialect extends Dialect {
+    public static final Dialect INSTANCE = new MySqlDialect();
 
     static final String MARIADB_CONNECTION = "org.mariadb.jdbc.Connection";
     static final String MYSQL_CONNECTION = "com.mysql.cj.jdbc.JdbcConnection";
@@ -37,7 +44,7 @@ final class MySqlDialect extends Dialect {
 
     @Override
     public Map<String, String> connectDefaults() {
-        return Map.of("useResetConnection", "true", SessionTracking.OPTION, "true");
+        return Map.of("useResetConnection", "true", MySqlSessionTracking.OPTION, "true");
     }
 
     @Override
@@ -47,7 +54,7 @@ final class MySqlDialect extends Dialect {
 
     @Override
     public @Nullable SessionTracking trackSession(Connection raw) throws SQLException {
-        return SessionTracking.start(raw);
+        return MySqlSessionTracking.start(raw);
     }
 
     /** MariaDB's driver carries the timeout over to the other socket. */
@@ -104,7 +111,9 @@ final class MySqlDialect extends Dialect {
     @Override
     public void prepareAbort(Connection raw) throws SQLException {
         Object client = DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getClient");
-        if (client != null && client.getClass().getName().equals(SINGLE_HOST_CLIENT) && PrivateField.MARIADB_SOCKET.read(client) instanceof Socket socket) {
+        if (client != null
+                && client.getClass().getName().equals(SINGLE_HOST_CLIENT)
+                && PrivateField.MARIADB_SOCKET.read(client) instanceof Socket socket) {
             try {
                 socket.close();
             } catch (IOException ignored) {
@@ -167,7 +176,7 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public ResetPlan planReset(Connection raw, Origin origin) {
+    public ResetPlan planReset(Connection raw, ConnectionOrigin origin) {
         return initSql -> MySqlReset.prepare(this, raw, initSql);
     }
 

@@ -1,4 +1,4 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.mysql;
 
 import dev.cistern.internal.sql.MySqlText;
 import java.sql.Connection;
@@ -19,7 +19,13 @@ final class MySqlVariables {
             Set.of("character_set_database", "collation_database", "max_user_connections", "autocommit");
 
     /** Replayed even at their defaults: the drivers track these, and the reset command does not tell them. */
-    private static final Set<String> ALWAYS_REPLAYED = Set.of("tx_isolation", "transaction_isolation", "character_set_client", "character_set_connection", "character_set_results", "collation_connection");
+    private static final Set<String> ALWAYS_REPLAYED = Set.of(
+            "tx_isolation",
+            "transaction_isolation",
+            "character_set_client",
+            "character_set_connection",
+            "character_set_results",
+            "collation_connection");
 
     private MySqlVariables() {}
 
@@ -30,7 +36,8 @@ final class MySqlVariables {
      */
     static @Nullable String replay(Connection raw, String asked) throws SQLException {
         Map<String, String> global = variables(raw, "GLOBAL");
-        if (MySqlText.mayNameUserVariable(asked) || MySqlText.mayNameUserVariable(global.getOrDefault("init_connect", ""))) {
+        if (MySqlText.mayNameUserVariable(asked)
+                || MySqlText.mayNameUserVariable(global.getOrDefault("init_connect", ""))) {
             return null;
         }
         Set<String> named = MySqlText.assignedNames(asked);

@@ -1,7 +1,7 @@
 package dev.cistern.internal.routines;
 
-import dev.cistern.internal.routines.Verdict.Definition;
-import dev.cistern.internal.routines.Verdict.Doubt;
+import dev.cistern.internal.routines.RoutineVerdict.Definition;
+import dev.cistern.internal.routines.RoutineVerdict.Doubt;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.Reach;
 import dev.cistern.internal.sql.Reference;
@@ -16,7 +16,7 @@ import java.util.Set;
  * The last reading of a catalog, and what has come up since. Events are numbered, and a reading settles only those from
  * before it began.
  */
-public final class Knowledge {
+public final class KnownRoutines {
     private static final int MOST_NAMES = 4096;
     private static final int LONGEST_NAME = 64;
 
@@ -39,12 +39,12 @@ public final class Knowledge {
     /** While the catalog cannot be read, nothing is doubted: no reading would ever end the doubt. */
     private boolean blind;
 
-    Knowledge(Syntax syntax) {
+    KnownRoutines(Syntax syntax) {
         this.syntax = syntax;
     }
 
     /** Also takes note of the text, which is about to run. */
-    public synchronized Verdict judge(Outline text) {
+    public synchronized RoutineVerdict judge(Outline text) {
         Definition definition = definition(text);
         Set<Trait> traits = traits(text.runs);
         Doubt doubt = callsStranger(text.runs) ? Doubt.UNKNOWN_NAME : generalDoubt();
@@ -58,7 +58,7 @@ public final class Knowledge {
         if (doubt == Doubt.UNREAD || doubt == Doubt.OUTDATED) {
             neededAt = events;
         }
-        return new Verdict(traits, doubt, definition);
+        return new RoutineVerdict(traits, doubt, definition);
     }
 
     /** The traits of what the statements are known to reach. */

@@ -1,5 +1,7 @@
-package dev.cistern.internal.dialect;
+package dev.cistern.internal.dialect.mysql;
 
+import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.dialect.Reset;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

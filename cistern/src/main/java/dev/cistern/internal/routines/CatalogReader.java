@@ -12,7 +12,7 @@ import java.util.Deque;
  * One reading of a server's catalog, as a row of queries that may each run on another connection. Routines come in
  * pages, so that neither the memory used nor the time for which a connection is held grows with their source.
  */
-abstract class Reading {
+abstract class CatalogReader {
     interface Rows {
         void take(ResultSet row) throws SQLException;
     }
@@ -32,12 +32,14 @@ abstract class Reading {
 
     private long pages;
 
-    Reading(int timeoutMillis) {
+    CatalogReader(int timeoutMillis) {
         this.timeoutMillis = timeoutMillis;
     }
 
-    static Reading of(Syntax syntax, int timeoutMillis) {
-        return syntax == Syntax.POSTGRESQL ? new PostgresReading(timeoutMillis) : new MySqlReading(timeoutMillis);
+    static CatalogReader of(Syntax syntax, int timeoutMillis) {
+        return syntax == Syntax.POSTGRESQL
+                ? new PostgresCatalogReader(timeoutMillis)
+                : new MySqlCatalogReader(timeoutMillis);
     }
 
     /** Runs the next query, under auto-commit, and says whether it was the last. */
