@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** The forwarding half of the handles that are tied to one physical connection. */
+/**
+ * The fast family: the ordinary connection handle, its statements and its results. Every borrower's calls go through
+ * these, so each body does its checks in line and calls no hook that it can do without.
+ */
 final class HandleTemplates {
     /** How a method reaches the driver. */
     private enum Kind {
@@ -29,19 +31,19 @@ final class HandleTemplates {
         }
     }
 
-    static final Set<String> CONNECTION_BY_HAND =
+    private static final Set<String> CONNECTION_BY_HAND =
             words("close isClosed isValid abort commit rollback() getWarnings clearWarnings getMetaData "
                     + "getAutoCommit setAutoCommit isReadOnly setReadOnly getTransactionIsolation "
                     + "setTransactionIsolation getHoldability setHoldability getNetworkTimeout setNetworkTimeout "
                     + "getCatalog setCatalog getSchema setSchema getTypeMap setTypeMap getClientInfo setClientInfo");
 
     private static final List<Wrapper> WRAPPERS = List.of(
-            new Wrapper("Connection", "ForwardingConnection", "DeferringConnection", true, CONNECTION_BY_HAND),
-            new Wrapper("Statement", "ForwardingStatement", "Child", true, words("close cancel getConnection")),
+            new Wrapper("Connection", "ForwardingConnection", "StatementSource", true, CONNECTION_BY_HAND),
+            new Wrapper(
+                    "Statement", "ForwardingStatement", "ExecutingChild", true, words("close cancel getConnection")),
             new Wrapper("PreparedStatement", "PreparedStatementHandle", "StatementHandle", false, Set.of()),
             new Wrapper("CallableStatement", "CallableStatementHandle", "PreparedStatementHandle", false, Set.of()),
-            new Wrapper("ResultSet", "ForwardingResultSet", "Child", true, words("close")),
-            new Wrapper("DatabaseMetaData", "ForwardingDatabaseMetaData", "Child", true, words("getConnection")));
+            new Wrapper("ResultSet", "ForwardingResultSet", "Child", true, words("close")));
 
     /** On PostgreSQL, binding a LOB writes it, and describing a statement may begin a transaction. */
     private static final Set<String> CALLS_OF_STATEMENTS =
@@ -49,73 +51,39 @@ final class HandleTemplates {
 
     private static final Set<String> CALLS_OF_RESULTS = words("insertRow updateRow deleteRow refreshRow");
 
-    private static final Set<String> PLAIN_DESCRIPTIONS =
-            words("getColumnCount getColumnLabel getColumnName getParameterCount");
-
     private HandleTemplates() {}
 
     static List<GeneratedClass> classes() {
-        Stream<GeneratedClass> handles = WRAPPERS.stream()
+        return WRAPPERS.stream()
                 .map(wrapper -> new GeneratedClass(
                         "handle",
                         wrapper.jdbcType(),
                         wrapper.name(),
-                        wrapper.parent(),
-                        wrapper.isAbstract(),
-                        wrapper.byHand(),
-                        members(wrapper),
-                        method -> method(wrapper, method)));
-        return Stream.concat(handles, Stream.of(description("ResultSetMetaData"), description("ParameterMetaData")))
+                        "%sclass %s extends %s implements java.sql.%s"
+                                .formatted(
+                                        wrapper.isAbstract() ? "abstract " : "",
+                                        wrapper.name(),
+                                        wrapper.parent(),
+                                        wrapper.jdbcType()),
+                        construction(wrapper),
+                        method -> !method.isIn(wrapper.byHand()),
+                        method -> method(wrapper, method)))
                 .toList();
     }
 
-    private static GeneratedClass description(String jdbcType) {
-        String members = """
-                private %sHandle(Loan loan, java.sql.%1$s target) {
-                    super(loan, target);
-                }
-
-                static java.sql.%1$s of(Loan loan, java.sql.%1$s raw) {
-                    return raw == null ? null : new %1$sHandle(loan, raw);
-                }
-                """.formatted(jdbcType);
-        return new GeneratedClass(
-                "handle",
-                jdbcType,
-                jdbcType + "Handle",
-                "Description<java.sql." + jdbcType + ">",
-                false,
-                Set.of(),
-                members,
-                method -> PLAIN_DESCRIPTIONS.contains(method.name())
-                        ? method.returning("target." + method.call())
-                        : """
-                        var live = live();
-                        try {
-                            %s
-                        } catch (Error e) {
-                            loan.slot.hitByError = true;
-                            throw loan.failed(e);
-                        }""".formatted(method.returning("live." + method.call())));
-    }
-
-    private static String members(Wrapper wrapper) {
+    /**
+     * Java does not inherit constructors, so each class gets one that passes its arguments up. Each level below a
+     * connection also keeps the target under its own type, which spares every call a cast.
+     */
+    private static String construction(Wrapper wrapper) {
         if (wrapper.isConnection()) {
             return """
-                    ForwardingConnection(
-                            dev.cistern.internal.session.Session session, dev.cistern.internal.engine.Slot<dev.cistern.internal.session.Session> slot, long stamp, dev.cistern.internal.session.BorrowerSettings wanted, Object token) {
+                    %s(%2$s.session.Session session, %2$s.engine.Slot<%2$s.session.Session> slot, long stamp, %2$s.session.BorrowerSettings wanted, Object token) {
                         super(session, slot, stamp, wanted, token);
                     }
-
-                    abstract java.sql.Statement statement(java.sql.Statement raw);
-
-                    abstract java.sql.PreparedStatement prepared(java.sql.PreparedStatement raw, String sql);
-
-                    abstract java.sql.CallableStatement callable(java.sql.CallableStatement raw, String sql);
-                    """;
+                    """.formatted(wrapper.name(), "dev.cistern.internal");
         }
-        // Each level keeps the target under its own type, which spares every call a cast.
-        String members = """
+        String field = """
                 private java.sql.%s target;
 
                 %s(ConnectionHandle loan, java.sql.%1$s target) {
@@ -123,34 +91,16 @@ final class HandleTemplates {
                     this.target = target;
                 }
                 """.formatted(wrapper.jdbcType(), wrapper.name(), wrapper.isAbstract() ? "" : ", target");
-        if (wrapper.isAbstract()) {
-            members += """
-
-                    @Override
-                    final java.sql.%s target() {
-                        return target;
-                    }
-                    """.formatted(wrapper.jdbcType());
-        }
-        if (wrapper.jdbcType().equals("Statement")) {
-            members += """
-
-                    abstract void requireOwnOutcome() throws SQLException;
-
-                    abstract String beginExecution(String sql) throws SQLException;
-
-                    abstract void endExecution(@org.jspecify.annotations.Nullable Throwable failure, boolean sentAnything);
-                    """;
-        }
-        return members;
+        String getter =
+                "\n@Override\nfinal java.sql.%s target() {\n    return target;\n}\n".formatted(wrapper.jdbcType());
+        return wrapper.isAbstract() ? field + getter : field;
     }
 
     private static String method(Wrapper wrapper, JdbcMethod method) {
         String call =
-                (wrapper.isConnection() ? "session.raw." : "target.") + GuardedTemplates.withDriverArguments(method);
+                (wrapper.isConnection() ? "session.raw." : "target.") + method.callUnwrapping("GuardedValue.bare");
         String loan = wrapper.isConnection() ? "this" : "loan";
-        String result = result(method, call, loan);
-        return method.mayThrow() ? body(wrapper, method, result, loan) : result;
+        return body(wrapper, method, result(method, call, loan), loan);
     }
 
     private static String result(JdbcMethod method, String call, String loan) {
@@ -164,10 +114,10 @@ final class HandleTemplates {
             case "java.sql.CallableStatement" -> "return callable(" + call + ", a0);";
             case "java.sql.ResultSet" -> "return results(" + call + ");";
             case "java.sql.ResultSetMetaData", "java.sql.ParameterMetaData" ->
-                "return %sHandle.of(%s, %s);".formatted(type.replace("java.sql.", ""), loan, call);
+                "return StatementMetaData.of(%s, %s);".formatted(loan, call);
             case "T" -> "return DriverValues.guardAs(%s, %s, a1);".formatted(handle, call);
             default ->
-                GuardedTemplates.mayBeGuarded(type)
+                method.mayReturnLiveValue()
                         ? "return (%s) DriverValues.guard(%s, %s);"
                                 .formatted(type, handle, call)
                                 .replace("(java.lang.Object) ", "")
@@ -178,8 +128,7 @@ final class HandleTemplates {
     /** The guard stands outside the try, so that our own "closed" error is never taken for the driver's. */
     private static String body(Wrapper wrapper, JdbcMethod method, String result, String loan) {
         String name = method.name();
-        boolean takesSql =
-                !method.parameterTypes().isEmpty() && (name.startsWith("execute") || name.startsWith("prepare"));
+        boolean takesSql = method.takesSql();
         String local = """
                 %s
                 try {
@@ -204,9 +153,8 @@ final class HandleTemplates {
                 } finally {
                     %s;
                 }""";
-        // JDBC gives no way to read a sharding key back, and a request boundary may change any setting.
-        String untracked = name.startsWith("setShardingKey") || name.endsWith("Request") ? "\nloseTrack(true);" : "";
-        return switch (kind(wrapper.jdbcType(), name)) {
+        String untracked = method.changesHiddenSetting() ? "\nloseTrack(true);" : "";
+        return switch (kind(wrapper.jdbcType(), method)) {
             case LOCAL ->
                 local.formatted(
                         readsOutcome(wrapper, name) ? "requireOwnOutcome();" : loan + ".requireOn();", result, loan);
@@ -232,7 +180,7 @@ final class HandleTemplates {
         };
     }
 
-    /** The start of a method that makes a statement: the way out for when some statement feature is on. */
+    /** The start of a method that makes a statement. While any statement feature is on, StatementFactory takes over. */
     private static String withFeatures(JdbcMethod method, boolean takesSql) {
         String options = IntStream.range(
                         takesSql ? 1 : 0, method.parameterTypes().size())
@@ -262,13 +210,11 @@ final class HandleTemplates {
                                 .contains(method);
     }
 
-    private static Kind kind(String jdbcType, String method) {
+    private static Kind kind(String jdbcType, JdbcMethod jdbcMethod) {
+        String method = jdbcMethod.name();
         return switch (jdbcType) {
             case "Connection" ->
-                method.equals("createStatement") || method.startsWith("prepare")
-                        ? Kind.CREATE
-                        : method.equals("nativeSQL") ? Kind.LOCAL : Kind.CALL;
-            case "DatabaseMetaData" -> Kind.CALL;
+                jdbcMethod.makesStatement() ? Kind.CREATE : method.equals("nativeSQL") ? Kind.LOCAL : Kind.CALL;
             case "ResultSet" -> CALLS_OF_RESULTS.contains(method) ? Kind.CALL : Kind.LOCAL;
             default ->
                 method.startsWith("execute")

@@ -14,12 +14,49 @@ record JdbcMethod(
         String typeParameter,
         boolean mayThrow,
         boolean isDeprecated) {
+    /** The types that can hold a LOB, an array or the like. */
+    private static final Set<String> VALUES = words(
+            "java.sql.Blob java.sql.Clob java.sql.NClob java.sql.Array java.sql.SQLXML java.sql.Ref java.sql.Struct "
+                    + "java.lang.Object java.lang.Object[]");
+
+    private static final Set<String> STREAMS =
+            words("java.io.InputStream java.io.Reader java.io.OutputStream java.io.Writer");
+
     static Set<String> words(String spaced) {
         return Set.of(spaced.split(" ", -1));
     }
 
     String signature() {
         return name + "(" + String.join(",", parameterTypes) + ")";
+    }
+
+    /** Whether the set has this method's name or its signature. */
+    boolean isIn(Set<String> methods) {
+        return methods.contains(name) || methods.contains(signature());
+    }
+
+    boolean makesStatement() {
+        return name.equals("createStatement") || name.startsWith("prepare");
+    }
+
+    /** Whether the first argument is SQL to prepare or to execute. */
+    boolean takesSql() {
+        return !parameterTypes.isEmpty() && (name.startsWith("execute") || name.startsWith("prepare"));
+    }
+
+    /** JDBC gives no way to read a sharding key back, and a request boundary may change any setting. */
+    boolean changesHiddenSetting() {
+        return name.startsWith("setShardingKey") || name.endsWith("Request");
+    }
+
+    /** Whether the result may be a LOB, an array, a stream or the like, which can use the connection later. */
+    boolean mayReturnLiveValue() {
+        return VALUES.contains(returnType) || STREAMS.contains(returnType);
+    }
+
+    /** The call, with each argument that may be one of our wrapped values passed through the named function. */
+    String callUnwrapping(String function) {
+        return call(i -> VALUES.contains(parameterTypes.get(i)) ? function + "(a" + i + ")" : "a" + i);
     }
 
     String call() {
@@ -35,14 +72,15 @@ record JdbcMethod(
         return (returnType.equals("void") ? "" : "return ") + expression + ";";
     }
 
-    String implementation(String body) {
+    String implementation(String modifier, String body) {
         return """
 
                 %s@Override
-                public %s%s %s(%s)%s {
+                %s %s%s %s(%s)%s {
                 %s}
                 """.formatted(
                         isDeprecated ? "@Deprecated\n" : "",
+                        modifier,
                         typeParameter.isEmpty() ? "" : "<" + typeParameter + "> ",
                         returnType,
                         name,

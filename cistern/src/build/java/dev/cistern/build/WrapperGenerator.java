@@ -15,8 +15,9 @@ import javax.lang.model.util.Elements;
 import javax.tools.ToolProvider;
 
 /**
- * Writes the forwarding half of each JDBC wrapper as Java source. It reads the interfaces as Java 17 has them and sorts
- * their methods, so that every JDK writes the same text.
+ * Writes the forwarding half of each JDBC wrapper as Java source, in two families: {@link HandleTemplates} and {@link
+ * DelegateTemplates}. It reads the interfaces as Java 17 has them and sorts their methods, so that every JDK
+ * writes the same text.
  */
 public final class WrapperGenerator {
     private WrapperGenerator() {}
@@ -26,9 +27,7 @@ public final class WrapperGenerator {
         JavacTask javac = (JavacTask) ToolProvider.getSystemJavaCompiler()
                 .getTask(null, null, null, List.of("--release", "17", "-proc:none"), null, null);
         List<GeneratedClass> classes = new ArrayList<>(HandleTemplates.classes());
-        classes.addAll(GuardedTemplates.classes());
-        classes.addAll(MovableTemplates.classes());
-        classes.addAll(SharedTemplates.classes());
+        classes.addAll(DelegateTemplates.classes());
         List<Path> written = new ArrayList<>();
         for (GeneratedClass generated : classes) {
             Path file = Files.createDirectories(Path.of(args[0], "dev", "cistern", "internal", generated.home()))

@@ -1,12 +1,18 @@
 package dev.cistern.internal.dialect;
 
+import dev.cistern.internal.delegate.DelegatingConnection;
+import dev.cistern.internal.delegate.DelegatingDatabaseMetaData;
+import dev.cistern.internal.delegate.DelegatingSettings;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.SqlTexts;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +22,18 @@ import org.jspecify.annotations.Nullable;
  * the driver, so that neither the pool's set-up nor a borrower leaves anything in a session or relies on what is there.
  * Isolation, schema and application name are kept here, and sent at the start of each transaction.
  */
-public final class SharedConnection extends ForwardingSharedConnection {
+public final class SharedConnection extends SharedWrapper<Connection> implements DelegatingConnection, DelegatingSettings {
+    private final class MetaData extends SharedWrapper<DatabaseMetaData> implements DelegatingDatabaseMetaData {
+        MetaData(DatabaseMetaData target) {
+            super(target);
+        }
+
+        @Override
+        void beforeWork() throws SQLException {
+            SharedConnection.this.beforeWork();
+        }
+    }
+
     private static final Map<Integer, String> LEVELS = Map.of(
             TRANSACTION_READ_UNCOMMITTED, "READ UNCOMMITTED",
             TRANSACTION_READ_COMMITTED, "READ COMMITTED",
@@ -34,10 +51,10 @@ public final class SharedConnection extends ForwardingSharedConnection {
     private int isolation;
     private String applicationName;
 
-    /** Null for the server's. */
+    /** Null while the server's own search path applies. */
     private @Nullable String searchPath;
 
-    // Of the open transaction.
+    // These two describe the open transaction.
 
     private boolean settingsSent;
     private boolean generatedKey;
@@ -59,6 +76,24 @@ public final class SharedConnection extends ForwardingSharedConnection {
                         + " PgBouncer in transaction mode. " + instead
                         + ". If the proxy keeps one session per connection, set proxyPooling=session",
                 "0A000");
+    }
+
+    @Override
+    public Statement statement(
+            Class<? extends Statement> type, @Nullable String sql, boolean asksKeys, StatementMaker maker)
+            throws SQLException {
+        Statement made = maker.make(target);
+        if (type == Statement.class) {
+            return new SharedStatement(this, made, null);
+        }
+        return type == PreparedStatement.class
+                ? new SharedStatement.Prepared(this, made, sql)
+                : new SharedStatement.Callable(this, made, sql);
+    }
+
+    @Override
+    public DatabaseMetaData getMetaData() throws SQLException {
+        return new MetaData(target.getMetaData());
     }
 
     @Override
@@ -144,7 +179,7 @@ public final class SharedConnection extends ForwardingSharedConnection {
         }
     }
 
-    /** Precedes an execution. True means that it has a transaction of its own, which {@link #afterExecution} ends. */
+    /** Precedes an execution. True means that it has its own transaction, which {@link #endOwnTransaction} ends. */
     boolean beforeExecution(@Nullable String sql) throws SQLException {
         admit(sql);
         forgetEndedTransaction();
@@ -162,22 +197,22 @@ public final class SharedConnection extends ForwardingSharedConnection {
             return false;
         }
         try {
-            // Through SQL: under manual commit the driver would read results by cursors, which the commit closes.
+            // The transaction begins through SQL, because under manual commit
+            // the driver would read results by cursors, which the commit closes.
             Dialect.execute(target, "BEGIN; " + settings());
             return true;
         } catch (SQLException e) {
-            afterExecution(true, false);
+            endOwnTransaction(false);
             throw e;
         }
     }
 
-    void afterExecution(boolean ownTransaction, boolean succeeded) throws SQLException {
-        if (ownTransaction && !target.isClosed()) {
+    void endOwnTransaction(boolean succeeded) throws SQLException {
+        if (!target.isClosed()) {
             Dialect.execute(target, succeeded ? "COMMIT" : "ROLLBACK");
         }
     }
 
-    /** Precedes any call with which the driver may begin a transaction. */
     @Override
     void beforeWork() throws SQLException {
         forgetEndedTransaction();

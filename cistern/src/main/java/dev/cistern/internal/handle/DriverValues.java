@@ -98,18 +98,18 @@ final class DriverValues {
         } else if (value instanceof Writer chars) {
             return new GuardedStreams.CharsOut(loan, chars);
         } else if (value instanceof NClob text) {
-            return new GuardedNClob(loan, text, readsFromMemory);
+            return new GuardedValues.GuardedNClob(loan, text, readsFromMemory);
         } else if (value instanceof Clob text) {
-            return new GuardedClob(loan, text, readsFromMemory);
+            return new GuardedValues.GuardedClob(loan, text, readsFromMemory);
         } else if (value instanceof Blob bytes) {
-            return new GuardedBlob(loan, bytes, readsFromMemory);
+            return new GuardedValues.GuardedBlob(loan, bytes, readsFromMemory);
         } else if (value instanceof Array array) {
-            return new GuardedArray(loan, array, readsFromMemory);
+            return new GuardedValues.GuardedArray(loan, array, readsFromMemory);
         } else if (value instanceof SQLXML xml) {
-            return new GuardedSQLXML(loan, xml, readsFromMemory);
+            return new GuardedValues.GuardedSQLXML(loan, xml, readsFromMemory);
         } else if (value instanceof Ref reference) {
-            return new GuardedRef(loan, reference, readsFromMemory);
+            return new GuardedValues.GuardedRef(loan, reference, readsFromMemory);
         }
-        return new GuardedStruct(loan, (Struct) value, readsFromMemory);
+        return new GuardedValues.GuardedStruct(loan, (Struct) value, readsFromMemory);
     }
 }

@@ -1,5 +1,7 @@
 package dev.cistern.internal.handle;
 
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.Delegate;
 import dev.cistern.internal.session.SqlCall;
 import dev.cistern.internal.session.ValueResidence;
 import dev.cistern.pool.CloseCause;
@@ -14,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * A LOB, an array or the like that may use the connection. Each use counts as a call of its loan, so none can reach the
  * session once that loan is over.
  */
-public abstract class GuardedValue<V> implements Wrapper {
+public abstract class GuardedValue<V> implements Delegate<V>, Wrapper {
     final ConnectionHandle loan;
-    final V target;
+    private final V target;
 
     /** Whether only changing the value needs the session, so that it stays readable after the loan. */
     private final boolean readsFromMemory;
@@ -61,7 +63,7 @@ public abstract class GuardedValue<V> implements Wrapper {
         if (!type.isInstance(target)) {
             throw new SQLException("This is no wrapper for a " + type.getName());
         }
-        return use(true, () -> {
+        return use(Call.WORK, () -> {
             if (!readsFromMemory) {
                 loan.unwrapped();
             }
@@ -78,34 +80,60 @@ public abstract class GuardedValue<V> implements Wrapper {
     @Override
     public final String toString() {
         try {
-            return use(true, target::toString);
+            return use(Call.WORK, target::toString);
         } catch (SQLException closed) {
             return getClass().getSimpleName() + "[closed]";
         }
     }
 
-    final <R extends @Nullable Object> R use(boolean onlyReads, SqlCall<R> call) throws SQLException {
-        if (loan.slot.hitByError || !loan.slot.enter(loan.stamp, true)) {
-            if (onlyReads && readsFromMemory) {
-                return call.run();
-            }
+    @Override
+    public final V target() {
+        return target;
+    }
+
+    @Override
+    public final boolean begin(Call call) throws SQLException {
+        if (!loan.slot.hitByError && loan.slot.enter(loan.stamp, true)) {
+            return true;
+        }
+        if (call == Call.WRITE || !readsFromMemory) {
             throw outlivedLoan();
         }
+        return false;
+    }
+
+    @Override
+    public final void end(Call call, @Nullable Throwable failure) {
+        loan.exitAside(failure);
+    }
+
+    @Override
+    public final <T> @Nullable T argument(@Nullable T given) throws SQLException {
+        return bare(given);
+    }
+
+    /** Guards something that the value has given out, such as a stream or its elements. */
+    @Override
+    @SuppressWarnings("unchecked") // A wrapper has the JDBC type of its target.
+    public final <T> @Nullable T result(@Nullable T part) {
+        boolean needsNoSession = readsFromMemory && (!loan.isOn() || ValueResidence.isReadingStream(part));
+        return needsNoSession ? part : (T) DriverValues.guard(loan, part);
+    }
+
+    /** Makes a hand-written call in the way that the generated methods make theirs. */
+    final <R> R use(Call call, SqlCall<R> action) throws SQLException {
+        boolean mustEnd = begin(call);
         Throwable failure = null;
         try {
-            return call.run();
+            return action.run();
         } catch (SQLException | RuntimeException | Error e) {
             failure = e;
             throw e;
         } finally {
-            loan.exitAside(failure);
+            if (mustEnd) {
+                end(call, failure);
+            }
         }
-    }
-
-    /** Guards something that the value has given out, such as a stream or its elements. */
-    final @Nullable Object part(@Nullable Object part) {
-        boolean needsNoSession = readsFromMemory && (!loan.isOn() || ValueResidence.isReadingStream(part));
-        return needsNoSession ? part : DriverValues.guard(loan, part);
     }
 
     /** A parser or a writer of XML hides the driver's stream, so only closing the connection can cut that off. */

@@ -81,7 +81,7 @@ final class BranchMembership implements BranchLoan.Heir {
     }
 
     /** Under manual commit some drivers' getters and setters begin a transaction, which would bar the way to a branch. */
-    <R> R beforeJoining(BorrowedSession physical, MovableSettings.Call<R> call) throws SQLException {
+    <R> R beforeJoining(BorrowedSession physical, MovableSettings.SessionCall<R> call) throws SQLException {
         Connection connection = physical.connection();
         if (physical.enlistment() != null
                 || physical.isInTransaction()

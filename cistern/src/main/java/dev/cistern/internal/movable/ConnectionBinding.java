@@ -220,7 +220,7 @@ public final class ConnectionBinding implements Participant {
     /** On a handle that can no longer move, the driver makes the statement at once. */
     <S extends StatementBinding> S opened(S statement) throws SQLException {
         if (hasSessionState || (pinned && pool.coordinator == null)) {
-            statement.begin();
+            statement.beginBound();
             end();
         } else {
             dependents.addLoose(statement);
@@ -228,10 +228,9 @@ public final class ConnectionBinding implements Participant {
         return statement;
     }
 
-    /** The connection of the latest call. */
-    @Nullable
-    BorrowedSession lastUsed() {
-        return lastUsed;
+    /** The connection of the call that is under way. */
+    BorrowedSession current() {
+        return Objects.requireNonNull(lastUsed);
     }
 
     MovablePool.Question question(boolean isSetter, Object setting, @Nullable Object value) {

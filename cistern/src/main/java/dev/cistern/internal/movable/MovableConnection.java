@@ -1,17 +1,62 @@
 package dev.cistern.internal.movable;
 
 import dev.cistern.PinReason;
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.DelegatingConnection;
 import dev.cistern.internal.handle.BorrowedSession;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A connection handle that takes a physical connection when it needs one, and not always the same one. */
-public final class MovableConnection extends ForwardingMovableConnection {
+public final class MovableConnection extends MovableSettings implements DelegatingConnection {
     MovableConnection(ConnectionBinding binding) {
         super(binding);
+    }
+
+    @Override
+    public boolean begin(Call call) throws SQLException {
+        binding.begin();
+        if (call == Call.HIDDEN_SETTING) {
+            try {
+                binding.pin(PinReason.SETTING);
+            } catch (RuntimeException | Error e) {
+                binding.end();
+                throw e;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public Connection target() {
+        return binding.current().connection();
+    }
+
+    @Override
+    public void end(Call call, @Nullable Throwable failure) {
+        binding.end();
+    }
+
+    @Override
+    public Statement statement(
+            Class<? extends Statement> type, @Nullable String sql, boolean asksKeys, StatementMaker maker)
+            throws SQLException {
+        binding.requireOpen();
+        StatementReplay replay = new StatementReplay(sql, asksKeys, maker);
+        if (type == Statement.class) {
+            return binding.opened(new MovableStatement(this, replay));
+        }
+        return binding.opened(
+                type == PreparedStatement.class
+                        ? new MovablePreparedStatement(this, replay)
+                        : new MovableCallableStatement(this, replay));
     }
 
     @Override
@@ -56,6 +101,30 @@ public final class MovableConnection extends ForwardingMovableConnection {
     @Override
     public void rollback() throws SQLException {
         endTransaction(false);
+    }
+
+    @Override
+    public Savepoint setSavepoint() throws SQLException {
+        requireLocalTransaction("setSavepoint");
+        return DelegatingConnection.super.setSavepoint();
+    }
+
+    @Override
+    public Savepoint setSavepoint(String name) throws SQLException {
+        requireLocalTransaction("setSavepoint");
+        return DelegatingConnection.super.setSavepoint(name);
+    }
+
+    @Override
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        requireLocalTransaction("releaseSavepoint");
+        DelegatingConnection.super.releaseSavepoint(savepoint);
+    }
+
+    @Override
+    public void rollback(Savepoint savepoint) throws SQLException {
+        requireLocalTransaction("rollback");
+        DelegatingConnection.super.rollback(savepoint);
     }
 
     /** Those of a connection that has gone back are lost. */
@@ -109,8 +178,7 @@ public final class MovableConnection extends ForwardingMovableConnection {
         return "Cistern connection handle " + Integer.toHexString(hashCode());
     }
 
-    @Override
-    void requireLocalTransaction(String call) throws SQLException {
+    private void requireLocalTransaction(String call) throws SQLException {
         binding.requireOpen();
         if (binding.isInGlobalTransaction()) {
             throw refusedInGlobalTransaction(call);

@@ -1,14 +1,20 @@
 package dev.cistern.internal.movable;
 
-import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.DelegatingDatabaseMetaData;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A movable handle's metadata. Each question goes to whichever connection the handle would use. */
-public final class MovableMetaData extends ForwardingMovableDatabaseMetaData {
+public final class MovableMetaData implements DelegatingDatabaseMetaData {
+    private final MovableConnection connection;
+    private final ConnectionBinding binding;
+
     MovableMetaData(MovableConnection connection) {
-        super(connection);
+        this.connection = connection;
+        this.binding = connection.binding;
     }
 
     @Override
@@ -20,28 +26,50 @@ public final class MovableMetaData extends ForwardingMovableDatabaseMetaData {
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
         binding.requireOpen();
-        return type.isInstance(this) ? type.cast(this) : super.unwrap(type);
-    }
-
-    /** Only questions that have rows for an answer can depend on a transaction. */
-    @Override
-    DatabaseMetaData begin(boolean forRows) throws SQLException {
-        BorrowedSession physical = forRows ? binding.begin() : binding.beginLocally();
+        if (type.isInstance(this)) {
+            return type.cast(this);
+        }
+        binding.beginLocally();
         try {
-            return physical.connection().getMetaData();
-        } catch (SQLException | RuntimeException | Error e) {
+            return target().unwrap(type);
+        } finally {
             binding.end();
-            throw e;
         }
     }
 
-    /** For the two methods that JDBC does not let fail. */
     @Override
-    DatabaseMetaData beginUnchecked() {
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        binding.beginLocally();
         try {
-            return begin(false);
-        } catch (SQLException e) {
-            throw new IllegalStateException(e.getMessage(), e);
+            return target().isWrapperFor(type);
+        } finally {
+            binding.end();
         }
+    }
+
+    /** Only a question that is answered with rows can depend on a transaction, so no other joins a global one. */
+    @Override
+    public boolean begin(Call call) throws SQLException {
+        if (call == Call.QUERY) {
+            binding.begin();
+        } else {
+            binding.beginLocally();
+        }
+        return true;
+    }
+
+    @Override
+    public DatabaseMetaData target() throws SQLException {
+        return binding.current().connection().getMetaData();
+    }
+
+    @Override
+    public void end(Call call, @Nullable Throwable failure) {
+        binding.end();
+    }
+
+    @Override
+    public <V> @Nullable V result(@Nullable V answer) {
+        return MovableResultSet.wrapIfCursor(connection, answer);
     }
 }

@@ -1,10 +1,11 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.delegate.DelegatingPreparedStatement;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 
 /** A movable handle's prepared statement. It is prepared anew, with its parameters and batch, wherever it executes. */
-public class MovablePreparedStatement extends ForwardingMovablePreparedStatement {
+public class MovablePreparedStatement extends MovableStatement implements DelegatingPreparedStatement {
     MovablePreparedStatement(MovableConnection connection, StatementReplay replay) {
         super(connection, replay);
     }

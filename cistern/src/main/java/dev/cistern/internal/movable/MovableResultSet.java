@@ -1,5 +1,7 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.DelegatingResultSet;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.handle.ResultSetHandle;
 import java.sql.ResultSet;
@@ -8,41 +10,37 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A movable handle's result. The connection stays while it is open. */
-public final class MovableResultSet extends ForwardingMovableResultSet {
+public final class MovableResultSet extends Dependent implements DelegatingResultSet {
     /** Another open result of the same statement. */
     @Nullable
     MovableResultSet earlier;
 
     private final MovableConnection connection;
     private final @Nullable MovableStatement statement;
-    private final @Nullable BorrowedSession madeOn;
+    private final ResultSet target;
+    private final BorrowedSession madeOn;
 
     MovableResultSet(MovableConnection connection, @Nullable MovableStatement statement, ResultSet target) {
-        super(target);
+        this.target = target;
         this.connection = connection;
         this.statement = statement;
-        this.madeOn = connection.binding.lastUsed();
+        this.madeOn = connection.binding.current();
     }
 
-    /** For metadata and cursors, which no statement of the borrower's will close. */
-    static @Nullable ResultSet ownedBy(MovableConnection connection, @Nullable ResultSet physical) {
-        if (physical == null) {
-            return null;
+    /** Wraps a cursor or the rows of metadata, which no statement of the borrower's will close. Other values pass. */
+    @SuppressWarnings("unchecked") // Callers ask for Object or ResultSet.
+    static <T> @Nullable T wrapIfCursor(MovableConnection connection, @Nullable T value) {
+        if (!(value instanceof ResultSetHandle cursor)) {
+            return value;
         }
-        MovableResultSet result = new MovableResultSet(connection, null, physical);
+        MovableResultSet result = new MovableResultSet(connection, null, cursor);
         ConnectionBinding binding = connection.binding;
         binding.beginAsIs();
         if (!binding.isOver()) {
             binding.dependents.addBound(result);
         }
         binding.end();
-        return result;
-    }
-
-    /** Passes on a column's or a parameter's value, which may be a cursor. */
-    @SuppressWarnings("unchecked") // Callers ask for Object or ResultSet.
-    static <T> @Nullable T value(MovableConnection connection, @Nullable T value) {
-        return value instanceof ResultSetHandle cursor ? (T) ownedBy(connection, cursor) : value;
+        return (T) result;
     }
 
     @Override
@@ -99,13 +97,21 @@ public final class MovableResultSet extends ForwardingMovableResultSet {
     }
 
     @Override
-    <T> @Nullable T value(@Nullable T value) {
-        return value(connection, value);
+    public ResultSet target() {
+        return target;
     }
 
-    /** A change of a row belongs to the transaction that is current now, so it must be on that one's connection. */
     @Override
-    void changeRow(Change change) throws SQLException {
+    public <V> @Nullable V result(@Nullable V answer) {
+        return wrapIfCursor(connection, answer);
+    }
+
+    /**
+     * Starts the change of a row, which is the only call that comes here. The change belongs to the transaction that is
+     * current now, so the result must be on that transaction's connection.
+     */
+    @Override
+    public boolean begin(Call call) throws SQLException {
         ConnectionBinding binding = connection.binding;
         BorrowedSession physical = binding.begin();
         try {
@@ -113,10 +119,18 @@ public final class MovableResultSet extends ForwardingMovableResultSet {
                 throw StatementBinding.gone("This result was read from");
             }
             binding.guard.executing(physical, "INSERT");
-            change.run();
-            binding.guard.executed();
-        } finally {
+            return true;
+        } catch (SQLException | RuntimeException | Error e) {
             binding.end();
+            throw e;
         }
+    }
+
+    @Override
+    public void end(Call call, @Nullable Throwable failure) {
+        if (failure == null) {
+            connection.binding.guard.executed();
+        }
+        connection.binding.end();
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * connection, so that a framework's setting-up of a transaction neither queues nor decides where it runs.
  */
 public abstract class MovableSettings implements SettingAccessors {
-    interface Call<R extends @Nullable Object> {
+    interface SessionCall<R extends @Nullable Object> {
         R on(BorrowedSession physical) throws SQLException;
     }
 
@@ -118,7 +118,7 @@ public abstract class MovableSettings implements SettingAccessors {
     }
 
     /** Makes a call on a connection without joining a global transaction. */
-    final <R> R locally(Call<R> call) throws SQLException {
+    final <R> R locally(SessionCall<R> call) throws SQLException {
         BorrowedSession physical = binding.beginLocally();
         try {
             return binding.membership == null ? call.on(physical) : binding.membership.beforeJoining(physical, call);
@@ -132,14 +132,14 @@ public abstract class MovableSettings implements SettingAccessors {
         Object chosen = binding.wanted.values.get(property);
         // PostgreSQL's driver asks the server for the schema, which begins a transaction and takes its snapshot.
         boolean mayBegin = property == SessionProperty.SCHEMA && !binding.isInGlobalTransaction() && !getAutoCommit();
-        Call<Optional<Object>> getter = physical -> Optional.ofNullable(property.read(physical.connection()));
+        SessionCall<Optional<Object>> getter = physical -> Optional.ofNullable(property.read(physical.connection()));
         // A chosen name may have been dropped or created since anyone asked.
         return mayBegin || (chosen != null && property.isName())
                 ? locally(getter).orElse(null)
                 : ask(property, chosen, getter);
     }
 
-    private @Nullable Object ask(Object setting, @Nullable Object chosen, Call<Optional<Object>> getter)
+    private @Nullable Object ask(Object setting, @Nullable Object chosen, SessionCall<Optional<Object>> getter)
             throws SQLException {
         binding.requireOpen();
         boolean detached = binding.attached() == null;
@@ -190,7 +190,7 @@ public abstract class MovableSettings implements SettingAccessors {
                 && !physical.connection().getAutoCommit();
     }
 
-    private void changeClientInfo(Call<Boolean> change) throws SQLClientInfoException {
+    private void changeClientInfo(SessionCall<Boolean> change) throws SQLClientInfoException {
         try {
             locally(change);
         } catch (SQLException e) {

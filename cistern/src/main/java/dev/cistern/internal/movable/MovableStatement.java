@@ -1,5 +1,7 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.ReplayStep;
 import dev.cistern.internal.handle.BorrowedSession;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -9,7 +11,7 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A movable handle's statement: its executions, and what they leave to be asked for. */
-public class MovableStatement extends ForwardingMovableStatement {
+public class MovableStatement extends StatementBinding {
     /** One of its open results, which leads to the others. */
     private @Nullable MovableResultSet openResult;
 
@@ -174,17 +176,33 @@ public class MovableStatement extends ForwardingMovableStatement {
     @Override
     public final <T> T unwrap(Class<T> type) throws SQLException {
         requireOpen();
-        return type.isInstance(this) ? type.cast(this) : super.unwrap(type);
+        if (type.isInstance(this)) {
+            return type.cast(this);
+        }
+        Statement physical = beginBound();
+        try {
+            return physical.unwrap(type);
+        } finally {
+            binding.end();
+        }
     }
 
     @Override
     public final boolean isWrapperFor(Class<?> type) throws SQLException {
         requireOpen();
-        return type.isInstance(this) || super.isWrapperFor(type);
+        if (type.isInstance(this)) {
+            return true;
+        }
+        Statement physical = beginBound();
+        try {
+            return physical.isWrapperFor(type);
+        } finally {
+            binding.end();
+        }
     }
 
     @Override
-    final void option(String name, boolean suspect, ReplayStep step) throws SQLException {
+    public final void option(String name, boolean suspect, ReplayStep step) throws SQLException {
         super.option(name, suspect, step);
         maxRows = -1;
         queryTimeout = -1;
@@ -209,13 +227,14 @@ public class MovableStatement extends ForwardingMovableStatement {
     }
 
     @Override
-    final Statement beginExecution(@Nullable String given, boolean asksKeys, boolean isBatch) throws SQLException {
+    public final boolean beginExecution(@Nullable String given, boolean asksKeys, boolean isBatch) throws SQLException {
         requireOpen();
         if (cancelled) {
             cancelled = false;
         }
         try {
-            return beginOn(binding.begin(), given, asksKeys, isBatch);
+            beginOn(binding.begin(), given, asksKeys, isBatch);
+            return true;
         } catch (SQLException e) {
             // Drivers empty a batch that fails. Left here, its rows would run with the next one.
             if (isBatch && !binding.isOver()) {
@@ -233,10 +252,10 @@ public class MovableStatement extends ForwardingMovableStatement {
         }
     }
 
-    private Statement beginOn(BorrowedSession physical, @Nullable String given, boolean asksKeys, boolean isBatch)
+    private void beginOn(BorrowedSession physical, @Nullable String given, boolean asksKeys, boolean isBatch)
             throws SQLException {
         try {
-            Statement statement = bind(physical);
+            bind(physical);
             if (cancelled) {
                 throw new SQLException("The statement was cancelled while it waited for a connection", "57014");
             }
@@ -253,7 +272,6 @@ public class MovableStatement extends ForwardingMovableStatement {
                 replay.clearBatch();
             }
             keysPending = asksKeys || replay.asksKeys;
-            return statement;
         } catch (SQLException | RuntimeException | Error e) {
             binding.end();
             throw e;
@@ -261,30 +279,36 @@ public class MovableStatement extends ForwardingMovableStatement {
     }
 
     @Override
-    final void endExecution(boolean succeeded) {
-        if (succeeded) {
-            binding.guard.executed();
+    public final void end(Call call, @Nullable Throwable failure) {
+        if (call == Call.EXECUTE) {
+            hasExecuted = failure == null;
+            keysPending &= hasExecuted;
+            if (hasExecuted) {
+                binding.guard.executed();
+            }
         }
-        hasExecuted = succeeded;
-        keysPending &= succeeded;
-        binding.end();
+        super.end(call, failure);
     }
 
     @Override
-    final boolean executed(Statement physical, boolean gaveResult) throws SQLException {
-        updateCount = gaveResult ? -1 : physical.getUpdateCount();
+    public final boolean executed(boolean gaveResult) throws SQLException {
+        updateCount = gaveResult ? -1 : target().getUpdateCount();
         resultsPending = gaveResult || mayHaveSeveral;
         return gaveResult;
     }
 
     @Override
-    final long executed(long count) {
+    public final long executed(long count) {
         updateCount = count;
         return count;
     }
 
     @Override
-    final @Nullable ResultSet results(@Nullable ResultSet physical) {
+    public final @Nullable ResultSet executed(@Nullable ResultSet rows) {
+        return results(rows);
+    }
+
+    private @Nullable ResultSet results(@Nullable ResultSet physical) {
         if (physical == null) {
             return null;
         }
@@ -296,7 +320,7 @@ public class MovableStatement extends ForwardingMovableStatement {
 
     /** The physical statement of the last execution. No other can answer for it. */
     @Override
-    final Statement executedOn() throws SQLException {
+    public final Statement executedOn() throws SQLException {
         requireOpen();
         Statement physical = bound();
         if (physical == null || !hasExecuted) {

@@ -1,13 +1,18 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.delegate.Call;
+import dev.cistern.internal.delegate.DelegatingStatement;
+import dev.cistern.internal.delegate.ReplayStep;
+import dev.cistern.internal.delegate.StatementRecorder;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.session.BorrowerSettings;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a movable handle's statement in step with the physical statement, if any, that stands for it just now. */
-public abstract class StatementBinding extends Dependent implements Statement {
+public abstract class StatementBinding extends Dependent implements DelegatingStatement, StatementRecorder {
     final MovableConnection connection;
     final ConnectionBinding binding;
     final StatementReplay replay;
@@ -81,7 +86,7 @@ public abstract class StatementBinding extends Dependent implements Statement {
     }
 
     /** Starts a call that needs a physical statement. It must be ended with {@link ConnectionBinding#end}. */
-    final Statement begin() throws SQLException {
+    final Statement beginBound() throws SQLException {
         requireOpen();
         BorrowedSession physical = binding.begin();
         try {
@@ -130,31 +135,50 @@ public abstract class StatementBinding extends Dependent implements Statement {
         }
     }
 
-    /** Metadata has just been made on the present loan, so the statement keeps that until it closes. */
-    final void described() {
-        described = true;
+    @Override
+    public final boolean begin(Call call) throws SQLException {
+        beginBound();
+        return true;
     }
 
-    /** Passes an argument on its way into a {@link ReplayStep}. */
-    final <T> @Nullable T keep(@Nullable T value) {
+    @Override
+    public final Statement target() {
+        return Objects.requireNonNull(target);
+    }
+
+    @Override
+    public void end(Call call, @Nullable Throwable failure) {
+        described |= call == Call.DESCRIBE && failure == null;
+        binding.end();
+    }
+
+    @Override
+    public final StatementRecorder recorder() {
+        return this;
+    }
+
+    @Override
+    public final <T> @Nullable T keep(@Nullable T value) {
         @SuppressWarnings("unchecked") // A clone has its original's class.
         T copy = value == null ? null : (T) StatementReplay.snapshot(value);
         unrepeatable |= value != null && copy == null;
         return copy != null ? copy : value;
     }
 
-    final void parameter(int index, ReplayStep step) throws SQLException {
+    @Override
+    public final void parameter(int index, ReplayStep step) throws SQLException {
         give(step, index < 1);
         replay.setParameter(index, step);
     }
 
-    final void parameter(Object name, ReplayStep step) throws SQLException {
+    @Override
+    public final void parameter(Object key, ReplayStep step) throws SQLException {
         give(step, false);
-        replay.setParameter(name, step);
+        replay.setParameter(key, step);
     }
 
-    /** @param suspect whether the driver is likely to refuse the value, and so should see it now */
-    void option(String name, boolean suspect, ReplayStep step) throws SQLException {
+    @Override
+    public void option(String name, boolean suspect, ReplayStep step) throws SQLException {
         apply(step, suspect);
         replay.setOption(name, step);
     }
@@ -166,7 +190,7 @@ public abstract class StatementBinding extends Dependent implements Statement {
         if (physical != null) {
             step.on(physical);
         } else if (urgent) {
-            Statement made = begin();
+            Statement made = beginBound();
             try {
                 step.on(made);
                 // Before the call ends, or the connection would go back with the value.

@@ -1,5 +1,7 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.delegate.ConnectionDelegate.StatementMaker;
+import dev.cistern.internal.delegate.ReplayStep;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -19,10 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that a borrower has put into a statement, from which it can be made on any connection. */
 final class StatementReplay {
-    interface Maker {
-        Statement make(Connection connection) throws SQLException;
-    }
-
     private static final ReplayStep[] NO_STEPS = {};
 
     /** A higher index is kept by name, so that a wild one costs no memory. */
@@ -33,7 +31,7 @@ final class StatementReplay {
 
     final boolean asksKeys;
 
-    private final Maker maker;
+    private final StatementMaker maker;
 
     /** The values of parameters 1 and up. */
     private @Nullable ReplayStep[] indexed = NO_STEPS;
@@ -44,7 +42,7 @@ final class StatementReplay {
     private List<ReplayStep> batch = List.of();
     private Set<String> batchedSql = Set.of();
 
-    StatementReplay(@Nullable String sql, boolean asksKeys, Maker maker) {
+    StatementReplay(@Nullable String sql, boolean asksKeys, StatementMaker maker) {
         this.sql = sql;
         this.asksKeys = asksKeys;
         this.maker = maker;
