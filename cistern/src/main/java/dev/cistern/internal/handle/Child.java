@@ -5,11 +5,14 @@ import java.sql.SQLException;
 import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
-/** Something made from a connection handle. It dies with that handle, and keeps it reachable. */
+/**
+ * A statement, a result or metadata of a connection handle. It dies with that handle, and keeps the handle reachable.
+ */
 public abstract class Child implements Wrapper {
     /**
-     * Never changes, nor do the targets. They are not final because each constructor that sets a final field ends in a
-     * fence, after which the compiler can no longer drop the collector's barriers from the subclasses' stores.
+     * The handle that made this child. It changes only when a cached statement is closed. The subclasses' targets never
+     * change, but are not final either: a constructor that sets a final field ends in a fence, after which the compiler
+     * can no longer drop the collector's barriers from the subclasses' stores.
      */
     ConnectionHandle loan;
 

@@ -46,7 +46,10 @@ final class DriverValues {
         return place == Place.MEMORY ? value : wrap(loan, value, place == Place.MEMORY_FOR_READING);
     }
 
-    /** As {@link #guard}. A borrower who asks for a type of the driver's has unwrapped. */
+    /**
+     * Guards the value if the wrapper has the given type. Asking for one of the driver's own types counts as
+     * unwrapping.
+     */
     static <T> @Nullable T guardAs(ConnectionHandle loan, @Nullable T value, Class<T> type) {
         Object guarded = guard(loan, value);
         if (guarded == value) {
@@ -59,7 +62,9 @@ final class DriverValues {
         return value;
     }
 
-    /** An array of a driver's class, or of strings or numbers, has no room for our wrappers. */
+    /**
+     * Whether the array's element type allows our wrappers. An array of strings, numbers or a driver's class does not.
+     */
     static boolean mayHoldGuarded(Object[] elements) {
         Class<?> type = elements.getClass().getComponentType();
         return type == Object.class

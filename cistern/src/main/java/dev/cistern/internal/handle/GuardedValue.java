@@ -76,7 +76,10 @@ public abstract class GuardedValue<V> implements Delegate<V>, Wrapper {
         return type.isInstance(this) || type.isInstance(target);
     }
 
-    /** Some drivers give an array's contents here, and read them through the connection. */
+    /**
+     * Counts as a call, because some drivers put an array's contents in the text, and read them through the
+     * connection.
+     */
     @Override
     public final String toString() {
         try {
@@ -136,7 +139,9 @@ public abstract class GuardedValue<V> implements Delegate<V>, Wrapper {
         }
     }
 
-    /** A parser or a writer of XML hides the driver's stream, so only closing the connection can cut that off. */
+    /**
+     * A parser or a writer of XML hides the driver's stream from us, so the connection is closed when its loan ends.
+     */
     final <T> T unguardable(T xml) {
         if (!readsFromMemory && !(xml instanceof DOMSource || xml instanceof DOMResult)) {
             loan.unwrapped();

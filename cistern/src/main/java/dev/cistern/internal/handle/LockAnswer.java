@@ -16,7 +16,8 @@ final class LockAnswer extends ResultSetHandle {
         boolean more = super.next();
         if (more && !read) {
             Object answer = getObject(1);
-            // An expression around the call may give anything else, and then the call counts as it did.
+            // Only null and zero mean failure. An expression around the lock function may give any other value, which
+            // is taken as success.
             loan.session.sql.locks.answered(
                     answer != null && !(answer instanceof Number number && number.intValue() == 0));
         }

@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A result of a borrower's. */
+/** A result set of an ordinary connection handle. */
 public class ResultSetHandle extends ForwardingResultSet {
     private @Nullable StatementHandle statement;
 
@@ -14,12 +14,18 @@ public class ResultSetHandle extends ForwardingResultSet {
         this.statement = statement;
     }
 
-    /** For metadata and cursors, which no statement of the borrower's will close. */
+    /**
+     * Wraps a cursor or the rows of metadata. No statement of the borrower's will close those, so the handle tracks
+     * them.
+     */
     static ResultSetHandle ownedByConnection(ConnectionHandle loan, ResultSet raw) {
         return loan.track(new ResultSetHandle(loan, null, raw));
     }
 
-    /** Reading a long result is activity, which only the limits on idle loans need to know. */
+    /**
+     * If the pool limits idle loans, each row counts as a call, so that reading a long result is not taken for
+     * idleness.
+     */
     @Override
     public boolean next() throws SQLException {
         if (loan.session.engine.watchesActivity()) {

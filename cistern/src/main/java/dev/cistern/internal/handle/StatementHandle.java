@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A statement of a borrower's, and the base of the generated prepared and callable ones. */
+/** A statement of an ordinary connection handle, and the base of the generated prepared and callable statements. */
 public class StatementHandle extends ForwardingStatement {
     /** Null while no statement feature is on. */
     @Nullable
@@ -60,7 +60,10 @@ public class StatementHandle extends ForwardingStatement {
         super.setQueryTimeout(seconds);
     }
 
-    /** As a call, so that it cannot land on the next borrower's query. It waits for no pending setting. */
+    /**
+     * Counts as a call of the loan, so that the cancel cannot land on the next borrower's query. It sends no pending
+     * setting.
+     */
     @Override
     public final void cancel() throws SQLException {
         loan.enterAsIs(false);
@@ -182,7 +185,10 @@ public class StatementHandle extends ForwardingStatement {
         return result;
     }
 
-    /** The driver may have closed the statement with it, which would otherwise stay tracked to the end of the loan. */
+    /**
+     * Notes whether the driver has closed this statement with its result. It would otherwise stay tracked until the
+     * loan ends.
+     */
     final void resultClosed() throws SQLException {
         if (closesOnCompletion && isClosed()) {
             closed = true;
@@ -195,7 +201,10 @@ public class StatementHandle extends ForwardingStatement {
         }
     }
 
-    /** The driver's statement lives on, so this one is tied to a loan that has ended, which shuts every method. */
+    /**
+     * Puts the driver's statement back in the cache, and says whether that worked. Since the driver's statement stays
+     * open, this wrapper is then tied to a loan that has ended, which makes all its methods fail.
+     */
     private boolean recycle(StatementTracker tracking) {
         ConnectionHandle handle = loan;
         if (!tracking.isCached() || handle.slot.isInCall() || !handle.slot.enter(handle.stamp, false)) {

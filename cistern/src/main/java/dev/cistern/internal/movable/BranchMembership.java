@@ -9,14 +9,20 @@ import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one handle's settings and session state true as it moves in and out of connections that transactions own. */
+/**
+ * Keeps a handle's settings and session state true as it moves between its own connection and those of global
+ * transactions.
+ */
 final class BranchMembership implements BranchLoan.Heir {
     private final ConnectionBinding binding;
 
-    /** The one connection that the handle can use, since it has left something there that cannot be made again. */
+    /**
+     * Once the handle has left state that cannot be replayed, this is the connection with that state. It may use no
+     * other.
+     */
     private volatile @Nullable BorrowedSession home;
 
-    private boolean isHeir;
+    private boolean isNamedHeir;
 
     BranchMembership(ConnectionBinding binding) {
         this.binding = binding;
@@ -30,36 +36,36 @@ final class BranchMembership implements BranchLoan.Heir {
         }
     }
 
-    /** Notes a setting that a handle has just made. */
-    static void changed(BorrowedSession physical, SessionProperty property, Object value) {
-        BranchLoan enlistment = physical.enlistment();
-        if (enlistment != null) {
-            enlistment.noteSettings(inForce(enlistment).with(property, value));
+    /** Tells the connection's branch, if it has one, of a setting that a handle has just made. */
+    static void changed(BorrowedSession borrowed, SessionProperty property, Object value) {
+        BranchLoan branch = borrowed.enlistment();
+        if (branch != null) {
+            branch.noteSettings(inForce(branch).with(property, value));
         }
     }
 
-    /** Readies the connection of the next call, which other handles may have used since this one's last. */
-    void use(BorrowedSession physical, @Nullable BorrowedSession own) throws SQLException {
-        if (physical != home) {
+    /** Readies the connection for this handle's next call. In a branch, other handles may have changed its settings. */
+    void use(BorrowedSession borrowed, @Nullable BorrowedSession own) throws SQLException {
+        if (borrowed != home) {
             requireFreeToMove();
         }
-        BranchLoan enlistment = physical.enlistment();
-        if (enlistment == null) {
+        BranchLoan branch = borrowed.enlistment();
+        if (branch == null) {
             return;
         }
         if (own != null) {
             requireNoLocalWork(own);
         }
-        if (physical == home) {
-            claim(enlistment);
+        if (borrowed == home) {
+            claim(branch);
         }
-        BorrowerSettings inForce = enlistment.settings();
+        BorrowerSettings inForce = branch.settings();
         BorrowerSettings wanted = binding.wanted.values;
         if (inForce == null) {
             // This handle brought the connection.
-            enlistment.noteSettings(wanted);
+            branch.noteSettings(wanted);
         } else if (!inForce.isSameButForAutoCommit(wanted)) {
-            impose(physical, enlistment);
+            impose(borrowed, branch);
         }
     }
 
@@ -72,28 +78,32 @@ final class BranchMembership implements BranchLoan.Heir {
         }
     }
 
-    void tieTo(BorrowedSession physical) {
-        home = physical;
-        BranchLoan enlistment = physical.enlistment();
-        if (enlistment != null) {
-            claim(enlistment);
+    void tieTo(BorrowedSession borrowed) {
+        home = borrowed;
+        BranchLoan branch = borrowed.enlistment();
+        if (branch != null) {
+            claim(branch);
         }
     }
 
-    /** Under manual commit some drivers' getters and setters begin a transaction, which would bar the way to a branch. */
-    <R> R beforeJoining(BorrowedSession physical, MovableSettings.SessionCall<R> call) throws SQLException {
-        Connection connection = physical.connection();
-        if (physical.enlistment() != null
-                || physical.isInTransaction()
+    /**
+     * Makes a call about settings without beginning a local transaction, which would keep the connection from joining
+     * the global one. Some drivers' getters and setters begin one under manual commit, so the call runs under auto-
+     * commit.
+     */
+    <R> R beforeJoining(BorrowedSession borrowed, MovableSettings.SessionCall<R> call) throws SQLException {
+        Connection connection = borrowed.connection();
+        if (borrowed.enlistment() != null
+                || borrowed.isInTransaction()
                 || connection.getAutoCommit()
                 || !binding.isInGlobalTransaction()) {
-            return call.on(physical);
+            return call.on(borrowed);
         }
         connection.setAutoCommit(true);
         try {
-            return call.on(physical);
+            return call.on(borrowed);
         } finally {
-            if (physical.isOn()) {
+            if (borrowed.isOn()) {
                 connection.setAutoCommit(false);
             }
         }
@@ -105,26 +115,26 @@ final class BranchMembership implements BranchLoan.Heir {
     }
 
     @Override
-    public void inherit(BorrowedSession physical, BranchLoan from) {
+    public void inherit(BorrowedSession borrowed, BranchLoan from) {
         Boolean chosen = binding.wanted.autoCommit();
         try {
-            physical.connection().setAutoCommit(true);
-            impose(physical, from);
-            physical.connection().setAutoCommit(chosen != null ? chosen : from.defaultAutoCommit());
+            borrowed.connection().setAutoCommit(true);
+            impose(borrowed, from);
+            borrowed.connection().setAutoCommit(chosen != null ? chosen : from.defaultAutoCommit());
         } catch (SQLException | RuntimeException e) {
-            // Its home stays the loan that has ended, so its next call fails.
-            physical.giveBack();
+            // The handle's home is still the loan that has ended, so the handle's next call fails.
+            borrowed.giveBack();
             return;
         }
-        isHeir = false;
-        binding.inherit(physical);
-        home = physical;
+        isNamedHeir = false;
+        binding.inherit(borrowed);
+        home = borrowed;
     }
 
-    private void claim(BranchLoan enlistment) {
-        if (!isHeir) {
-            isHeir = true;
-            enlistment.addHeir(this);
+    private void claim(BranchLoan branch) {
+        if (!isNamedHeir) {
+            isNamedHeir = true;
+            branch.addHeir(this);
         }
     }
 
@@ -133,10 +143,10 @@ final class BranchMembership implements BranchLoan.Heir {
     }
 
     /** Sends this handle's settings where they differ from those in force in the branch, and notes each there. */
-    private void impose(BorrowedSession physical, BranchLoan branch) throws SQLException {
+    private void impose(BorrowedSession borrowed, BranchLoan branch) throws SQLException {
         for (SessionProperty property : SessionProperty.values()) {
             Object wanted = binding.wanted.values.get(property);
-            boolean isFixed = physical.enlistment() != null
+            boolean isFixed = borrowed.enlistment() != null
                     && (property == SessionProperty.ISOLATION || property == SessionProperty.READ_ONLY);
             if (property == SessionProperty.CLIENT_INFO
                     || Objects.equals(wanted, inForce(branch).get(property))
@@ -144,10 +154,10 @@ final class BranchMembership implements BranchLoan.Heir {
                 continue;
             }
             if (wanted == null) {
-                physical.restore(property);
+                borrowed.restore(property);
             } else if (!isFixed) {
-                property.write(physical.connection(), wanted);
-            } else if (!wanted.equals(property.read(physical.connection()))) {
+                property.write(borrowed.connection(), wanted);
+            } else if (!wanted.equals(property.read(borrowed.connection()))) {
                 throw new SQLException(
                         "This handle wants " + property + " " + wanted
                                 + ", but another has begun the transaction's branch with a different value",

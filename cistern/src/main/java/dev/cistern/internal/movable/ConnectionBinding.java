@@ -39,25 +39,31 @@ public final class ConnectionBinding implements Participant {
     final MovablePool pool;
     final SettingsReplay wanted = new SettingsReplay();
     final SqlGuard guard = new SqlGuard(this);
-    final Dependents dependents = new Dependents();
+    final MovableChildren children = new MovableChildren();
 
-    /** Null without a coordinator. */
+    /** Null unless the pool takes part in global transactions. */
     final @Nullable BranchMembership membership;
 
     private final @Nullable Credentials user;
     private final long timeout;
 
-    /** The connection that the handle itself has on loan. A global transaction's is not in here. */
+    /**
+     * The connection that the handle itself has on loan, if any. A global transaction's connection is never kept here.
+     */
     private volatile @Nullable BorrowedSession own;
 
     private volatile boolean closed;
 
-    /** A call is counted and then looks at {@link #closed}; a closer does the reverse. So only one touches dependents. */
+    /**
+     * The number of calls under way. A call counts itself and then reads {@link #closed}, and a thread that closes the
+     * handle does the reverse. So at least one sees the other, and they never both touch {@link #children} (M5).
+     */
     private volatile int calls;
 
     /** The thread that has added {@link #CLOSING}, which must not wait for itself. */
     private @Nullable Thread closer;
 
+    /** Whether {@link #own} must stay until the handle is closed (M3). */
     private boolean pinned;
 
     /** Whether the session may have settings that {@link #wanted} does not know of. */
@@ -66,9 +72,10 @@ public final class ConnectionBinding implements Participant {
     /** Whether {@link #own} has been used for more than settings. */
     private boolean worked;
 
-    /** Whether {@link #own} may be a replica's. */
+    /** Whether {@link #own} was borrowed for reading, and so may be connected to a replica. */
     private boolean lentForReading;
 
+    /** The connection of the latest call, which may be a branch's and may have gone back. */
     private volatile @Nullable BorrowedSession lastUsed;
 
     ConnectionBinding(MovablePool pool, @Nullable Credentials user, long timeout) {
@@ -85,27 +92,30 @@ public final class ConnectionBinding implements Participant {
 
     @Override
     public Enlistment surrender() throws SQLException {
-        BorrowedSession physical = own != null ? own : borrow();
-        BranchMembership.requireNoLocalWork(physical);
+        BorrowedSession borrowed = own != null ? own : borrow();
+        BranchMembership.requireNoLocalWork(borrowed);
         own = null;
         pinned = false;
-        return new BranchLoan(physical);
+        return new BranchLoan(borrowed);
     }
 
     /** Takes over the connection of a finished global transaction, which holds this handle's session state. */
-    void inherit(BorrowedSession physical) {
+    void inherit(BorrowedSession borrowed) {
         BorrowedSession before = own;
         pinned = true;
-        own = physical;
+        own = borrowed;
         if (before != null) {
             before.giveBack();
         }
         if (closed) {
-            physical.giveBack();
+            borrowed.giveBack();
         }
     }
 
-    /** A setting made in a transaction's connection must hold on the handle's own too, which it goes back to. */
+    /**
+     * Repeats on the handle's own connection a setting that was made on a branch's, since the handle will return to
+     * its own.
+     */
     void settingMadeOn(BorrowedSession changed) throws SQLException {
         BorrowedSession kept = own;
         if (kept != null && kept != changed) {
@@ -129,20 +139,26 @@ public final class ConnectionBinding implements Participant {
         return begin(true);
     }
 
-    /** Starts a call that only concerns settings, which is no reason to join. */
+    /**
+     * Starts a call that only concerns settings, and so does not join a global transaction. It must be ended with
+     * {@link #end}.
+     */
     BorrowedSession beginLocally() throws SQLException {
         return begin(false);
     }
 
-    /** Takes a connection before the borrower has the handle, which it never gets if this fails. */
-    void attachForGood() throws SQLException {
+    /**
+     * Takes a connection during {@code getConnection}. If this fails, the borrower never gets the handle and cannot
+     * close it.
+     */
+    void attachNow() throws SQLException {
         try {
             beginLocally();
             end();
         } catch (Error e) {
-            BorrowedSession physical = own;
-            if (physical != null) {
-                physical.slot.unfinishedReturn = physical.stamp;
+            BorrowedSession borrowed = own;
+            if (borrowed != null) {
+                borrowed.slot.unfinishedReturn = borrowed.stamp;
             }
             throw e;
         }
@@ -155,7 +171,7 @@ public final class ConnectionBinding implements Participant {
         }
     }
 
-    /** Gives the connection back if nothing needs it any more. */
+    /** Ends a call, and gives the connection back if nothing needs it any more. */
     void end() {
         end(1);
     }
@@ -187,22 +203,23 @@ public final class ConnectionBinding implements Participant {
         }
     }
 
-    /** For the statistics: after a commit or a rollback, only an open result can be what keeps the connection. */
+    /** Counts a pin if an open result is what keeps the connection after a commit or a rollback. */
     void transactionEnded() {
-        if (pool.givesBack && own != null && !pinned && dependents.needConnection()) {
+        if (pool.givesBack && own != null && !pinned && children.needConnection()) {
             pool.countPin(PinReason.OPEN_RESULT);
         }
     }
 
+    /** Keeps the connection until the handle is closed. Session state also ties the handle to a branch's connection. */
     void pin(PinReason reason) {
-        BorrowedSession physical = lastUsed;
-        if (physical != null
+        BorrowedSession borrowed = lastUsed;
+        if (borrowed != null
                 && (reason == PinReason.SESSION_SQL || reason == PinReason.SETTING || reason == PinReason.UNWRAP)) {
             // Some drivers tie a statement to the schema in which it was made, which may now change unseen.
-            dependents.bindLoose(physical);
+            children.bindLoose(borrowed);
             hasSessionState = true;
             if (membership != null) {
-                membership.tieTo(physical);
+                membership.tieTo(borrowed);
             }
         }
         if (!pinned && own != null) {
@@ -217,13 +234,13 @@ public final class ConnectionBinding implements Participant {
         return hasSessionState;
     }
 
-    /** On a handle that can no longer move, the driver makes the statement at once. */
+    /** Takes note of a new statement. If the handle can no longer move, the driver makes the statement at once. */
     <S extends StatementBinding> S opened(S statement) throws SQLException {
         if (hasSessionState || (pinned && pool.coordinator == null)) {
             statement.beginBound();
             end();
         } else {
-            dependents.addLoose(statement);
+            children.addLoose(statement);
         }
         return statement;
     }
@@ -237,24 +254,27 @@ public final class ConnectionBinding implements Participant {
         return new MovablePool.Question(user == null ? null : user.username(), isSetter, setting, value);
     }
 
-    /** Whether the handle has been closed, after which nothing of it is touched. */
+    /** Whether the handle has been closed or aborted. From then on its statements and results must be left alone. */
     boolean isOver() {
         return closed;
     }
 
     boolean isClosed() throws SQLException {
-        BorrowedSession physical = own;
-        return closed || (physical != null && physical.connection().isClosed());
+        BorrowedSession borrowed = own;
+        return closed || (borrowed != null && borrowed.connection().isClosed());
     }
 
-    /** A handle whose connection was taken from it stays dead, and that connection's handle says why. */
+    /**
+     * Throws if the handle is closed, or if the pool has revoked its connection. In the second case any call of that
+     * connection's own handle throws the error that gives the reason.
+     */
     void requireOpen() throws SQLException {
         if (closed) {
             throw new SQLNonTransientConnectionException("The connection is closed", "08003");
         }
-        BorrowedSession physical = own;
-        if (physical != null && !physical.isOn()) {
-            physical.connection().clearWarnings();
+        BorrowedSession borrowed = own;
+        if (borrowed != null && !borrowed.isOn()) {
+            borrowed.connection().clearWarnings();
         }
     }
 
@@ -264,23 +284,23 @@ public final class ConnectionBinding implements Participant {
         }
         closed = true;
         boolean quiet = calls == 0;
-        BorrowedSession physical = own;
+        BorrowedSession borrowed = own;
         try {
             try {
                 if (quiet) {
-                    dependents.detachAll();
+                    children.detachAll();
                 }
             } finally {
-                if (physical != null && quiet) {
-                    physical.giveBack();
-                } else if (physical != null) {
+                if (borrowed != null && quiet) {
+                    borrowed.giveBack();
+                } else if (borrowed != null) {
                     // Another thread may be inside the driver. Nobody else may get this connection.
-                    physical.abort();
+                    borrowed.abort();
                 }
             }
         } catch (Error e) {
-            if (physical != null) {
-                physical.slot.unfinishedReturn = physical.stamp;
+            if (borrowed != null) {
+                borrowed.slot.unfinishedReturn = borrowed.stamp;
             }
             throw e;
         }
@@ -293,25 +313,30 @@ public final class ConnectionBinding implements Participant {
         if (executor == null) {
             throw new SQLException("The executor cannot be null", "22023");
         }
-        // The flag comes first, as in close: a connection that arrives after the look below is given back by attach.
+        // The flag is set before the connections are read, as in close, so attach gives back one that arrives later.
         closed = true;
-        // Not attached(): the aborting thread's transaction need not be this handle's. An ended loan ignores the call.
-        for (BorrowedSession physical : new @Nullable BorrowedSession[] {lastUsed, own}) {
-            if (physical != null) {
-                physical.abort();
+        // The aborting thread's transaction need not be this handle's, so attached() would be wrong here. A loan that
+        // has ended ignores the abort.
+        for (BorrowedSession borrowed : new @Nullable BorrowedSession[] {lastUsed, own}) {
+            if (borrowed != null) {
+                borrowed.abort();
             }
         }
     }
 
-    /** A replica cannot give serializable isolation. */
+    /**
+     * Whether the handle's settings allow a replica: it is read-only, and not serializable, which a replica cannot
+     * give.
+     */
     boolean wouldTakeReplica() {
         return (Boolean)
                         Objects.requireNonNullElse(wanted.values.get(SessionProperty.READ_ONLY), pool.readOnlyByDefault)
                 && !Objects.equals(wanted.values.get(SessionProperty.ISOLATION), Connection.TRANSACTION_SERIALIZABLE);
     }
 
-    boolean isMisplaced(BorrowedSession physical) {
-        return lentForReading && !wouldTakeReplica() && !pool.lender.takesWrites(physical);
+    /** Whether the handle now needs a primary, but has a connection that was lent for reading and takes no writes. */
+    boolean isMisplaced(BorrowedSession borrowed) {
+        return lentForReading && !wouldTakeReplica() && !pool.lender.takesWrites(borrowed);
     }
 
     /** The connection of the thread's global transaction, if there is one. */
@@ -325,19 +350,19 @@ public final class ConnectionBinding implements Participant {
         beginAsIs();
         try {
             requireOpen();
-            BorrowedSession physical = branch(enlist);
-            physical = physical != null ? physical : own;
-            physical = physical != null ? physical : attach();
+            BorrowedSession borrowed = branch(enlist);
+            borrowed = borrowed != null ? borrowed : own;
+            borrowed = borrowed != null ? borrowed : attach();
             if (membership != null) {
-                membership.use(physical, own);
+                membership.use(borrowed, own);
             }
-            if (lastUsed != physical) {
-                lastUsed = physical;
-                // It may have waited for a branch, and an abort meanwhile had nothing to cut off.
+            if (lastUsed != borrowed) {
+                lastUsed = borrowed;
+                // The call may have waited for a branch, and an abort during that wait had no connection to cut off.
                 requireOpen();
             }
             worked |= enlist;
-            return physical;
+            return borrowed;
         } catch (SQLException | RuntimeException | Error e) {
             uncount(1);
             throw e;
@@ -347,9 +372,9 @@ public final class ConnectionBinding implements Participant {
     /** @param share what this call has added to {@link #calls} */
     private void end(int share) {
         try {
-            BorrowedSession physical = own;
-            if (physical != null && !pinned && calls == share && !closed && physical.isOn()) {
-                settle(physical);
+            BorrowedSession borrowed = own;
+            if (borrowed != null && !pinned && calls == share && !closed && borrowed.isOn()) {
+                giveBackOrPin(borrowed);
             }
         } finally {
             uncount(share);
@@ -363,6 +388,7 @@ public final class ConnectionBinding implements Participant {
         int unused = (int) CALLS.getAndAdd(this, -share);
     }
 
+    /** Makes new calls wait, provided that the only calls under way are this thread's own. */
     private boolean shutOthersOut(int ownCalls) {
         boolean alone = CALLS.compareAndSet(this, ownCalls, CLOSING + 1);
         if (alone) {
@@ -371,7 +397,10 @@ public final class ConnectionBinding implements Participant {
         return alone;
     }
 
-    /** Or this call's work could go back with the connection. So rare that a closer is spared looking for waiters. */
+    /**
+     * Waits while another thread closes a statement or a result, since that thread may give the connection back with
+     * this call's work on it. The wait is so rare that it polls, which spares every close a look for waiters.
+     */
     private void awaitCloser() {
         boolean interrupted = false;
         while (calls >= CLOSING && !closed) {
@@ -384,14 +413,15 @@ public final class ConnectionBinding implements Participant {
     }
 
     private BorrowedSession attach() throws SQLException {
-        BorrowedSession physical = borrow();
-        own = physical;
-        // A closer sets its flag and then looks for a connection, so one of us gives this one back.
+        BorrowedSession borrowed = borrow();
+        own = borrowed;
+        // A closing thread sets its flag and then looks for a connection, so one of the two threads gives this one
+        // back.
         if (closed) {
-            physical.giveBack();
+            borrowed.giveBack();
             requireOpen();
         }
-        return physical;
+        return borrowed;
     }
 
     private BorrowedSession borrow() throws SQLException {
@@ -400,38 +430,38 @@ public final class ConnectionBinding implements Participant {
         }
         worked = false;
         lentForReading = pool.routes && wouldTakeReplica();
-        BorrowedSession physical = pool.lender.lend(user, lentForReading, timeout);
+        BorrowedSession borrowed = pool.lender.lend(user, lentForReading, timeout);
         try {
-            wanted.applyTo(physical.connection());
-            return physical;
+            wanted.applyTo(borrowed.connection());
+            return borrowed;
         } catch (SQLException | RuntimeException e) {
-            physical.giveBack();
+            borrowed.giveBack();
             throw e;
         } catch (Error e) {
-            physical.slot.unfinishedReturn = physical.stamp;
-            physical.abort();
+            borrowed.slot.unfinishedReturn = borrowed.stamp;
+            borrowed.abort();
             throw e;
         }
     }
 
-    private void settle(BorrowedSession physical) {
-        if (physical.isUnwrapped() || physical.hasGivenOutValue()) {
-            pin(physical.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
+    private void giveBackOrPin(BorrowedSession borrowed) {
+        if (borrowed.isUnwrapped() || borrowed.hasGivenOutValue()) {
+            pin(borrowed.isUnwrapped() ? PinReason.UNWRAP : PinReason.LOB);
             return;
         }
-        if (physical.routineChangedSession()) {
+        if (borrowed.routineChangedSession()) {
             pin(PinReason.SESSION_SQL);
             return;
         }
         // Among several hosts, even a handle that keeps its connection keeps only one that suits its work.
-        boolean mayGo = pool.givesBack || (pool.routes && (!worked || isMisplaced(physical)));
-        if (mayGo && !physical.isInTransaction() && !dependents.needConnection()) {
-            dependents.detachAll();
+        boolean mayGo = pool.givesBack || (pool.routes && (!worked || isMisplaced(borrowed)));
+        if (mayGo && !borrowed.isInTransaction() && !children.needConnection()) {
+            children.detachAll();
             own = null;
             try {
-                physical.giveBack();
+                borrowed.giveBack();
             } catch (Error e) {
-                physical.slot.unfinishedReturn = physical.stamp;
+                borrowed.slot.unfinishedReturn = borrowed.stamp;
                 throw e;
             }
         }

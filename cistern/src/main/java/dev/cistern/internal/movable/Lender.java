@@ -8,20 +8,23 @@ import org.jspecify.annotations.Nullable;
 /** Where a movable handle gets its physical connections. */
 public interface Lender {
     /**
-     * Borrows one, as {@code getConnection} does.
+     * Borrows a connection, as {@code getConnection} does.
      *
      * @param user null for the pool's own
      * @param readOnly whether a replica would do
      */
     BorrowedSession lend(@Nullable Credentials user, boolean readOnly, long timeout) throws SQLException;
 
-    /** Whether it chooses among several hosts. The next two are asked only if so. */
+    /**
+     * Whether this lender chooses among several hosts. Only then are {@link #takesWrites} and {@link #isSuperseded}
+     * asked.
+     */
     default boolean routes() {
         return false;
     }
 
     /** Whether a connection that was lent for reading will do for writing too. */
-    default boolean takesWrites(BorrowedSession physical) {
+    default boolean takesWrites(BorrowedSession borrowed) {
         return true;
     }
 
@@ -29,10 +32,10 @@ public interface Lender {
      * Whether a call must be kept from this connection, because another host has become a primary instead of its own or
      * beside it.
      *
-     * @param readOnly whether the handle is
+     * @param readOnly whether the handle is read-only
      * @param writes whether the call is seen to be more than a query
      */
-    default boolean isSuperseded(BorrowedSession physical, boolean readOnly, boolean writes) {
+    default boolean isSuperseded(BorrowedSession borrowed, boolean readOnly, boolean writes) {
         return false;
     }
 

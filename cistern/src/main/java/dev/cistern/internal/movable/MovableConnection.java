@@ -69,20 +69,20 @@ public final class MovableConnection extends MovableSettings implements Delegati
         return binding.isClosed();
     }
 
-    /** Takes a connection if it has none, since that is what a health check wants to know about. */
+    /** Takes a connection if the handle has none, since a health check wants to know whether the database answers. */
     @Override
     public boolean isValid(int seconds) throws SQLException {
         if (seconds < 0) {
             throw new SQLException("The timeout cannot be negative: " + seconds, "22023");
         }
-        BorrowedSession physical;
+        BorrowedSession borrowed;
         try {
-            physical = binding.beginLocally();
+            borrowed = binding.beginLocally();
         } catch (SQLException noConnection) {
             return false;
         }
         try {
-            return physical.connection().isValid(seconds);
+            return borrowed.connection().isValid(seconds);
         } finally {
             binding.end();
         }
@@ -127,20 +127,20 @@ public final class MovableConnection extends MovableSettings implements Delegati
         DelegatingConnection.super.rollback(savepoint);
     }
 
-    /** Those of a connection that has gone back are lost. */
+    /** The warnings of a connection that has gone back to the pool are lost. */
     @Override
     public @Nullable SQLWarning getWarnings() throws SQLException {
         binding.requireOpen();
-        BorrowedSession physical = binding.attached();
-        return physical == null ? null : physical.connection().getWarnings();
+        BorrowedSession borrowed = binding.attached();
+        return borrowed == null ? null : borrowed.connection().getWarnings();
     }
 
     @Override
     public void clearWarnings() throws SQLException {
         binding.requireOpen();
-        BorrowedSession physical = binding.attached();
-        if (physical != null) {
-            physical.connection().clearWarnings();
+        BorrowedSession borrowed = binding.attached();
+        if (borrowed != null) {
+            borrowed.connection().clearWarnings();
         }
     }
 
@@ -156,9 +156,9 @@ public final class MovableConnection extends MovableSettings implements Delegati
         if (type.isInstance(this)) {
             return type.cast(this);
         }
-        BorrowedSession physical = binding.begin();
+        BorrowedSession borrowed = binding.begin();
         try {
-            T raw = physical.connection().unwrap(type);
+            T raw = borrowed.connection().unwrap(type);
             binding.pin(PinReason.UNWRAP);
             return raw;
         } finally {
@@ -170,7 +170,7 @@ public final class MovableConnection extends MovableSettings implements Delegati
     public boolean isWrapperFor(Class<?> type) throws SQLException {
         binding.requireOpen();
         return type.isInstance(this)
-                || locally(physical -> physical.connection().isWrapperFor(type));
+                || locally(borrowed -> borrowed.connection().isWrapperFor(type));
     }
 
     @Override
@@ -189,12 +189,12 @@ public final class MovableConnection extends MovableSettings implements Delegati
         requireLocalTransaction(commit ? "commit" : "rollback");
         // Under auto-commit it is for the driver to say whether the call is an error.
         if (binding.attached() != null || getAutoCommit()) {
-            locally(physical -> {
+            locally(borrowed -> {
                 if (commit) {
-                    binding.guard.committing(physical);
-                    physical.connection().commit();
+                    binding.guard.committing(borrowed);
+                    borrowed.connection().commit();
                 } else {
-                    physical.connection().rollback();
+                    borrowed.connection().rollback();
                 }
                 binding.transactionEnded();
                 return true;

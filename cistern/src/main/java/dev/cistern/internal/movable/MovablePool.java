@@ -37,7 +37,9 @@ public final class MovablePool implements Lending {
     /** Whether a connection goes back whenever its handle does not need it. */
     final boolean givesBack;
 
-    /** Whether the read-only wish decides where a connection comes from, so that a handle takes one late. */
+    /**
+     * Whether a handle's read-only setting decides its host. If so, the handle takes its connection at its first call.
+     */
     final boolean routes;
 
     final boolean readOnlyByDefault;
@@ -72,7 +74,7 @@ public final class MovablePool implements Lending {
     private Connection open(@Nullable Credentials user, long timeout) throws SQLException {
         MovableConnection handle = openDetached(user, timeout);
         if (!handle.binding.isInGlobalTransaction() && !givesBack && !routes) {
-            handle.binding.attachForGood();
+            handle.binding.attachNow();
         }
         return handle;
     }
@@ -82,7 +84,7 @@ public final class MovablePool implements Lending {
         return new MovableConnection(new ConnectionBinding(this, user, timeout));
     }
 
-    /** False if it is no handle of this pool's. One that has no connection just now has none to evict. */
+    /** Gives false for a handle of another pool. A handle that has no connection just now has nothing to evict. */
     @Override
     public boolean evict(Connection connection) throws SQLException {
         if (connection.isClosed() || !connection.isWrapperFor(MovableConnection.class)) {
@@ -107,7 +109,7 @@ public final class MovablePool implements Lending {
         pins.computeIfAbsent(reason, unused -> new LongAdder()).increment();
     }
 
-    /** Null if it has not been asked. */
+    /** The driver's earlier answer, or null if the question has not been asked yet. */
     @SuppressWarnings("NullableOptional") // The answer itself may be null.
     @Nullable
     Optional<Object> answer(Question question) {

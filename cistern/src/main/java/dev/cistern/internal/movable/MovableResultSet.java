@@ -9,8 +9,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A movable handle's result. The connection stays while it is open. */
-public final class MovableResultSet extends Dependent implements DelegatingResultSet {
+/** A movable handle's result. The handle keeps its connection while the result is open. */
+public final class MovableResultSet extends MovableChild implements DelegatingResultSet {
     /** Another open result of the same statement. */
     @Nullable
     MovableResultSet earlier;
@@ -37,7 +37,7 @@ public final class MovableResultSet extends Dependent implements DelegatingResul
         ConnectionBinding binding = connection.binding;
         binding.beginAsIs();
         if (!binding.isOver()) {
-            binding.dependents.addBound(result);
+            binding.children.addBound(result);
         }
         binding.end();
         return (T) result;
@@ -60,7 +60,7 @@ public final class MovableResultSet extends Dependent implements DelegatingResul
             if (alone && statement != null) {
                 statement.resultClosed(this);
             } else if (alone) {
-                binding.dependents.remove(this);
+                binding.children.remove(this);
             }
         } finally {
             binding.endClosing(alone);
@@ -113,12 +113,12 @@ public final class MovableResultSet extends Dependent implements DelegatingResul
     @Override
     public boolean begin(Call call) throws SQLException {
         ConnectionBinding binding = connection.binding;
-        BorrowedSession physical = binding.begin();
+        BorrowedSession borrowed = binding.begin();
         try {
-            if (physical != madeOn) {
+            if (borrowed != madeOn) {
                 throw StatementBinding.gone("This result was read from");
             }
-            binding.guard.executing(physical, "INSERT");
+            binding.guard.executing(borrowed, "INSERT");
             return true;
         } catch (SQLException | RuntimeException | Error e) {
             binding.end();

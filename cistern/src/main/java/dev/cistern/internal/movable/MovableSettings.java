@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class MovableSettings implements SettingAccessors {
     interface SessionCall<R extends @Nullable Object> {
-        R on(BorrowedSession physical) throws SQLException;
+        R on(BorrowedSession borrowed) throws SQLException;
     }
 
     private static final String AUTO_COMMIT = "autoCommit";
@@ -43,7 +43,7 @@ public abstract class MovableSettings implements SettingAccessors {
         return (Boolean) Objects.requireNonNull(ask(
                 AUTO_COMMIT,
                 chosen,
-                physical -> Optional.of(physical.connection().getAutoCommit())));
+                borrowed -> Optional.of(borrowed.connection().getAutoCommit())));
     }
 
     @Override
@@ -56,11 +56,11 @@ public abstract class MovableSettings implements SettingAccessors {
             return;
         }
         if (binding.attached() != null) {
-            locally(physical -> {
-                if (on && !physical.connection().getAutoCommit()) {
-                    binding.guard.committing(physical);
+            locally(borrowed -> {
+                if (on && !borrowed.connection().getAutoCommit()) {
+                    binding.guard.committing(borrowed);
                 }
-                physical.connection().setAutoCommit(on);
+                borrowed.connection().setAutoCommit(on);
                 return on;
             });
         }
@@ -70,9 +70,9 @@ public abstract class MovableSettings implements SettingAccessors {
     @Override
     public final void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
         if (executor == null) {
-            // Some drivers mind, and some do not.
-            locally(physical -> {
-                physical.connection().setNetworkTimeout(null, millis);
+            // Some drivers refuse a null executor and some do not, so the driver has to see this call.
+            locally(borrowed -> {
+                borrowed.connection().setNetworkTimeout(null, millis);
                 return true;
             });
         }
@@ -81,24 +81,24 @@ public abstract class MovableSettings implements SettingAccessors {
 
     @Override
     public final Properties getClientInfo() throws SQLException {
-        return locally(physical -> physical.connection().getClientInfo());
+        return locally(borrowed -> borrowed.connection().getClientInfo());
     }
 
     @Override
     public final @Nullable String getClientInfo(String name) throws SQLException {
-        return locally(physical -> Optional.ofNullable(physical.connection().getClientInfo(name)))
+        return locally(borrowed -> Optional.ofNullable(borrowed.connection().getClientInfo(name)))
                 .orElse(null);
     }
 
     @Override
     public final void setClientInfo(@Nullable String name, @Nullable String value) throws SQLClientInfoException {
-        changeClientInfo(physical -> {
-            physical.connection().setClientInfo(name, value);
-            if (name == null || value == null || mayBeRolledBack(physical, SessionProperty.CLIENT_INFO)) {
+        changeClientInfo(borrowed -> {
+            borrowed.connection().setClientInfo(name, value);
+            if (name == null || value == null || mayBeRolledBack(borrowed, SessionProperty.CLIENT_INFO)) {
                 binding.pin(PinReason.SETTING);
             } else {
                 binding.wanted.putClientInfo(name, value);
-                binding.settingMadeOn(physical);
+                binding.settingMadeOn(borrowed);
             }
             return true;
         });
@@ -106,8 +106,8 @@ public abstract class MovableSettings implements SettingAccessors {
 
     @Override
     public final void setClientInfo(@Nullable Properties properties) throws SQLClientInfoException {
-        changeClientInfo(physical -> {
-            physical.connection().setClientInfo(properties);
+        changeClientInfo(borrowed -> {
+            borrowed.connection().setClientInfo(properties);
             binding.pin(PinReason.SETTING);
             return true;
         });
@@ -119,9 +119,9 @@ public abstract class MovableSettings implements SettingAccessors {
 
     /** Makes a call on a connection without joining a global transaction. */
     final <R> R locally(SessionCall<R> call) throws SQLException {
-        BorrowedSession physical = binding.beginLocally();
+        BorrowedSession borrowed = binding.beginLocally();
         try {
-            return binding.membership == null ? call.on(physical) : binding.membership.beforeJoining(physical, call);
+            return binding.membership == null ? call.on(borrowed) : binding.membership.beforeJoining(borrowed, call);
         } finally {
             binding.end();
         }
@@ -132,13 +132,15 @@ public abstract class MovableSettings implements SettingAccessors {
         Object chosen = binding.wanted.values.get(property);
         // PostgreSQL's driver asks the server for the schema, which begins a transaction and takes its snapshot.
         boolean mayBegin = property == SessionProperty.SCHEMA && !binding.isInGlobalTransaction() && !getAutoCommit();
-        SessionCall<Optional<Object>> getter = physical -> Optional.ofNullable(property.read(physical.connection()));
-        // A chosen name may have been dropped or created since anyone asked.
+        SessionCall<Optional<Object>> getter = borrowed -> Optional.ofNullable(property.read(borrowed.connection()));
+        // A remembered answer will not do for a chosen schema or catalog, which may have been dropped or created
+        // since.
         return mayBegin || (chosen != null && property.isName())
                 ? locally(getter).orElse(null)
                 : ask(property, chosen, getter);
     }
 
+    /** Reads a setting. With no connection attached, an answer that the driver has given before will do. */
     private @Nullable Object ask(Object setting, @Nullable Object chosen, SessionCall<Optional<Object>> getter)
             throws SQLException {
         binding.requireOpen();
@@ -166,28 +168,28 @@ public abstract class MovableSettings implements SettingAccessors {
             binding.wanted.put(property, value);
             return;
         }
-        locally(physical -> {
+        locally(borrowed -> {
             if (value == null) {
-                binding.dependents.bindLoose(physical);
+                binding.children.bindLoose(borrowed);
             }
-            property.write(physical.connection(), value);
-            if (value == null || mayBeRolledBack(physical, property)) {
+            property.write(borrowed.connection(), value);
+            if (value == null || mayBeRolledBack(borrowed, property)) {
                 binding.pin(PinReason.SETTING);
             } else {
                 binding.wanted.put(property, value);
-                BranchMembership.changed(physical, property, value);
-                binding.settingMadeOn(physical);
+                BranchMembership.changed(borrowed, property, value);
+                binding.settingMadeOn(borrowed);
                 binding.pool.remember(question, true);
             }
             return true;
         });
     }
 
-    private static boolean mayBeRolledBack(BorrowedSession physical, SessionProperty property) throws SQLException {
+    private static boolean mayBeRolledBack(BorrowedSession borrowed, SessionProperty property) throws SQLException {
         return property.isName()
-                && physical.enlistment() == null
-                && physical.namesJoinTransactions()
-                && !physical.connection().getAutoCommit();
+                && borrowed.enlistment() == null
+                && borrowed.namesJoinTransactions()
+                && !borrowed.connection().getAutoCommit();
     }
 
     private void changeClientInfo(SessionCall<Boolean> change) throws SQLClientInfoException {

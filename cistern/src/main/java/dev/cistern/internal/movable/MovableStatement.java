@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A movable handle's statement: its executions, and what they leave to be asked for. */
 public class MovableStatement extends StatementBinding {
-    /** One of its open results, which leads to the others. */
+    /** The head of the list of this statement's open results, which {@link MovableResultSet#earlier} links. */
     private @Nullable MovableResultSet openResult;
 
-    /** The execution may have results that have not been asked for. */
+    /** Whether the last execution may have results that the borrower has not asked for. */
     private boolean resultsPending;
 
     private boolean hasExecuted;
@@ -24,7 +24,8 @@ public class MovableStatement extends StatementBinding {
     private long updateCount = -1;
     private boolean closesOnCompletion;
 
-    // Frameworks read these two just before they close a statement, which should not have to queue. Negative: unknown.
+    // Frameworks read these two just before they close a statement, which should not have to wait for a connection. So
+    // they are kept from the last physical statement. A negative value means unknown.
     private int maxRows = -1;
     private int queryTimeout = -1;
 
@@ -52,7 +53,8 @@ public class MovableStatement extends StatementBinding {
             if (alone) {
                 finish();
             } else if (!binding.isOver()) {
-                // Perhaps to stop another thread's execution. That thread has the dependents.
+                // Another thread is in a call, which this close may be meant to stop. Only that thread may touch the
+                // children.
                 closed = true;
                 if (physical != null) {
                     physical.close();
@@ -78,7 +80,7 @@ public class MovableStatement extends StatementBinding {
                 physical.cancel();
             }
         } catch (SQLException e) {
-            // If it has just been let go of, there was nothing left to cancel.
+            // If the physical statement has just been detached, there was nothing left to cancel.
             if (target == physical) {
                 throw e;
             }
@@ -123,7 +125,7 @@ public class MovableStatement extends StatementBinding {
         replay.clearBatch();
     }
 
-    /** Those of a connection that has gone back are lost. */
+    /** The warnings of a connection that has gone back to the pool are lost. */
     @Override
     public final @Nullable SQLWarning getWarnings() throws SQLException {
         requireOpen();
@@ -252,10 +254,10 @@ public class MovableStatement extends StatementBinding {
         }
     }
 
-    private void beginOn(BorrowedSession physical, @Nullable String given, boolean asksKeys, boolean isBatch)
+    private void beginOn(BorrowedSession borrowed, @Nullable String given, boolean asksKeys, boolean isBatch)
             throws SQLException {
         try {
-            bind(physical);
+            bind(borrowed);
             if (cancelled) {
                 throw new SQLException("The statement was cancelled while it waited for a connection", "57014");
             }
@@ -263,11 +265,11 @@ public class MovableStatement extends StatementBinding {
             updateCount = -1;
             String sql = given != null ? given : replay.sql;
             mayHaveSeveral =
-                    (sql != null && binding.guard.executing(physical, sql).several())
+                    (sql != null && binding.guard.executing(borrowed, sql).several())
                             || this instanceof MovableCallableStatement;
             if (isBatch) {
                 for (String batched : replay.batchedSql()) {
-                    binding.guard.executing(physical, batched);
+                    binding.guard.executing(borrowed, batched);
                 }
                 replay.clearBatch();
             }
@@ -318,7 +320,7 @@ public class MovableStatement extends StatementBinding {
         return result;
     }
 
-    /** The physical statement of the last execution. No other can answer for it. */
+    /** The physical statement of the last execution, which alone knows that execution's outcome. */
     @Override
     public final Statement executedOn() throws SQLException {
         requireOpen();
@@ -335,7 +337,10 @@ public class MovableStatement extends StatementBinding {
         }
     }
 
-    /** Says whether the given one was among them. The same result may have been asked for twice, and so be here twice. */
+    /**
+     * Drops the closed results from the list, and says whether the given result was in it. A result that the borrower
+     * has asked for twice is in the list twice.
+     */
     private boolean dropClosedResults(@Nullable MovableResultSet known) {
         boolean found = false;
         MovableResultSet each = openResult;
@@ -371,7 +376,7 @@ public class MovableStatement extends StatementBinding {
 
     private void finish() {
         closed = true;
-        binding.dependents.remove(this);
+        binding.children.remove(this);
         detach();
     }
 

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that a movable handle has made, to be made again on each connection that it takes. */
 final class SettingsReplay {
-    /** A driver's statement may go on with the values of these under which it was made. */
+    /** A driver's statement may keep the values that these settings had when it was made. */
     private static final List<SessionProperty> CAPTURED =
             List.of(SessionProperty.CATALOG, SessionProperty.SCHEMA, SessionProperty.HOLDABILITY);
 
-    /** Its auto-commit mode counts only once the borrower has chosen one. */
+    /** The borrower's choices. The auto-commit mode in here counts only once the borrower has chosen one. */
     BorrowerSettings values = BorrowerSettings.baseline(true);
 
     private boolean choseAutoCommit;
@@ -43,16 +43,17 @@ final class SettingsReplay {
         put(SessionProperty.CLIENT_INFO, all);
     }
 
-    /** The connection's own handle defers them, so most of this costs no round trip. */
+    /** Makes the settings on a connection. Its own handle defers them, so most of this costs no round trip. */
     void applyTo(Connection connection) throws SQLException {
         if (values != BorrowerSettings.baseline(values.autoCommit)) {
             boolean byDefault = connection.getAutoCommit();
-            // Outside any transaction, where they were made the first time.
+            // The settings are made outside any transaction, as they were the first time.
             connection.setAutoCommit(true);
             for (SessionProperty property : SessionProperty.values()) {
                 Object value = values.get(property);
                 if (value instanceof Properties clientInfo) {
-                    // One by one, since setting them together may drop the connection's others.
+                    // The entries are set one by one, since setting them together may drop the connection's other
+                    // entries.
                     for (String name : clientInfo.stringPropertyNames()) {
                         connection.setClientInfo(name, clientInfo.getProperty(name));
                     }
@@ -67,37 +68,37 @@ final class SettingsReplay {
     }
 
     /** Has the driver make a statement under the settings that the handle had when its borrower made it. */
-    Statement makeAsOf(BorrowerSettings then, StatementReplay replay, BorrowedSession physical) throws SQLException {
+    Statement makeAsOf(BorrowerSettings then, StatementReplay replay, BorrowedSession borrowed) throws SQLException {
         List<SessionProperty> changed = CAPTURED.stream()
                 .filter(property -> !Objects.equals(then.get(property), values.get(property))
-                        // A name that a rollback can undo is the server's, which reads it at each execution.
-                        && !(property.isName() && physical.namesJoinTransactions())
-                        && (then.get(property) != null || physical.hasDefault(property)))
+                        // A name that a rollback can undo is kept by the server, which reads it at each execution.
+                        && !(property.isName() && borrowed.namesJoinTransactions())
+                        && (then.get(property) != null || borrowed.hasDefault(property)))
                 .toList();
         try {
-            send(changed, then, physical);
-            return replay.makeOn(physical.connection());
+            send(changed, then, borrowed);
+            return replay.makeOn(borrowed.connection());
         } finally {
             boolean restored = false;
             try {
-                send(changed, values, physical);
+                send(changed, values, borrowed);
                 restored = true;
             } finally {
                 if (!restored) {
-                    physical.abort();
+                    borrowed.abort();
                 }
             }
         }
     }
 
-    private static void send(List<SessionProperty> properties, BorrowerSettings from, BorrowedSession physical)
+    private static void send(List<SessionProperty> properties, BorrowerSettings from, BorrowedSession borrowed)
             throws SQLException {
         for (SessionProperty property : properties) {
             Object value = from.get(property);
             if (value == null) {
-                physical.restore(property);
+                borrowed.restore(property);
             } else {
-                property.write(physical.connection(), value);
+                property.write(borrowed.connection(), value);
             }
         }
     }

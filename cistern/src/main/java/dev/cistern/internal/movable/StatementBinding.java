@@ -12,32 +12,38 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a movable handle's statement in step with the physical statement, if any, that stands for it just now. */
-public abstract class StatementBinding extends Dependent implements DelegatingStatement, StatementRecorder {
+public abstract class StatementBinding extends MovableChild implements DelegatingStatement, StatementRecorder {
     final MovableConnection connection;
     final ConnectionBinding binding;
     final StatementReplay replay;
 
-    /** A cancelling thread may see it late, which is as if the cancel had come a moment sooner. */
+    /**
+     * The physical statement, if there is one. A cancelling thread may see it late, which is as if the cancel had come
+     * a moment sooner.
+     */
     @Nullable
     Statement target;
 
     boolean closed;
 
-    /** The handle's settings when the borrower made it. */
+    /** The handle's settings when the borrower made this statement. */
     private final BorrowerSettings madeUnder;
 
     private @Nullable BorrowedSession boundTo;
 
-    /** It has been given a value that cannot be given again, so it stays where it is until it closes. */
+    /**
+     * Whether the statement has a parameter that cannot be replayed, such as a stream. It then cannot move until it
+     * closes.
+     */
     private boolean anchored;
 
-    /** The value just passed to {@link #keep} is such a one. */
+    /** Whether a value that {@link #keep} has seen for the present setter cannot be replayed. */
     private boolean unrepeatable;
 
-    /** It has given out metadata, which a driver may fill in later through the connection. */
+    /** Whether the statement has given out metadata, which a driver may fill in later through the connection. */
     private boolean described;
 
-    /** What the driver said to a statement that was made before its borrower needed it. */
+    /** The driver's error from {@link #bindEarly}, which is thrown when the borrower next needs the statement. */
     private @Nullable SQLException earlyFailure;
 
     StatementBinding(MovableConnection connection, StatementReplay replay) {
@@ -50,7 +56,9 @@ public abstract class StatementBinding extends Dependent implements DelegatingSt
     /** Whether the last execution has left something that only its connection can give. */
     abstract boolean hasOutcomePending();
 
-    /** The physical statement is about to go. It is usable if both it and this one are still open. */
+    /**
+     * Called before the physical statement is closed. It is usable if its loan is on and this statement is still open.
+     */
     abstract void leave(Statement physical, boolean usable) throws SQLException;
 
     @Override
@@ -88,47 +96,48 @@ public abstract class StatementBinding extends Dependent implements DelegatingSt
     /** Starts a call that needs a physical statement. It must be ended with {@link ConnectionBinding#end}. */
     final Statement beginBound() throws SQLException {
         requireOpen();
-        BorrowedSession physical = binding.begin();
+        BorrowedSession borrowed = binding.begin();
         try {
-            return bind(physical);
+            return bind(borrowed);
         } catch (SQLException | RuntimeException | Error e) {
             binding.end();
             throw e;
         }
     }
 
-    final Statement bind(BorrowedSession physical) throws SQLException {
+    final Statement bind(BorrowedSession borrowed) throws SQLException {
         SQLException failure = earlyFailure;
         if (failure != null) {
             earlyFailure = null;
             throw failure;
         }
         Statement current = target;
-        if (current != null && boundTo == physical) {
-            binding.dependents.addBound(this);
+        if (current != null && boundTo == borrowed) {
+            binding.children.addBound(this);
             return current;
         }
         if (anchored) {
             throw gone("A parameter of this statement was given to");
         }
         if (current != null) {
-            binding.dependents.addLoose(this);
+            binding.children.addLoose(this);
             detach();
         }
-        // With session state there is no telling which values to come back to.
+        // Once SQL may have changed the settings, the pool could not restore them after a detour to the earlier ones.
         Statement made = madeUnder.isSameButForAutoCommit(binding.wanted.values) || binding.hasSessionState()
-                ? replay.makeOn(physical.connection())
-                : binding.wanted.makeAsOf(madeUnder, replay, physical);
+                ? replay.makeOn(borrowed.connection())
+                : binding.wanted.makeAsOf(madeUnder, replay, borrowed);
         target = made;
-        boundTo = physical;
-        binding.dependents.addBound(this);
+        boundTo = borrowed;
+        binding.children.addBound(this);
         return made;
     }
 
-    final void bindEarly(BorrowedSession physical) {
+    /** Makes the physical statement before the borrower needs it, because the session is about to change unseen. */
+    final void bindEarly(BorrowedSession borrowed) {
         try {
             if (!closed) {
-                bind(physical);
+                bind(borrowed);
             }
         } catch (SQLException e) {
             earlyFailure = e;
@@ -157,6 +166,7 @@ public abstract class StatementBinding extends Dependent implements DelegatingSt
         return this;
     }
 
+    /** Copies the value if that is possible. Otherwise the statement is anchored to the connection that gets the value. */
     @Override
     public final <T> @Nullable T keep(@Nullable T value) {
         @SuppressWarnings("unchecked") // A clone has its original's class.
@@ -193,7 +203,7 @@ public abstract class StatementBinding extends Dependent implements DelegatingSt
             Statement made = beginBound();
             try {
                 step.on(made);
-                // Before the call ends, or the connection would go back with the value.
+                // This is set before the call ends, or the connection would go back to the pool with the value.
                 anchored = true;
             } finally {
                 binding.end();

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class StatementReplay {
     private static final ReplayStep[] NO_STEPS = {};
 
-    /** A higher index is kept by name, so that a wild one costs no memory. */
+    /** A parameter with a higher index is kept among the named ones, so that a wild index costs no memory. */
     private static final int MOST_INDEXED = 1 << 16;
 
     /** Null for a plain statement. */
@@ -36,7 +36,7 @@ final class StatementReplay {
     /** The values of parameters 1 and up. */
     private @Nullable ReplayStep[] indexed = NO_STEPS;
 
-    // Most statements have none of these, so each is immutable while it is empty.
+    // Most statements need none of these collections, so each starts as a shared immutable one.
     private Map<Object, ReplayStep> named = Map.of();
     private Map<Object, ReplayStep> options = Map.of();
     private List<ReplayStep> batch = List.of();
@@ -82,7 +82,7 @@ final class StatementReplay {
         indexed[index - 1] = step;
     }
 
-    /** A list as the name stands for the registration of an out parameter. */
+    /** A name that is a list stands for the registration of an out parameter. */
     void setParameter(Object name, ReplayStep step) {
         named = named.isEmpty() ? new LinkedHashMap<>() : named;
         named.put(name, step);
@@ -135,7 +135,10 @@ final class StatementReplay {
         batchedSql = Set.of();
     }
 
-    /** A step that the driver refuses is dropped, as it would have been had the driver seen it when it was made. */
+    /**
+     * Makes the statement and replays its steps. A step that the driver refuses is dropped and its error is thrown, so
+     * that the statement is left as if the driver had refused the borrower's own call.
+     */
     Statement makeOn(Connection connection) throws SQLException {
         Statement statement = maker.make(connection);
         try {
