@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * the driver, so that neither the pool's set-up nor a borrower leaves anything in a session or relies on what is there.
  * Isolation, schema and application name are kept here, and sent at the start of each transaction.
  */
-public final class SharedConnection extends SharedWrapper<Connection> implements DelegatingConnection, DelegatingSettings {
+public final class SharedConnection extends SharedWrapper<Connection>
+        implements DelegatingConnection, DelegatingSettings {
     private final class MetaData extends SharedWrapper<DatabaseMetaData> implements DelegatingDatabaseMetaData {
         MetaData(DatabaseMetaData target) {
             super(target);
