@@ -208,7 +208,8 @@ class NativeImageMetadataTest {
     }
 
     private static List<String> privateFields() {
-        return groups("[A-Z_]{2,}\\(\\s*\"(\\w+)\"", SOURCES.get("PrivateField")).toList();
+        return groups("[A-Z_]{2,}\\(\\s*\"(\\w+)\"", SOURCES.get("PrivateField"))
+                .toList();
     }
 
     private static List<String> driverMembers(String methods) {

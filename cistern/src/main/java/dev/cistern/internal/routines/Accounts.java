@@ -13,7 +13,7 @@ public final class Accounts {
 
     private final LongSupplier clock;
 
-    /** In order of use, so that the one that is dropped is the one least recently used. */
+    /** The learners are kept in order of use, so that the least recently used is dropped first. */
     private final Map<String, Learner> byUser = new LinkedHashMap<>(4, 0.75f, true);
 
     private volatile List<Learner> all = List.of();

@@ -4,8 +4,8 @@ import dev.cistern.internal.sql.Syntax;
 import java.util.Set;
 
 /**
- * The words that come before a parenthesis though no catalog lists them. They only spare a name the doubt that an unknown
- * one meets: a stored routine of the same name is still judged by its source.
+ * The words that come before a parenthesis though no catalog lists them. Such a word is not doubted as an unknown
+ * function is. A stored routine of the same name is still judged by its source.
  */
 final class BuiltIns {
     /** Words of the grammar, and the commonest functions, for the time before a catalog is read. */

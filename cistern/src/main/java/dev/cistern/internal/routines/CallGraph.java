@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Gathers what sets off what while a catalog is read. It keeps no source, and is dropped when the reading ends. */
+/** Records which code sets off which other code, while a catalog is read. It keeps no source, and is dropped afterwards. */
 final class CallGraph {
-    /** What code that cannot be seen may call. That is a guess, so it passes on no more than {@link Trait#HIDDEN}. */
+    /** The calls that hidden code may make. They are a guess, so they pass on no trait but {@link Trait#HIDDEN}. */
     static final Reference SOME_FUNCTION = new Reference(Use.CALL, "");
 
     private final Map<Reference, Set<Trait>> traits = new HashMap<>();

@@ -8,7 +8,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The outcome of one reading: the names of all routines, and the traits of whatever has any. It never changes. */
+/** The outcome of one reading: the names of all routines, and the traits of each name that has any. It never changes. */
 final class Catalog {
     static final Catalog EMPTY = new Catalog(Map.of(), Set.of());
 

@@ -9,7 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * One reading of a server's catalog, as a row of queries that may each run on another connection. Routines come in
+ * Reads a server's catalog once, in a series of queries that may each run on another connection. Routines come in
  * pages, so that neither the memory used nor the time for which a connection is held grows with their source.
  */
 abstract class CatalogReader {
@@ -48,7 +48,7 @@ abstract class CatalogReader {
         return steps.isEmpty();
     }
 
-    /** Known after the first step. */
+    /** Whether the routines take more than one page, which is known after the first step. */
     final boolean isLarge() {
         return pages > 1;
     }

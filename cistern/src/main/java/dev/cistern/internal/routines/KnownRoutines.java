@@ -43,7 +43,7 @@ public final class KnownRoutines {
         this.syntax = syntax;
     }
 
-    /** Also takes note of the text, which is about to run. */
+    /** Judges a text that is about to run, and takes note of what it calls and defines. */
     public synchronized RoutineVerdict judge(Outline text) {
         Definition definition = definition(text);
         Set<Trait> traits = traits(text.runs);
@@ -77,7 +77,7 @@ public final class KnownRoutines {
         }
     }
 
-    /** Has the next text ask for a reading. False if that was so already. */
+    /** Makes the next text ask for a reading of the catalog. Gives false if one was due already. */
     synchronized boolean age() {
         boolean fresh = agedAt <= readAt;
         agedAt = fresh ? ++events : agedAt;
@@ -89,7 +89,7 @@ public final class KnownRoutines {
         return wantedAt > readAt || needsReading();
     }
 
-    /** Whether loans are reset for want of one. */
+    /** Whether loans are being reset because the catalog has yet to be read. */
     synchronized boolean needsReading() {
         return neededAt > readAt || readAt == 0;
     }
@@ -178,7 +178,7 @@ public final class KnownRoutines {
                 && !created.containsKey(name);
     }
 
-    /** Asks for a reading if it has not. */
+    /** Whether a reading of the catalog has already looked for this name. If none has, one is asked for. */
     private boolean hasBeenLookedFor(String name) {
         if (strangers.size() >= MOST_NAMES && !strangers.containsKey(name)) {
             strangers.clear();

@@ -18,10 +18,10 @@ public final class Learner {
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final long PERIOD = 60 * SECOND;
 
-    /** The period is at least this many times as long as a reading. */
+    /** The time between two readings is at least this many times as long as a reading takes. */
     private static final int PERIOD_IN_READINGS = 500;
 
-    /** Whatever asks for them, readings take a tenth of one connection's time at most, after a first two seconds. */
+    /** Beyond their first two seconds, readings of the catalog take at most a tenth of one connection's time. */
     private static final int REST_IN_READINGS = 10;
 
     private static final long SAVED_REST = 20 * SECOND;
@@ -32,7 +32,7 @@ public final class Learner {
     private final LongSupplier clock;
     private final ReentrantLock lock = new ReentrantLock();
 
-    // Written under the lock.
+    // These fields are written only under the lock.
 
     private volatile @Nullable CatalogReader reading;
     private volatile long restsUntil;
@@ -62,7 +62,7 @@ public final class Learner {
         return !lock.isLocked() && hasWork();
     }
 
-    /** Whether texts must be judged again, so that one of them brings a connection. It does not block. */
+    /** Whether texts must be judged again, so that the next one lends its connection for a reading. It never blocks. */
     public boolean needsAttention() {
         return !refused && ((clock.getAsLong() - agesAt >= 0 && knowledge.age()) || wantsConnection());
     }
@@ -108,7 +108,7 @@ public final class Learner {
             began = knowledge.beginReading();
             spent = 0;
         }
-        // A reading that anything at all has been thrown through is not taken up again.
+        // If a step throws anything at all, the reading is dropped and not resumed.
         reading = null;
         while (!current.step(connection)) {
             long held = clock.getAsLong() - start;

@@ -56,7 +56,7 @@ final class MySqlCatalogReader extends CatalogReader {
         select(connection, String.format(Locale.ROOT, ROUTINES, pages, page), this::takeRoutine);
     }
 
-    /** Each server takes the other's way to limit the time for a comment. The LIMIT overrides sql_select_limit. */
+    /** Sets both servers' time limits, since each reads the other's as a comment. The LIMIT overrides sql_select_limit. */
     private void select(Connection connection, String rest, Rows rows) throws SQLException {
         String sql = String.format(
                 Locale.ROOT,
@@ -130,7 +130,7 @@ final class MySqlCatalogReader extends CatalogReader {
         }
     }
 
-    /** A body comes without its parameters, so what it assigns is told from a system variable by name. */
+    /** A body comes without its parameters, so only the name shows whether a SET is of a system variable. */
     private void readVariables(Connection connection) throws SQLException {
         if (graph.hasUse(Use.ASSIGN)) {
             query(

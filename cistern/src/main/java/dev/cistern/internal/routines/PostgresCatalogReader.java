@@ -14,7 +14,7 @@ import java.util.Locale;
 /** Reads PostgreSQL's catalog, all of which any user may see. Objects numbered below 16384 come with the server. */
 @SuppressWarnings("InlineFormatString") // The queries read better side by side.
 final class PostgresCatalogReader extends CatalogReader {
-    /** The driver sends it with the query that follows, as one transaction. */
+    /** The driver sends this SQL with the query that follows, as one transaction. */
     private static final String LIMITS = """
             SELECT pg_catalog.set_config(name, CASE name WHEN 'jit' THEN 'off' ELSE '%d' END, true)
             FROM (VALUES ('statement_timeout'), ('jit')) AS wanted (name)
@@ -176,7 +176,7 @@ final class PostgresCatalogReader extends CatalogReader {
         char action = row.getString(3).charAt(0);
         String target = row.getString(4);
         if (target == null) {
-            // It was dropped while the query ran.
+            // The object was dropped while the query ran.
             return;
         }
         for (char letter : row.getString(1).toCharArray()) {

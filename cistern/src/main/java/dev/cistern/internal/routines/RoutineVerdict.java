@@ -4,12 +4,12 @@ import dev.cistern.internal.sql.Trait;
 import java.util.Set;
 
 /**
- * What is known of one text.
+ * What is known of the routines that one SQL text may run.
  *
- * @param traits those of the code that it is known to reach
+ * @param traits the traits of the code that the text is known to reach
  */
 public record RoutineVerdict(Set<Trait> traits, Doubt doubt, Definition definition) {
-    /** Why the traits may not be all, from least to most. */
+    /** Why the traits may be incomplete, from the mildest reason to the gravest. */
     public enum Doubt {
         NONE,
         /** The catalog is due to be read again, but nothing is known to have changed. */
@@ -18,16 +18,16 @@ public record RoutineVerdict(Set<Trait> traits, Doubt doubt, Definition definiti
         UNREAD,
         /** DDL has changed the catalog in a way that matters. */
         OUTDATED,
-        /** It calls a name that the catalog did not have. */
+        /** The text calls a name that the catalog did not have. */
         UNKNOWN_NAME
     }
 
-    /** What its DDL does to the catalog. */
+    /** What the text's DDL does to the catalog. */
     public enum Definition {
         NONE,
-        /** It changes routines or triggers, and none for the worse. */
+        /** The DDL changes routines or triggers, but makes no other text change the session. */
         HARMLESS,
-        /** It may make some other text change the session. */
+        /** The DDL may make some other text change the session. */
         RISKY
     }
 }

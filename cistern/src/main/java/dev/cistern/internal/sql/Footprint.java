@@ -18,7 +18,7 @@ public record Footprint(
         boolean several,
         boolean onlyPrepares,
         LockCalls locks) {
-    /** Reads it both ways where a backslash may or may not escape a quote. */
+    /** Reads the text both ways where a backslash may or may not escape a quote. */
     public static Footprint of(String sql, Syntax syntax) {
         Footprint plain = new FootprintReader(sql, syntax, false).read();
         if (!syntax.hasTwoReadings(sql)) {

@@ -18,7 +18,7 @@ public final class Outline {
 
     Outline() {}
 
-    /** Reads it both ways where a backslash may or may not escape a quote. */
+    /** Reads the text both ways where a backslash may or may not escape a quote. */
     public static Outline of(String sql, Syntax syntax) {
         Outline outline = new Outline();
         outline.read(sql, syntax, 0);

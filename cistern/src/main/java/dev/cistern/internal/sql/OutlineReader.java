@@ -82,7 +82,7 @@ final class OutlineReader {
     private final SessionCode session;
     private final Targets targets;
 
-    /** The outline's stored part while in DDL, and otherwise its running part. */
+    /** Where findings go: the outline's stored part while in DDL, and otherwise its running part. */
     private Reach reach;
 
     /** The verb of the DDL in hand, and the kind of its object once that has come. */
@@ -170,7 +170,7 @@ final class OutlineReader {
     private void findObject() {
         boolean code = CODE.contains(words.word);
         if (SessionCode.isTemporary(words)) {
-            // It goes with the session, so the catalog need not be read for it.
+            // A temporary object goes with the session, so the catalog need not be read for it.
             object = words.word;
         } else if (code || OTHER_OBJECTS.contains(words.word)) {
             object = words.word;
@@ -216,7 +216,7 @@ final class OutlineReader {
         }
         reach.add(Use.CALL, name);
         if (words.syntax == Syntax.MYSQL && !words.qualifier.isEmpty()) {
-            // It may be one of MariaDB's packages.
+            // The qualifier may be one of MariaDB's packages.
             reach.add(Use.CALL, words.qualifier);
         }
     }
@@ -228,7 +228,7 @@ final class OutlineReader {
             return !object.equals("index");
         }
         if (words.follows(")")) {
-            // Before any FROM, as in DISTINCT ON (a) f(b), it is no alias with its columns.
+            // Before any FROM, as in DISTINCT ON (a) f(b), the name is no alias with its columns.
             return !listsTables && ddl.isEmpty() && !targets.writes();
         }
         boolean afterSymbol =

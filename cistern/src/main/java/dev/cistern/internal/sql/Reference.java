@@ -15,7 +15,7 @@ public record Reference(Use use, String name) {
         INSERT,
         UPDATE,
         DELETE,
-        /** Also the refresh of a materialized view. */
+        /** This use includes the refresh of a materialized view. */
         TRUNCATE,
         /** MySQL's {@code SET} of a name that is either a parameter or a system variable. */
         ASSIGN,
@@ -23,7 +23,7 @@ public record Reference(Use use, String name) {
         DEFINE
     }
 
-    // Written out because a record's own are linked at first use, which costs a cold JVM tens of milliseconds.
+    // A record's own equals and hashCode are linked at first use, which costs a cold JVM tens of milliseconds.
 
     @Override
     public boolean equals(Object other) {

@@ -5,8 +5,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Finds what procedural code does to the session by itself. Unlike {@link StatementRest}, it cannot take every unknown statement
- * or mention of a variable for a change: routines are full of both.
+ * Finds what procedural code does to the session by itself. Unlike {@link StatementRest}, it cannot take every unknown
+ * statement or mention of a variable for a change: routines are full of both.
  */
 final class SessionCode {
     private static final Set<String> POSTGRESQL_VERBS = Set.of("reset", "listen", "load", "discard", "prepare");

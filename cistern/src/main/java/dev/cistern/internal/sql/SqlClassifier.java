@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finds the {@link Effect} of a SQL text, in linear time. Each statement is judged by its {@link StatementStart}, where only
- * known verbs are harmless, and by what its {@link StatementRest} mentions.
+ * Finds the {@link Effect} of a SQL text, in linear time. Each statement is judged by its first words, where only known
+ * verbs are harmless ({@link StatementStart}), and by what the rest of it mentions ({@link StatementRest}).
  */
 public final class SqlClassifier {
     private SqlClassifier() {}

@@ -234,7 +234,7 @@ final class SqlScanner {
         return Token.SYMBOL;
     }
 
-    /** Ends before a letter, since "1into" is two tokens except in MySQL. */
+    /** A number ends before a letter, since "1into" is two tokens except in MySQL. */
     private Token number() {
         do {
             position++;
@@ -335,7 +335,7 @@ final class SqlScanner {
         return at(tagEnd) == '$' ? through(sql.substring(position, tagEnd + 1), tagEnd + 1) : symbol();
     }
 
-    /** Linear even for a long tag: a tag has no dollar sign inside it, so partial matches cannot overlap. */
+    /** The search is linear even for a long tag: a tag has no dollar sign inside it, so partial matches cannot overlap. */
     private Token through(String terminator, int from) {
         int found = sql.indexOf(terminator, from);
         if (found < 0) {
@@ -346,7 +346,7 @@ final class SqlScanner {
         return Token.STRING;
     }
 
-    /** False if a comment is never closed. */
+    /** Moves past blanks and comments. Gives false if a comment is never closed. */
     private boolean skipBlanks() {
         while (position < sql.length()) {
             char c = sql.charAt(position);

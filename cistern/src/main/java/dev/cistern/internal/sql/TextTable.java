@@ -35,10 +35,10 @@ public final class TextTable<V> {
 
     private final ToIntFunction<V> lengthOf;
 
-    /** Counts replaced values too, and may miss some in a race. It only decides when to start afresh. */
+    /** This count includes replaced values, and may miss some in a race. It only decides when to empty the table. */
     private int characters;
 
-    /** For values that hold no text of their own. */
+    /** Makes a table for values that hold no text of their own. */
     public TextTable() {
         this(value -> 0);
     }
@@ -58,7 +58,7 @@ public final class TextTable<V> {
         return entry != null && sql.equals(entry.get()) ? entry.value : null;
     }
 
-    /** Gives the value back. */
+    /** Remembers the value for the text, and returns that value. */
     public V remember(String sql, V value) {
         characters += lengthOf.applyAsInt(value);
         if (characters > MOST_CHARACTERS) {

@@ -10,7 +10,7 @@ import dev.cistern.internal.sql.SqlScanner.Token;
 final class TransactSql {
     private TransactSql() {}
 
-    /** Whether a text may start with this, and be judged by its {@link StatementRest} alone. */
+    /** Whether a text may start with this keyword, and be judged by its {@link StatementRest} alone. */
     static boolean opensBatch(Keyword verb) {
         return switch (verb) {
             case DECLARE, SET, IF, ELSE, WHILE, BEGIN, END, EXECUTE, PRINT, RETURN, THROW, RAISERROR, WAITFOR -> true;

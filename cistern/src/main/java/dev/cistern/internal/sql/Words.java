@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * A text as a row of short strings, of which three are in view. A keyword or a plain name is itself in lower case, and a
- * symbol is itself. Anything else is one of the constants here, so that no quoted or qualified name passes for a keyword.
+ * The scanner's tokens as strings, with the word before and the word after in view.
+ * A keyword or a plain name is itself in lower case, and a symbol is itself. Anything else is one of the constants here,
+ * so that no quoted or qualified name passes for a keyword.
  */
 final class Words {
     /** Before the first word and after the last. */
