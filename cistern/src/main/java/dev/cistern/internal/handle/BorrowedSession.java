@@ -22,7 +22,7 @@ public final class BorrowedSession {
     final ConnectionHandle handle;
 
     @Nullable
-    BranchLoan enlistment;
+    BranchLoan branch;
 
     public BorrowedSession(ConnectionHandle handle) {
         this.handle = handle;
@@ -40,8 +40,8 @@ public final class BorrowedSession {
     }
 
     /** Null unless a global transaction owns the loan. */
-    public @Nullable BranchLoan enlistment() {
-        return enlistment;
+    public @Nullable BranchLoan branch() {
+        return branch;
     }
 
     public boolean isOn() {

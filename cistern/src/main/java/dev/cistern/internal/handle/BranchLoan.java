@@ -43,7 +43,7 @@ public final class BranchLoan implements Enlistment {
         this.handle = borrowed.handle;
         this.session = handle.session;
         this.borrowed = borrowed;
-        borrowed.enlistment = this;
+        borrowed.branch = this;
         // If this thread borrows again, it is nesting transactions.
         handle.slot.enlisted(handle.stamp);
     }

@@ -38,7 +38,7 @@ final class BranchMembership implements BranchLoan.Heir {
 
     /** Tells the connection's branch, if it has one, of a setting that a handle has just made. */
     static void changed(BorrowedSession borrowed, SessionProperty property, Object value) {
-        BranchLoan branch = borrowed.enlistment();
+        BranchLoan branch = borrowed.branch();
         if (branch != null) {
             branch.noteSettings(inForce(branch).with(property, value));
         }
@@ -49,7 +49,7 @@ final class BranchMembership implements BranchLoan.Heir {
         if (borrowed != home) {
             requireFreeToMove();
         }
-        BranchLoan branch = borrowed.enlistment();
+        BranchLoan branch = borrowed.branch();
         if (branch == null) {
             return;
         }
@@ -80,7 +80,7 @@ final class BranchMembership implements BranchLoan.Heir {
 
     void tieTo(BorrowedSession borrowed) {
         home = borrowed;
-        BranchLoan branch = borrowed.enlistment();
+        BranchLoan branch = borrowed.branch();
         if (branch != null) {
             claim(branch);
         }
@@ -93,7 +93,7 @@ final class BranchMembership implements BranchLoan.Heir {
      */
     <R> R beforeJoining(BorrowedSession borrowed, MovableSettings.SessionCall<R> call) throws SQLException {
         Connection connection = borrowed.connection();
-        if (borrowed.enlistment() != null
+        if (borrowed.branch() != null
                 || borrowed.isInTransaction()
                 || connection.getAutoCommit()
                 || !binding.isInGlobalTransaction()) {
@@ -146,7 +146,7 @@ final class BranchMembership implements BranchLoan.Heir {
     private void impose(BorrowedSession borrowed, BranchLoan branch) throws SQLException {
         for (SessionProperty property : SessionProperty.values()) {
             Object wanted = binding.wanted.values.get(property);
-            boolean isFixed = borrowed.enlistment() != null
+            boolean isFixed = borrowed.branch() != null
                     && (property == SessionProperty.ISOLATION || property == SessionProperty.READ_ONLY);
             if (property == SessionProperty.CLIENT_INFO
                     || Objects.equals(wanted, inForce(branch).get(property))

@@ -187,7 +187,7 @@ public abstract class MovableSettings implements SettingAccessors {
 
     private static boolean mayBeRolledBack(BorrowedSession borrowed, SessionProperty property) throws SQLException {
         return property.isName()
-                && borrowed.enlistment() == null
+                && borrowed.branch() == null
                 && borrowed.namesJoinTransactions()
                 && !borrowed.connection().getAutoCommit();
     }

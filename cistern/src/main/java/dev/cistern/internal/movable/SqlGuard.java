@@ -36,7 +36,7 @@ final class SqlGuard {
     /** Takes account of a text that is about to run. */
     Footprint executing(BorrowedSession physical, String sql) throws SQLException {
         Footprint footprint = physical.texts().footprints().of(sql);
-        boolean local = physical.enlistment() == null;
+        boolean local = physical.branch() == null;
         boolean givesBack = binding.pool.givesBack;
         if (binding.pool.routes) {
             requireRightHost(physical, footprint.writes());
