@@ -309,7 +309,7 @@ public abstract class Loan implements CurrentLoan {
             try {
                 session.applied.changeTo(wanted);
                 return true;
-            } catch (SQLException | RuntimeException e) {
+            } catch (SQLException | RuntimeException | AbstractMethodError e) {
                 session.engine.closeWhenFree(slot, CloseCause.NOT_RESET);
                 throw e;
             }

@@ -51,14 +51,15 @@ final class SettingsReplay {
             connection.setAutoCommit(true);
             for (SessionProperty property : SessionProperty.values()) {
                 Object value = values.get(property);
-                if (value instanceof Properties clientInfo) {
-                    // The entries are set one by one, since setting them together may drop the connection's other
-                    // entries.
-                    for (String name : clientInfo.stringPropertyNames()) {
-                        connection.setClientInfo(name, clientInfo.getProperty(name));
-                    }
-                } else if (value != null) {
+                if (value != null && property != SessionProperty.CLIENT_INFO) {
                     property.write(connection, value);
+                }
+            }
+            // Client info comes last, because some drivers begin a transaction for it. Its entries are set one by one,
+            // since setting them together may drop the connection's others.
+            if (values.get(SessionProperty.CLIENT_INFO) instanceof Properties clientInfo) {
+                for (String name : clientInfo.stringPropertyNames()) {
+                    connection.setClientInfo(name, clientInfo.getProperty(name));
                 }
             }
             connection.setAutoCommit(choseAutoCommit ? values.autoCommit : byDefault);

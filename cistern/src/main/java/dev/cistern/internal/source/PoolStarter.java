@@ -45,7 +45,7 @@ public final class PoolStarter implements CoordinatedPool {
 
     private volatile Settings settings;
     private volatile @Nullable RunningPool pool;
-    /** Written before {@link #pool}, and never cleared. */
+    /** Written once its pool has started, just before {@link #pool}, and never cleared. */
     private volatile @Nullable Lending lending;
 
     private volatile boolean closed;
@@ -228,6 +228,7 @@ public final class PoolStarter implements CoordinatedPool {
                 }
                 current.start();
                 Preloader.runOnce(current.members().get(0).engine().events());
+                lending = lendingOf(current);
                 pool = current;
             }
             return current;
@@ -241,19 +242,23 @@ public final class PoolStarter implements CoordinatedPool {
 
     private RunningPool build() {
         if (!settings.isSet(HostSettings.HOSTS)) {
-            ServerPool server =
-                    new ServerPool(settings, clock, listeners, coordinator != null && coordinator.usesXa(), null);
-            boolean moves = coordinator != null || settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
-            lending = moves ? new MovablePool(new SingleServer(server), coordinator, settings) : server;
-            return server;
+            return new ServerPool(settings, clock, listeners, coordinator != null && coordinator.usesXa(), null);
         }
         if (coordinator != null) {
             throw new IllegalArgumentException(
                     "Setting hosts and a transaction manager exclude each other: a branch can be recovered only on its own server");
         }
-        Cluster cluster = new Cluster(settings, clock, listeners);
-        lending = new MovablePool(cluster.lender(), null, settings);
-        return cluster;
+        return new Cluster(settings, clock, listeners);
+    }
+
+    /** Handles are movable with several hosts, a transaction manager or transaction leases. */
+    private Lending lendingOf(RunningPool running) {
+        if (running instanceof Cluster cluster) {
+            return new MovablePool(cluster.lender(), null, settings);
+        }
+        ServerPool server = running.members().get(0);
+        boolean moves = coordinator != null || settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
+        return moves ? new MovablePool(new SingleServer(server), coordinator, settings) : server;
     }
 
     private boolean unstart(RunningPool failed) {

@@ -1,11 +1,13 @@
 package dev.cistern.internal.source;
 
+import dev.cistern.internal.delegate.Call;
 import dev.cistern.internal.engine.Events;
 import dev.cistern.internal.handle.CallableStatementHandle;
 import dev.cistern.internal.handle.ConnectionHandle;
 import dev.cistern.internal.handle.ResultSetHandle;
 import dev.cistern.internal.session.AppliedSettings;
 import dev.cistern.internal.session.BorrowerSettings;
+import dev.cistern.internal.session.Errors;
 import dev.cistern.internal.session.Link;
 import dev.cistern.internal.session.OptionalCalls;
 import dev.cistern.internal.session.Session;
@@ -19,7 +21,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
 
-/** In a cold JVM, loads what the first connection will need while the driver is still loading itself. */
+/**
+ * In a cold JVM, loads what the first connection will need while the driver is still loading itself. That also keeps those
+ * classes from being initialised on a stack that is overflowing, which would leave them unusable for good.
+ */
 final class Preloader implements Runnable {
     private static final AtomicBoolean DONE = new AtomicBoolean();
 
@@ -43,7 +48,9 @@ final class Preloader implements Runnable {
                 SqlTexts.class,
                 ConnectionHandle.class,
                 CallableStatementHandle.class,
-                ResultSetHandle.class);
+                ResultSetHandle.class,
+                Call.class,
+                Errors.class);
         try {
             // A driver hashes the password only once the server has answered, and setting that up takes tens of ms.
             new SecureRandom().nextBytes(new byte[1]);
