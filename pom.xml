@@ -494,6 +494,10 @@
                 <excludes>
                   <exclude>dev.cistern.internal</exclude>
                 </excludes>
+                <!-- An older module's classes may extend internal ones that have since been renamed. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <expression>dev\.cistern\.internal\..*</expression>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
