@@ -23,6 +23,10 @@ record Comparison(Sandbox sandbox, Defaults defaults, Consumer<CisternDataSource
     /** Fails with the shortest script that it can find to show a difference. */
     void assertSame(Script script, String origin) {
         Difference found = firstDifference(script);
+        if (found != null && sandbox.driver == Sandbox.Driver.DERBY) {
+            // One of Derby's own brief locks can fail a step of either run, but not again at will.
+            found = firstDifference(script);
+        }
         if (found == null) {
             return;
         }

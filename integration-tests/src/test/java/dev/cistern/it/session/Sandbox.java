@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 
 /** A database for scripts to run in: two namespaces with an {@code items} table each, and an onlooker's connection. */
 final class Sandbox implements AutoCloseable {
@@ -156,6 +157,21 @@ final class Sandbox implements AutoCloseable {
 
     /** The first rows differ, so that any query shows which namespace it ran in. */
     void restoreRows() throws SQLException {
+        // Derby takes brief locks of its own, and here waits for none. A lock that a borrower has left outlasts this.
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
+        while (true) {
+            try {
+                replaceRows();
+                return;
+            } catch (SQLException e) {
+                if (!"40XL1".equals(e.getSQLState()) || System.nanoTime() - deadline > 0) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void replaceRows() throws SQLException {
         execute("delete from " + table(home, "news"));
         execute("delete from " + table(home, "items"));
         execute("delete from " + table(other, "items"));
