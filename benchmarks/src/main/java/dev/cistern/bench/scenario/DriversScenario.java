@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,22 +23,28 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.infra.Blackhole;
 
-/** The cycle of {@link RequestScenario} when the wrappers meet more driver classes than the JIT compiler inlines. */
+/**
+ * The cycle of {@link RequestScenario} as a real service runs it. The wrappers meet more driver classes than the JIT
+ * compiler inlines, and no SQL text is the same as the one before.
+ */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameter.
 public class DriversScenario {
     private static final int DRIVERS = 3;
+    private static final int TEXTS = 200;
 
     @Param
     public Contender contender;
 
     private final DataSource[] pools = new DataSource[DRIVERS];
+    private final String[] texts = new String[TEXTS];
+    private int nextText;
 
     static void run(Harness harness) throws IOException, InterruptedException {
         new JmhBenchmark(DriversScenario.class)
                 .compare(
                         harness,
-                        "Borrow, prepare, query, close, on " + DRIVERS + " drivers",
+                        "Borrow, prepare, query, close, on " + DRIVERS + " drivers with " + TEXTS + " SQL texts",
                         "JMH. Requests go in turn to pools of one kind, each on a do-nothing driver with classes of its own.",
                         List.of(1));
     }
@@ -45,6 +52,7 @@ public class DriversScenario {
     @Setup
     public void open() throws Exception {
         var drivers = List.of(NoOpDriver.class, OtherDrivers.Second.class, OtherDrivers.Third.class);
+        Arrays.setAll(texts, i -> "select balance from account_" + i + " where id = ?");
         Set<String> reached = new HashSet<>();
         for (int i = 0; i < DRIVERS; i++) {
             pools[i] = contender
@@ -63,7 +71,8 @@ public class DriversScenario {
     @OperationsPerInvocation(DRIVERS)
     public void request(Blackhole blackhole) throws SQLException {
         for (DataSource pool : pools) {
-            RequestScenario.cycle(pool, blackhole);
+            RequestScenario.cycle(pool, texts[nextText], blackhole);
+            nextText = nextText + 1 == TEXTS ? 0 : nextText + 1;
         }
     }
 }

@@ -21,12 +21,12 @@ public class RequestScenario {
 
     @Benchmark
     public void request(NoOpPool pool, Blackhole blackhole) throws SQLException {
-        cycle(pool.dataSource, blackhole);
+        cycle(pool.dataSource, "select balance from account where id = ?", blackhole);
     }
 
-    static void cycle(DataSource pool, Blackhole blackhole) throws SQLException {
+    static void cycle(DataSource pool, String sql, Blackhole blackhole) throws SQLException {
         try (Connection connection = pool.getConnection();
-                PreparedStatement statement = connection.prepareStatement("select balance from account where id = ?")) {
+                PreparedStatement statement = connection.prepareStatement(sql)) {
             // Without these, escape analysis could drop wrappers that any real caller pays for.
             blackhole.consume(connection);
             blackhole.consume(statement);

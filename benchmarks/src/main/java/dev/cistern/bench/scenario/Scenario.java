@@ -10,6 +10,7 @@ public enum Scenario {
     BORROW(BorrowScenario::run),
     REQUEST(RequestScenario::run),
     DRIVERS(DriversScenario::run),
+    HELD(HeldScenario::run),
     ROWS(RowsScenario::run),
     STATEMENTS(StatementsScenario::run),
     FRESHSQL(FreshSqlScenario::run),
