@@ -191,7 +191,10 @@ class NativeImageMetadataTest {
         }
         List<String> fields = privateFields();
         for (Field field : target.getClass().getDeclaredFields()) {
-            if (fields.contains(field.getName())) {
+            // Many of the drivers' classes have a field named lock, and the pool reads only one of them.
+            boolean otherLock = field.getName().equals("lock")
+                    && !target.getClass().getSimpleName().equals("StandardClient");
+            if (fields.contains(field.getName()) && !otherLock) {
                 reached.add(target.getClass().getName() + "#" + field.getName());
             }
         }

@@ -15,7 +15,10 @@ public enum PrivateField {
             "deallocateEpoch", "the driver cannot be told to drop its plans after DDL or a change of search path"),
     PGJDBC_STREAM("pgStream", "even a server that is reached directly is asked once whether it is Pgpool-II"),
     PGJDBC_COLUMNS("fields", "the types of a result's columns cannot be read after the loan"),
-    MARIADB_SOCKET("socket", "an abort may wait for a statement that hangs");
+    MARIADB_SOCKET("socket", "an abort may wait for a statement that hangs"),
+    MARIADB_LOCK("lock", "each unwrap costs a reset"),
+    MARIADB_WRITER("writer", "each unwrap costs a reset"),
+    MARIADB_COMMAND_LENGTH("cmdLength", "each unwrap costs a reset");
 
     private final String fieldName;
     private final String consequence;
@@ -47,6 +50,17 @@ public enum PrivateField {
         } catch (ReflectiveOperationException e) {
             warnOnce(owner);
             return null;
+        }
+    }
+
+    /** Sets the field, and says whether that was possible. */
+    public boolean write(Object owner, Object value) {
+        try {
+            fieldOf(owner).set(owner, value);
+            return true;
+        } catch (ReflectiveOperationException | IllegalArgumentException e) {
+            warnOnce(owner);
+            return false;
         }
     }
 

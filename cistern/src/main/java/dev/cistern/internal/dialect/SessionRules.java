@@ -139,4 +139,9 @@ public interface SessionRules {
     default Set<String> harmlessMethods(Connection raw) {
         return Set.of();
     }
+
+    /** Null unless the driver shows, with no round trip, whether it has sent a command. */
+    default @Nullable CommandWatch watchCommands(Connection raw) throws SQLException {
+        return null;
+    }
 }

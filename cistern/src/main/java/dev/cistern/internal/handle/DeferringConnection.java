@@ -215,7 +215,9 @@ public abstract class DeferringConnection extends Loan implements SettingAccesso
                 session.applied.beforeClientInfoChanges();
             }
             sendNow(property, send);
-            loseTrack(false);
+            if (!session.isUntracked()) {
+                loseTrack(false);
+            }
             nowHas(wanted.with(property, BorrowerSettings.UNKNOWN));
             return true;
         });

@@ -126,6 +126,9 @@ public abstract class Loan implements CurrentLoan {
         if (slot.hitByError || !slot.enter(stamp, dirties)) {
             throw ended();
         }
+        if (session.isUntracked()) {
+            session.beginOwnCall();
+        }
     }
 
     final void exit(@Nullable Throwable failure) {
@@ -147,7 +150,8 @@ public abstract class Loan implements CurrentLoan {
             } else if (proves) {
                 slot.provenAt(now);
             }
-            if (session.isUntracked() && isOn()) {
+            if (session.isUntracked()) {
+                session.endOwnCall();
                 followTransaction();
             }
         } catch (Error e) {
@@ -163,6 +167,7 @@ public abstract class Loan implements CurrentLoan {
     /** Ends a call that may run while another thread is in the driver. It asks the driver nothing, which could block. */
     final void exitAside(@Nullable Throwable failure) {
         try {
+            session.endOwnCall();
             if (failure != null) {
                 failed(failure);
             }
@@ -267,7 +272,11 @@ public abstract class Loan implements CurrentLoan {
         }
         ready();
         T raw = uncounted(() -> type.isInstance(target) ? type.cast(target) : target.unwrap(type));
-        unwrapped();
+        if (!session.raw.equals(raw)) {
+            unwrapped();
+        } else if (slot.markDirty(stamp)) {
+            session.gaveOutConnection(session.dialect, session.raw);
+        }
         return raw;
     }
 
@@ -348,6 +357,9 @@ public abstract class Loan implements CurrentLoan {
 
     /** Under auto-commit only the driver can tell whether SQL has left a transaction open. */
     private void followTransaction() {
+        if (!isOn()) {
+            return;
+        }
         if (wanted.autoCommit && session.dialect.isKnownInTransaction(session.raw)) {
             session.beganWork();
         } else if (wanted.autoCommit) {

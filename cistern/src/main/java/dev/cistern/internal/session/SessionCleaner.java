@@ -20,6 +20,13 @@ public final class SessionCleaner {
      * @param used whether the borrower reached the driver at all
      */
     public static boolean clean(Session session, long id, boolean used) throws SQLException {
+        if (session.isUnwrappedButUnused() && !session.raw.isClosed()) {
+            // The driver keeps these to itself, so a borrower can change them without a command.
+            session.applied.verify(SessionProperty.NETWORK_TIMEOUT);
+            session.applied.verify(SessionProperty.CLIENT_INFO);
+            session.applied.verify(SessionProperty.READ_ONLY);
+            session.regainedTrack();
+        }
         SessionReset mode = session.context.sessionReset;
         boolean mustReset =
                 mode != SessionReset.NEVER && (session.isChanged() || (used && mode == SessionReset.ALWAYS));

@@ -27,7 +27,7 @@ final class SessionKeys {
     /** Refuses a question whose answer would not be this loan's key, nor the one that its thread drew last. */
     void requireOwn(CurrentLoan loan) throws SQLException {
         // A borrower with the driver's own connection may have inserted unseen.
-        if (drawnUnder == loan.stamp() || session.isUnwrapped()) {
+        if (drawnUnder == loan.stamp() || (session.isUnwrapped() && !session.isUnwrappedButUnused())) {
             return;
         }
         Draw own = threads.latestOfThisThread();

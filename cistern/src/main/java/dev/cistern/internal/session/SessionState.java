@@ -1,5 +1,9 @@
 package dev.cistern.internal.session;
 
+import dev.cistern.internal.dialect.CommandWatch;
+import dev.cistern.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,9 @@ public abstract class SessionState {
     private boolean doubted;
     private volatile boolean inBranch;
     private @Nullable Statement running;
+
+    /** Made at the first unwrap. It is on only while an unwrap is the sole reason for having lost track. */
+    private @Nullable CommandWatch commands;
 
     // These are only for the reports of LoanWatch.
 
@@ -53,6 +60,9 @@ public abstract class SessionState {
     /** The transaction or the settings may have changed in a way that the pool cannot follow. */
     public final void lostTrack() {
         untracked = true;
+        if (commands != null) {
+            commands.stop();
+        }
     }
 
     /** Whether only the driver knows the settings, so that getters and setters must go straight to it. */
@@ -83,8 +93,44 @@ public abstract class SessionState {
         unwrapped = true;
     }
 
+    /** The borrower has the driver's own connection, whose use some drivers let the pool see afterwards. */
+    public final void gaveOutConnection(Dialect dialect, Connection raw) throws SQLException {
+        unwrapped = true;
+        if (!untracked) {
+            untracked = true;
+            commands = commands != null ? commands : dialect.watchCommands(raw);
+            if (commands != null) {
+                commands.start();
+            }
+        }
+    }
+
     public final boolean isUnwrapped() {
         return unwrapped;
+    }
+
+    /** Whether the borrower has the driver's connection, but is known to have sent nothing through it. */
+    final boolean isUnwrappedButUnused() {
+        return commands != null && commands.sawOnlyOwnCalls();
+    }
+
+    /** For the return of a loan that {@link #isUnwrappedButUnused}. The pool has seen all that reached the server. */
+    final void regainedTrack() {
+        untracked = false;
+        unwrapped = false;
+    }
+
+    /** One of the handle's own calls begins, in a loan that {@link #isUntracked}. */
+    public final void beginOwnCall() {
+        if (commands != null) {
+            commands.beginOwnCall();
+        }
+    }
+
+    public final void endOwnCall() {
+        if (commands != null) {
+            commands.endOwnCall();
+        }
     }
 
     /** The borrower has a LOB, an array or a stream, whose use may be work in the transaction. */
@@ -191,5 +237,8 @@ public abstract class SessionState {
         redirected = false;
         unwrapped = false;
         valueGivenOut = false;
+        if (commands != null) {
+            commands.stop();
+        }
     }
 }

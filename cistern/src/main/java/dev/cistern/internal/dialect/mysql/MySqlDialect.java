@@ -1,6 +1,7 @@
 package dev.cistern.internal.dialect.mysql;
 
 import dev.cistern.ErrorVerdict;
+import dev.cistern.internal.dialect.CommandWatch;
 import dev.cistern.internal.dialect.ConnectionOrigin;
 import dev.cistern.internal.dialect.Deferral;
 import dev.cistern.internal.dialect.Dialect;
@@ -219,6 +220,11 @@ public final class MySqlDialect extends Dialect {
     @Override
     public Set<String> harmlessMethods(Connection raw) {
         return raw.getClass().getName().equals(MYSQL_CLASS) ? HARMLESS_METHODS : Set.of();
+    }
+
+    @Override
+    public @Nullable CommandWatch watchCommands(Connection raw) throws SQLException {
+        return MariaDbCommandWatch.of(raw);
     }
 
     @Override
