@@ -229,7 +229,7 @@ class BindingTest {
                 .contains(Map.of(
                         "name", "spring.datasource.cistern.max-size",
                         "type", "java.lang.Integer",
-                        "description", "The most that may be open, opening or closing at once.",
+                        "description", "The maximum number of connections, including any being opened or closed.",
                         "defaultValue", 10))
                 .extracting(property -> PropertyGroup.fold((String) property.get("name")))
                 .containsAll(JdbcSettings.ALL.stream()

@@ -8,7 +8,7 @@ import java.util.Objects;
 
 /**
  * The settings that every pool has, whatever it holds. Each method throws {@link IllegalArgumentException} for a value
- * out of range. Not for extension outside Cistern.
+ * out of range. For a {@link Pool}, a "connection" here is one of its resources. Not for extension outside Cistern.
  *
  * @param <B> the builder's own type
  */
