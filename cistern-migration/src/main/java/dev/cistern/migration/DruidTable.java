@@ -6,7 +6,6 @@ import static dev.cistern.migration.Outcome.refused;
 import static dev.cistern.migration.Outcome.to;
 import static dev.cistern.migration.Rules.flag;
 import static dev.cistern.migration.Rules.text;
-import static dev.cistern.migration.Rules.unless;
 
 import java.time.Duration;
 
@@ -64,14 +63,7 @@ final class DruidTable {
     }
 
     private static void sizesAndTimes(Table table) {
-        table.row("maxActive", "`maxSize`. Unset: 8", (value, given) -> to("maxSize", maximum(given)))
-                .unset(given -> given.has("maxTotal")
-                        ? null
-                        : Rules.defaultMaximum(given, MAX_ACTIVE, "initialSize", "minIdle"));
-        table.leftovers(
-                "maxTotal",
-                "DBCP2's name for the cap: `maxSize`",
-                unless("maxActive", (value, given) -> to("maxSize", maximum(given))));
+        Rules.maxActive(table, "`maxSize`. Unset: 8", MAX_ACTIVE, DruidTable::maximum);
         table.row(
                 "initialSize",
                 "`initialSize`, cut to the maximum",
@@ -173,8 +165,7 @@ final class DruidTable {
     }
 
     private static int maximum(Given given) {
-        return given.or(given.has("maxActive") ? "maxActive" : "maxTotal", MAX_ACTIVE)
-                .atLeast(1);
+        return Rules.givenMaxActive(given, MAX_ACTIVE).atLeast(1);
     }
 
     private static Outcome socketTimeout(Value value, Given given) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import javax.sql.CommonDataSource;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,20 @@ final class Rules {
             }
             return rule.apply(value, given);
         };
+    }
+
+    /** The cap of a pool that calls it {@code maxActive}, and whose users often write DBCP2's name instead. */
+    static void maxActive(Table table, String description, int byDefault, ToIntFunction<Given> maximum) {
+        Rule rule = (value, given) -> to("maxSize", maximum.applyAsInt(given));
+        table.row("maxActive", description, rule)
+                .unset(given ->
+                        given.has("maxTotal") ? null : defaultMaximum(given, byDefault, "initialSize", "minIdle"));
+        table.leftovers("maxTotal", "DBCP2's name for the cap: `maxSize`", unless("maxActive", rule));
+    }
+
+    /** The value that the rows of {@link #maxActive} read. */
+    static Value givenMaxActive(Given given, int byDefault) {
+        return given.or(given.has("maxActive") ? "maxActive" : "maxTotal", byDefault);
     }
 
     static Outcome password(Value value) {

@@ -75,14 +75,7 @@ final class TomcatTable {
     }
 
     private static void sizes(Table table) {
-        table.row("maxActive", "`maxSize`. Unset or below 1: 100", (value, given) -> to("maxSize", maxActive(given)))
-                .unset(given -> given.has("maxTotal")
-                        ? null
-                        : Rules.defaultMaximum(given, MAX_ACTIVE, "initialSize", "minIdle"));
-        table.leftovers(
-                "maxTotal",
-                "DBCP2's name for the cap: `maxSize`",
-                unless("maxActive", (value, given) -> to("maxSize", maxActive(given))));
+        Rules.maxActive(table, "`maxSize`. Unset or below 1: 100", MAX_ACTIVE, TomcatTable::maxActive);
         table.row(
                         "initialSize",
                         "`initialSize`, cut to the maximum. Unset: 10",
@@ -223,8 +216,7 @@ final class TomcatTable {
     }
 
     private static int maxActive(Given given) {
-        int maxActive = given.or(given.has("maxActive") ? "maxActive" : "maxTotal", MAX_ACTIVE)
-                .number();
+        int maxActive = Rules.givenMaxActive(given, MAX_ACTIVE).number();
         return maxActive < 1 ? MAX_ACTIVE : maxActive;
     }
 
