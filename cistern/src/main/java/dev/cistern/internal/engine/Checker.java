@@ -69,21 +69,21 @@ final class Checker<T> {
      * Starts a check of a held slot. A slot that has outlived its lifetime is retired instead, and the result is false.
      */
     boolean start(Slot<T> slot, CheckOccasion occasion, long now) {
-        return begin(slot, occasion, now);
+        return begin(new HealthCheck(slot, occasion, now), now);
     }
 
     /** Pays the debt of a held slot. That has a check's deadline, and waiters count on it as they do on a check. */
     void startPayment(Slot<T> slot, long now) {
-        begin(slot, null, now);
+        begin(new Payment(slot, now), now);
     }
 
-    private boolean begin(Slot<T> slot, @Nullable CheckOccasion occasion, long now) {
+    private boolean begin(Check check, long now) {
         engine.assertLocked();
+        Slot<T> slot = check.slot;
         if (now >= slot.expiresAt(engine.limits)) {
             engine.closer.retire(slot, CloseCause.LIFETIME, now);
             return false;
         }
-        Check check = new Check(slot, occasion, now);
         checks.add(check.running);
         slot.group.checks.add(check);
         engine.time.jvmPauses.ensureBeating(now);
@@ -196,13 +196,10 @@ final class Checker<T> {
         check.slot.group.checks.remove(check);
     }
 
-    final class Check extends WorkerJob {
-        private final Slot<T> slot;
-
-        /** Null for the payment of a debt, which is no proof of life since it may find nothing to send. */
-        private final @Nullable CheckOccasion occasion;
-
-        private final long startedAt;
+    /** A call on a held slot, under the deadline of a check. If it fails, the slot is retired. */
+    abstract class Check extends WorkerJob {
+        final Slot<T> slot;
+        final long startedAt;
         private final long deadline;
         private boolean reportedSlow;
         private boolean passed;
@@ -212,24 +209,25 @@ final class Checker<T> {
 
         private final LinkedQueue.Node<Check> running = new LinkedQueue.Node<>(this);
 
-        Check(Slot<T> slot, @Nullable CheckOccasion occasion, long now) {
+        Check(Slot<T> slot, long now) {
             super(engine);
-            this.occasion = occasion;
             this.slot = slot;
             this.startedAt = now;
             this.deadline = now + engine.limits.validationTimeout();
         }
 
+        /** Runs on a worker, without the lock. */
+        abstract boolean passes() throws Exception;
+
+        abstract void handOn(long now);
+
         @Override
-        void work() throws Exception {
-            if (occasion == null) {
-                engine.source.payDebt(slot.item());
-            }
-            passed = occasion == null || engine.source.check(slot.item(), occasion);
+        final void work() throws Exception {
+            passed = passes();
         }
 
         @Override
-        void done(@Nullable Throwable failure, long now) {
+        final void done(@Nullable Throwable failure, long now) {
             if (!running.isLinked()) {
                 if (slot.disposal != null) {
                     slot.disposal.threadReturned(now);
@@ -237,21 +235,56 @@ final class Checker<T> {
                 return;
             }
             forget(this);
-            if (passed && occasion == null) {
-                engine.dispatcher.offerReturned(slot, now);
-            } else if (passed) {
-                slot.provenAt = engine.time.exact();
-                Waiter<T> waiter = slot.group.oldestWaiter();
-                if (waiter != null) {
-                    waiter.checkNanos = waiter.heldUpBy(startedAt, now);
-                }
-                offerAnswered(slot, startedAt, now);
+            if (passed) {
+                handOn(now);
             } else {
                 engine.events.checkFailed(slot, failure);
                 doubtOthers(slot);
                 CloseCause markedFor = slot.cause;
                 engine.closer.retire(slot, markedFor != null ? markedFor : CloseCause.FAILED_CHECK, now);
             }
+        }
+    }
+
+    private final class HealthCheck extends Check {
+        private final CheckOccasion occasion;
+
+        HealthCheck(Slot<T> slot, CheckOccasion occasion, long now) {
+            super(slot, now);
+            this.occasion = occasion;
+        }
+
+        @Override
+        boolean passes() throws Exception {
+            return engine.source.check(slot.item(), occasion);
+        }
+
+        @Override
+        void handOn(long now) {
+            slot.provenAt = engine.time.exact();
+            Waiter<T> waiter = slot.group.oldestWaiter();
+            if (waiter != null) {
+                waiter.checkNanos = waiter.heldUpBy(startedAt, now);
+            }
+            offerAnswered(slot, startedAt, now);
+        }
+    }
+
+    /** The payment of a debt. It is no proof of life, since it may find nothing to send. */
+    private final class Payment extends Check {
+        Payment(Slot<T> slot, long now) {
+            super(slot, now);
+        }
+
+        @Override
+        boolean passes() throws Exception {
+            engine.source.payDebt(slot.item());
+            return true;
+        }
+
+        @Override
+        void handOn(long now) {
+            engine.dispatcher.offerReturned(slot, now);
         }
     }
 }
