@@ -20,6 +20,11 @@ public interface ProxyRules {
         return null;
     }
 
+    /** Whether a connect with this frame on its stack has logged in, and is running the driver's own first queries. */
+    default boolean followsLogin(StackTraceElement frame) {
+        return false;
+    }
+
     /**
      * Wraps a new connection whose transactions may each run in another server session.
      *

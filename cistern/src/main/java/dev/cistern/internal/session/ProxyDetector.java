@@ -14,17 +14,17 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out whether a proxy stands before the server, and whether it shares server sessions among its clients.
  *
- * <p>Only evidence counts as sharing: a mark that one connection leaves in its session is seen by a second connection, the
+ * <p>Sessions are shared if a mark that one connection leaves in its session is seen by a second connection, the
  * <em>witness</em>, or is lost to the first. A proxy that ties a session to its client once there is state in it, as RDS
  * Proxy does, shows neither. A proxy may have a mode for each user, so each is tried by itself.
+ *
+ * <p>Until a trial has shown something, connections through a proxy are restricted as if it shared sessions. Otherwise
+ * their set-up or a borrower's {@code SET} could reach another client.
  */
 final class ProxyDetector {
     /** What stands between a connection and its server. */
@@ -35,6 +35,19 @@ final class ProxyDetector {
         SHARED_SESSIONS
     }
 
+    private enum Outcome {
+        /** The witness did not get in, so nothing is known. */
+        UNKNOWN,
+        /** The witness waited for a session while the first connection was served. A proxy that shares takes them in turn. */
+        PROBABLY_OWN,
+        OWN,
+        SHARED
+    }
+
+    private static final String UNDECIDED = "a second login through the proxy failed or was slow, so it is not known"
+            + " whether the proxy shares server sessions. Until it is, the rules of proxyPooling=transaction apply."
+            + " Set proxyPooling to the proxy's mode to spare that login";
+
     /** The witness may fail to get in, as when a proxy in session mode has no session left for it. */
     private static final int MOST_TRIALS = 3;
 
@@ -44,7 +57,7 @@ final class ProxyDetector {
     private static final int MOST_USERS = 256;
 
     private static final class Finding {
-        boolean shares;
+        Outcome outcome = Outcome.UNKNOWN;
         int trialsLeft = MOST_TRIALS;
 
         /** How long the last witness took, if it got in too late for its trial. The next is given twice as long. */
@@ -52,6 +65,10 @@ final class ProxyDetector {
 
         /** A last trial whose witness was merely late is repeated, but only once. */
         boolean hadExtraTrial;
+
+        boolean isDecided() {
+            return outcome == Outcome.OWN || outcome == Outcome.SHARED;
+        }
     }
 
     private final SessionContext context;
@@ -89,49 +106,63 @@ final class ProxyDetector {
                 if (Boolean.FALSE.equals(proxied)) {
                     yield Route.DIRECT;
                 }
-                yield shares(raw, dialect, credentials) ? Route.SHARED_SESSIONS : Route.OWN_SESSION;
+                yield restricts(outcomeFor(raw, dialect, credentials), proxied != null)
+                        ? Route.SHARED_SESSIONS
+                        : Route.OWN_SESSION;
             }
         };
     }
 
-    private synchronized boolean shares(Connection raw, Dialect dialect, Credentials credentials) throws SQLException {
+    private static boolean restricts(Outcome outcome, boolean isKnownProxy) {
+        return outcome == Outcome.SHARED || (outcome == Outcome.UNKNOWN && isKnownProxy);
+    }
+
+    private synchronized Outcome outcomeFor(Connection raw, Dialect dialect, Credentials credentials)
+            throws SQLException {
         String user = credentials.username();
         if (findings.size() >= MOST_USERS && !findings.containsKey(user)) {
             findings.clear();
         }
         Finding finding = findings.computeIfAbsent(user, unused -> new Finding());
-        if (finding.trialsLeft > 0 && !witnessIsOut) {
-            Boolean outcome = OptionalCalls.ask(raw, dialect, () -> trial(raw, dialect, credentials, finding));
-            finding.trialsLeft = outcome == null ? finding.trialsLeft - 1 : 0;
-            finding.shares = Boolean.TRUE.equals(outcome);
-            if (finding.shares) {
-                foundSharing(user);
+        if ((finding.trialsLeft > 0 || finding.outcome == Outcome.UNKNOWN) && !witnessIsOut) {
+            // A server that cannot keep a mark is not PostgreSQL, and its trial would never show anything.
+            Outcome outcome = Objects.requireNonNullElse(
+                    OptionalCalls.ask(raw, dialect, () -> trial(raw, dialect, credentials, finding)),
+                    Outcome.PROBABLY_OWN);
+            if (outcome != Outcome.UNKNOWN) {
+                finding.outcome = outcome;
+                replaceMisjudged(user, outcome == Outcome.SHARED);
+            } else if (finding.trialsLeft == MOST_TRIALS) {
+                context.engine.events().warn(UNDECIDED, null);
             }
+            finding.trialsLeft = finding.isDecided() ? 0 : Math.max(0, finding.trialsLeft - 1);
         }
         trialIsOwed |= finding.trialsLeft > 0;
-        return finding.shares;
+        return finding.outcome;
     }
 
-    private void foundSharing(@Nullable String user) {
-        context.engine
-                .events()
-                .log(
-                        Level.INFO,
-                        "a proxy shares server sessions, so the rules of proxyPooling=transaction apply",
-                        null);
+    private void replaceMisjudged(@Nullable String user, boolean shares) {
+        if (shares) {
+            context.engine
+                    .events()
+                    .log(
+                            Level.INFO,
+                            "a proxy shares server sessions, so the rules of proxyPooling=transaction apply",
+                            null);
+        }
         context.engine
                 .control()
                 .evictIf(
                         earlier -> earlier.behindProxy
-                                && !earlier.sharesSessions
+                                && earlier.sharesSessions != shares
                                 && Objects.equals(earlier.credentials.username(), user),
                         CloseCause.EVICTED);
     }
 
-    /** Whether sessions are shared, or null if the trial could not show either. */
-    private @Nullable Boolean trial(Connection raw, Dialect dialect, Credentials credentials, Finding finding)
+    private Outcome trial(Connection raw, Dialect dialect, Credentials credentials, Finding finding)
             throws SQLException {
-        Link witness = awaitWitness(dialect, credentials, finding);
+        ProxyWitness witness = new ProxyWitness(dialect);
+        Link second = summon(witness, credentials, finding);
         try {
             String mark = UUID.randomUUID().toString();
             dialect.markSession(raw, mark);
@@ -139,58 +170,36 @@ final class ProxyDetector {
             // Each side looks twice in a row. In strict turns, a proxy that rotates two sessions would give each its
             // own.
             for (int look = 0; look < 4 * ROUNDS && !shares; look++) {
-                shares = (witness != null && look % 4 < 2)
-                        ? mark.equals(dialect.sessionMark(witness.connection()))
+                shares = (second != null && look % 4 < 2)
+                        ? mark.equals(dialect.sessionMark(second.connection()))
                         : !mark.equals(dialect.sessionMark(raw));
             }
             dialect.markSession(raw, null);
-            return (shares || witness != null) ? shares : null;
+            if (shares || second != null) {
+                return shares ? Outcome.SHARED : Outcome.OWN;
+            }
+            return witness.isStarved() ? Outcome.PROBABLY_OWN : Outcome.UNKNOWN;
         } finally {
-            if (witness != null) {
-                witness.close();
+            if (second != null) {
+                second.close();
             }
         }
     }
 
-    /** The login runs on another worker, since a proxy with no session to spare makes it wait. Null if it is late or fails. */
-    private @Nullable Link awaitWitness(Dialect dialect, Credentials credentials, Finding finding) {
+    /** Null if the witness is late or fails. */
+    private @Nullable Link summon(ProxyWitness witness, Credentials credentials, Finding finding) {
         int timeout = PoolTime.ceilMillis(context.engine.limits().connectTimeout());
-        long patience = Math.min(timeout, Math.max(timeout / 4, 2 * finding.lateWitnessMillis));
-        CompletableFuture<Link> arrival = new CompletableFuture<>();
-        context.engine.control().runOnWorker(() -> logInWitness(dialect, credentials, timeout, arrival, finding));
-        try {
-            return arrival.orTimeout(patience, TimeUnit.MILLISECONDS).join();
-        } catch (CompletionException e) {
-            witnessIsOut = true;
-            return null;
-        }
-    }
-
-    private void logInWitness(
-            Dialect dialect, Credentials credentials, int timeout, CompletableFuture<Link> arrival, Finding finding) {
-        long start = System.nanoTime();
-        long tookMillis = 0;
-        boolean handedOver = false;
-        try {
-            Link witness = connector.connect(credentials, timeout);
-            try {
-                OptionalCalls.setNetworkTimeout(witness.connection(), dialect, timeout);
-                dialect.beginAutoCommit(witness.connection());
-                // A proxy may accept a login by itself, and look for a session only at the first query.
-                dialect.sessionMark(witness.connection());
-                tookMillis = PoolTime.ceilMillis(System.nanoTime() - start);
-                handedOver = arrival.complete(witness);
-            } finally {
-                if (!handedOver) {
-                    witness.close();
-                }
-            }
-        } catch (SQLException | RuntimeException | Error e) {
-            arrival.completeExceptionally(e);
-        }
-        if (!handedOver) {
-            witnessMissedTrial(finding, tookMillis);
-        }
+        boolean isFirst = finding.trialsLeft == MOST_TRIALS;
+        context.engine
+                .control()
+                .runOnWorker(() -> witness.logIn(
+                        () -> connector.connect(credentials, timeout),
+                        isFirst,
+                        timeout,
+                        tookMillis -> witnessMissedTrial(finding, tookMillis)));
+        Link link = witness.await(Math.min(timeout, Math.max(timeout / 2, 2 * finding.lateWitnessMillis)));
+        witnessIsOut = link == null;
+        return link;
     }
 
     /**
@@ -203,7 +212,7 @@ final class ProxyDetector {
     private synchronized void witnessMissedTrial(Finding finding, long tookMillis) {
         witnessIsOut = false;
         finding.lateWitnessMillis = tookMillis;
-        if (tookMillis > 0 && !finding.shares && finding.trialsLeft == 0 && !finding.hadExtraTrial) {
+        if (tookMillis > 0 && !finding.isDecided() && finding.trialsLeft == 0 && !finding.hadExtraTrial) {
             finding.hadExtraTrial = true;
             finding.trialsLeft = 1;
             trialIsOwed = true;

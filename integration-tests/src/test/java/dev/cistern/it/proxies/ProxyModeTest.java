@@ -79,38 +79,84 @@ class ProxyModeTest {
         }
     }
 
-    /** The second connection of each trial is slow or is refused, and the pool is full without another connect. */
+    /** The set-up's schema and a borrower's SET would each reach the other client, which has the same server session. */
     @ParameterizedTest
-    @CsvSource({"0,700", "1,0", "2,700"})
-    void transactionModeIsFoundThoughTheSecondLoginMissesItsTrial(int refusals, int loginMillis) throws SQLException {
-        AtomicInteger logins = new AtomicInteger();
-        PGSimpleDataSource source = new PGSimpleDataSource() {
-            @Override
-            public Connection getConnection(String user, String password) throws SQLException {
-                int login = logins.incrementAndGet();
-                if (login % 2 == 0 && login / 2 <= refusals) {
-                    throw new SQLException("no more connections allowed", "08004");
-                } else if (login % 2 == 0) {
-                    new CompletableFuture<>()
-                            .completeOnTimeout(true, loginMillis, TimeUnit.MILLISECONDS)
-                            .join();
-                }
-                return super.getConnection(user, password);
-            }
-        };
+    @ValueSource(booleans = {false, true})
+    void nothingReachesAnotherClientWhileTheSecondLoginFailsOrHangs(boolean hangs) throws SQLException {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
         try (PgBouncer bouncer = PgBouncer.launch(server, "transaction", 1);
-                CisternDataSource pool = new CisternDataSource()) {
-            pool.setDataSource(pointAt(bouncer, source));
-            pool.resize(1, 1);
-            pool.setConnectTimeout(Duration.ofSeconds(2));
-            pool.start();
-
-            Await.until(
-                    "a trial has had its second login", () -> logins.get() >= 2 * refusals + (loginMillis > 0 ? 4 : 2));
+                Connection other = source(bouncer).getConnection();
+                CisternDataSource pool = troubledPool(bouncer, number -> {
+                    if (!hangs) {
+                        throw new SQLException("no more connections allowed", "08004");
+                    }
+                    over.join();
+                })) {
+            pool.setSchema("information_schema");
             try (Connection connection = pool.getConnection()) {
                 assertThatThrownBy(() -> execute(connection, "set lock_timeout = 7"))
-                        .hasMessageContaining("SET LOCAL");
+                        .hasMessageContaining("proxyPooling=session");
+                assertThat(text(connection, "select current_schema()")).isEqualTo("information_schema");
+                assertThat(text(other, "select current_schema() || ' ' || current_setting('lock_timeout')"))
+                        .isEqualTo("public 0");
+            } finally {
+                over.complete(true);
             }
+        }
+    }
+
+    @Test
+    void oneRefusedSecondLoginRestrictsNothingInSessionMode() throws SQLException {
+        try (PgBouncer bouncer = PgBouncer.launch(server, "session", 3);
+                CisternDataSource pool = troubledPool(bouncer, refusing(1))) {
+            pool.setInitSql("set work_mem = '5MB'");
+            try (Connection connection = pool.getConnection()) {
+                assertThat(text(connection, "show work_mem")).isEqualTo("5MB");
+            }
+            assertThat(pool.stats().opened()).isOne();
+        }
+    }
+
+    /** The pool is full, so only the replacement of its connection brings another trial. */
+    @ParameterizedTest
+    @CsvSource({"session,5", "transaction,0"})
+    void theModeIsFoundOnceASecondLoginGetsIn(String mode, int threshold) throws SQLException {
+        try (PgBouncer bouncer = PgBouncer.launch(server, mode, 3);
+                CisternDataSource pool = troubledPool(bouncer, refusing(3))) {
+            pool.start();
+            Await.until("the third trial is over", () -> pool.stats().opened() == 3);
+
+            assertThat(threshold(pool)).isEqualTo(threshold);
+            assertThat(pool.stats().opened()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aLaterConnectLiftsTheRulesAfterEveryTrialHasFailed() throws SQLException {
+        try (PgBouncer bouncer = PgBouncer.launch(server, "session", 3);
+                CisternDataSource pool = troubledPool(bouncer, refusing(4))) {
+            pool.start();
+            Await.until("the third trial is over", () -> pool.stats().opened() == 3);
+            assertThat(threshold(pool)).isZero();
+
+            pool.resize(2, 2);
+            Await.until(
+                    "the restricted connection is closed", () -> pool.stats().closedTotal() == 3);
+            SessionWork.useAndLeaveNothing(pool);
+        }
+    }
+
+    @Test
+    void aSecondLoginThatCameTooLateIsGivenLongerNextTime() throws SQLException {
+        try (PgBouncer bouncer = PgBouncer.launch(server, "session", 3);
+                CisternDataSource pool = troubledPool(
+                        bouncer,
+                        number -> new CompletableFuture<>()
+                                .completeOnTimeout(true, 1100, TimeUnit.MILLISECONDS)
+                                .join())) {
+            pool.start();
+            Await.until("the second trial is over", () -> pool.stats().opened() >= 2);
+            SessionWork.useAndLeaveNothing(pool);
         }
     }
 
@@ -186,6 +232,39 @@ class ProxyModeTest {
             }
             assertThat(Routes.allBehindProxy(pool)).containsOnly(false);
         }
+    }
+
+    private interface Trouble {
+        void beforeSecondLogin(int number) throws SQLException;
+    }
+
+    private static Trouble refusing(int logins) {
+        return number -> {
+            if (number <= logins) {
+                throw new SQLException("no more connections allowed", "08004");
+            }
+        };
+    }
+
+    /** A pool of one, with trouble for the logins that only serve to find out the proxy's mode. */
+    private CisternDataSource troubledPool(PgBouncer bouncer, Trouble trouble) {
+        AtomicInteger secondLogins = new AtomicInteger();
+        PGSimpleDataSource source = new PGSimpleDataSource() {
+            @Override
+            public Connection getConnection(String user, String password) throws SQLException {
+                if (StackWalker.getInstance()
+                        .walk(frames ->
+                                frames.anyMatch(frame -> frame.getClassName().endsWith(".ProxyWitness")))) {
+                    trouble.beforeSecondLogin(secondLogins.incrementAndGet());
+                }
+                return super.getConnection(user, password);
+            }
+        };
+        CisternDataSource pool = new CisternDataSource();
+        pool.setDataSource(pointAt(bouncer, source));
+        pool.resize(1, 1);
+        pool.setConnectTimeout(Duration.ofSeconds(2));
+        return pool;
     }
 
     private static int threshold(CisternDataSource pool) throws SQLException {

@@ -160,6 +160,11 @@ public final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public boolean followsLogin(StackTraceElement frame) {
+        return frame.getMethodName().equals("runInitialQueries");
+    }
+
+    @Override
     public Connection sharingSessions(Connection raw, SqlTexts texts, String options) throws SQLException {
         Object driver = DriverApi.as(raw, CONNECTION);
         if (driver == null) {
