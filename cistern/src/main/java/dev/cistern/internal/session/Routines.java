@@ -55,14 +55,14 @@ public final class Routines {
     }
 
     /** On the borrower's thread, before a text can run. It must not reach the server. */
-    RoutineEffects effectsOf(Session session, String sql) {
+    RoutineEffects effectsOf(Session session, String sql, String gist) {
         Learner learner = learnerOf(session);
         if (learner == null) {
             boolean tracked =
-                    tracksWrites(session) && outline(session, sql).runs.writes();
+                    tracksWrites(session) && outline(session, gist).runs.writes();
             return tracked ? RoutineEffects.ONLY_TRACKED : RoutineEffects.NONE;
         }
-        Outline text = outline(session, sql);
+        Outline text = outline(session, gist);
         RoutineVerdict verdict = judge(learner, text);
         Doubt doubt = verdict.doubt();
         boolean changes = changesSession(session, verdict) || verdict.definition() == Definition.RISKY;

@@ -3,6 +3,7 @@ package dev.cistern.internal.session;
 import dev.cistern.internal.sql.Assignments;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
+import dev.cistern.internal.sql.Gist;
 import dev.cistern.internal.sql.RoutineEffects;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
@@ -34,7 +35,16 @@ public final class SqlImpacts {
         if (impact != null) {
             return impact;
         }
-        impact = read(session, sql);
+        String gist = Gist.of(sql, session.dialect.syntax());
+        Footprint footprint = session.texts.footprints().of(sql, gist);
+        impact = table.find(gist);
+        // Only an ordinary text's impact follows from its gist alone.
+        if (impact == null || impact.effect() != Effect.ORDINARY) {
+            impact = read(session, sql, gist, footprint);
+            if (impact.effect() == Effect.ORDINARY && !impact.routines().provisional()) {
+                table.remember(gist, impact);
+            }
+        }
         return impact.routines().provisional() ? impact : table.remember(sql, impact);
     }
 
@@ -43,13 +53,12 @@ public final class SqlImpacts {
         known = new TextTable<>();
     }
 
-    private static SqlImpact read(Session session, String sql) {
+    private static SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
         Syntax syntax = session.dialect.syntax();
-        Effect effect = SqlClassifier.classify(sql, syntax, session.dialect.keepsGlobalTables());
-        Footprint footprint = session.texts.footprints().of(sql);
-        RoutineEffects routines = session.context.routines.effectsOf(session, sql);
+        Effect effect = SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
+        RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist);
         boolean drawsKey = footprint.generates() || routines.drawsKey();
-        boolean outdatesPlans = footprint.writes() && session.dialect.mayOutdatePlans(sql);
+        boolean outdatesPlans = footprint.writes() && session.dialect.mayOutdatePlans(gist);
         boolean redirectsNames =
                 routines.redirectsNames() || (effect != Effect.ORDINARY && session.dialect.mayRedirectNames(sql));
         // A SET that is more than an assignment keeps its transaction from being put off in other ways.

@@ -95,6 +95,7 @@ enum Keyword {
     DEFERRABLE,
     DEFERRED,
     EXCLUSIVE,
+    FALSE,
     GLOBAL,
     HINT,
     IMMEDIATE,
@@ -200,6 +201,7 @@ enum Keyword {
     DBMS_LOCK,
     DBMS_SESSION;
 
+    static final Set<Keyword> VALUE_WORDS = EnumSet.of(NULL, TRUE, FALSE, DEFAULT);
     static final Set<Keyword> LOOKING_PRAGMAS = EnumSet.range(COLLATION_LIST, WAL_CHECKPOINT);
     static final Set<Keyword> NAMES = EnumSet.range(TEMP, DBMS_SESSION);
     static final Set<Keyword> SESSION_NAMES = EnumSet.range(PG_TEMP, DBMS_SESSION);

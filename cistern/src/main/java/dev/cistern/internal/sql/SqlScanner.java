@@ -19,13 +19,17 @@ final class SqlScanner {
 
     private static final boolean[] ASCII_WORD_PARTS = new boolean[128];
 
-    /** Blanks, and the symbols that start no quote, comment, variable or statement in any syntax. */
+    /** Blanks, and the symbols that start no quote, comment, variable, list or statement in any syntax. */
     private static final boolean[] ASCII_FILLERS = new boolean[128];
+
+    /** Blanks, digits and the mark of a parameter. */
+    private static final boolean[] ASCII_VALUE_PARTS = new boolean[128];
 
     static {
         for (char c = 0; c < ASCII_WORD_PARTS.length; c++) {
             ASCII_WORD_PARTS[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
-            ASCII_FILLERS[c] = isBlank(c) || ",.()=<>?+:".indexOf(c) >= 0;
+            ASCII_FILLERS[c] = isBlank(c) || ".)=<>?+:".indexOf(c) >= 0;
+            ASCII_VALUE_PARTS[c] = isBlank(c) || isDigit(c) || c == '?';
         }
     }
 
@@ -36,6 +40,7 @@ final class SqlScanner {
     private int start;
     private int end;
     private boolean inExecutableComment;
+    private boolean metExecutableComment;
     private boolean doubtful;
     private boolean inBlock;
     private Token token = Token.SYMBOL;
@@ -71,8 +76,14 @@ final class SqlScanner {
         return token;
     }
 
-    /** As {@link #next}, passing over punctuation, numbers and the user's own names, which are most of any text. */
+    /** As {@link #next}, after {@link #skipPlainWords}. */
     void nextOfNote() {
+        skipPlainWords();
+        next();
+    }
+
+    /** Passes over operators and the user's own names, so that the next token is none of those. */
+    void skipPlainWords() {
         int from = position;
         while (from < sql.length()) {
             char c = sql.charAt(from);
@@ -83,7 +94,59 @@ final class SqlScanner {
             from = after;
         }
         position = from;
-        next();
+    }
+
+    /**
+     * From a comma or an opening parenthesis, passes over the items that are mere values, and says whether there were
+     * any. If they fill the parentheses, it passes over further such rows too. The next token is the comma or the closing
+     * parenthesis after the last of them.
+     */
+    boolean skipValues() {
+        int from = position;
+        int reached = from;
+        boolean opened = isSymbol('(');
+        boolean inFirstRow = true;
+        boolean betweenRows = false;
+        char first = peekNext();
+        for (int i = first == ',' || first == ')' ? sql.length() : position; i < sql.length(); i++) {
+            char c = sql.charAt(i);
+            if (c < ASCII_VALUE_PARTS.length && ASCII_VALUE_PARTS[c]) {
+                continue;
+            }
+            if (c == ',') {
+                reached = inFirstRow ? i : reached;
+            } else if (c == ')' && !betweenRows) {
+                reached = i;
+                inFirstRow = false;
+                betweenRows = true;
+                if (!opened) {
+                    break;
+                }
+            } else if (c == '(' && betweenRows) {
+                betweenRows = false;
+            } else {
+                int after = pastValue(c, i);
+                if (after == i) {
+                    break;
+                }
+                i = after - 1;
+            }
+        }
+        position = reached;
+        return reached > from;
+    }
+
+    boolean metExecutableComment() {
+        return metExecutableComment;
+    }
+
+    /** Whether the token is a whole number. */
+    boolean isDigits() {
+        int after = start;
+        while (after < end && isDigit(sql.charAt(after))) {
+            after++;
+        }
+        return token == Token.WORD && after == end;
     }
 
     Token token() {
@@ -243,19 +306,29 @@ final class SqlScanner {
         return Token.WORD;
     }
 
-    /** Stays put unless a number or a name starts here that is no keyword, no prefix of a quote, and no pg_ name. */
+    /** Stays put unless a plain string, a number's sign or point, a comment or a word such as NULL starts here. */
+    private int pastValue(char first, int from) {
+        if (first == '\'') {
+            int close = closingQuote('\'', backslashEscapes, from + 1);
+            return close < 0 ? from : close + 1;
+        } else if (first == '.' ? isDigit(at(from - 1)) : first == '-' && isDigit(at(from + 1))) {
+            return from + 1;
+        } else if (isWordPart(first)) {
+            int after = wordEnd(from);
+            boolean alone = (at(after) == ',' || at(after) == ')') && !isWordPart(at(from - 1));
+            return alone && Keyword.VALUE_WORDS.contains(Keyword.of(sql, from, after)) ? after : from;
+        }
+        position = from;
+        skipBlanks();
+        return position;
+    }
+
+    /** Stays put unless a name starts here that is no keyword, no prefix of a quote, and no pg_ name. */
     private int pastPlainWord(char first, int from) {
-        if (first == '$' || !isWordPart(first)) {
+        if (first == '$' || isDigit(first) || !isWordPart(first)) {
             return from;
         }
-        int after = from + 1;
-        if (isDigit(first)) {
-            while (isDigit(at(after))) {
-                after++;
-            }
-            return isWordPart(at(after)) ? from : after;
-        }
-        after = wordEnd(after);
+        int after = wordEnd(from + 1);
         char following = at(after);
         boolean plain = following != '\''
                 && following != '&'
@@ -302,26 +375,33 @@ final class SqlScanner {
     }
 
     private Token quoted(char close, boolean escapes, Token kind) {
-        start = ++position;
-        while (position < sql.length()) {
-            if (!escapes) {
-                int found = sql.indexOf(close, position);
-                position = found >= 0 ? found : sql.length() - 1;
-            }
-            char c = sql.charAt(position++);
-            if (c == '\\' && escapes) {
-                position++;
-            } else if (c == close) {
-                if (at(position) != close || (close == ']' && syntax == Syntax.SQLITE)) {
-                    end = position - 1;
-                    Keyword spelled = kind == Token.QUOTED_NAME ? Keyword.of(sql, start, end) : Keyword.NONE;
-                    keyword = Keyword.NAMES.contains(spelled) ? spelled : Keyword.NONE;
-                    return kind;
-                }
-                position++;
-            }
+        start = position + 1;
+        int found = closingQuote(close, escapes, start);
+        if (found < 0) {
+            position = sql.length();
+            return Token.MALFORMED;
         }
-        return Token.MALFORMED;
+        end = found;
+        position = found + 1;
+        Keyword spelled = kind == Token.QUOTED_NAME ? Keyword.of(sql, start, end) : Keyword.NONE;
+        keyword = Keyword.NAMES.contains(spelled) ? spelled : Keyword.NONE;
+        return kind;
+    }
+
+    /** The index of the quote that ends a quotation whose content starts here, or -1. */
+    private int closingQuote(char close, boolean escapes, int from) {
+        for (int i = from; i < sql.length(); i++) {
+            i = escapes ? i : sql.indexOf(close, i);
+            if (i < 0) {
+                break;
+            }
+            char c = sql.charAt(i);
+            if (c == close && (at(i + 1) != close || (close == ']' && syntax == Syntax.SQLITE))) {
+                return i;
+            }
+            i += c == close || c == '\\' ? 1 : 0;
+        }
+        return -1;
     }
 
     private Token dollarQuoted() {
@@ -424,6 +504,7 @@ final class SqlScanner {
     private void enterExecutableComment() {
         doubtful |= inExecutableComment || end == 0 || isSymbol(';');
         inExecutableComment = true;
+        metExecutableComment = true;
         position += at(position) == 'M' ? 2 : 1;
         while (isDigit(at(position))) {
             position++;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -50,6 +51,32 @@ public final class SqlFuzzer {
 
         List<String> statements = SqlClassifier.split(sql, syntax);
         require(statements.stream().allMatch(sql::contains), "splitting", sql, syntax);
+
+        checkGist(sql, syntax);
+    }
+
+    static void checkGist(String sql, Syntax syntax) {
+        String gist = Gist.of(sql, syntax);
+        require(SqlClassifier.classify(gist, syntax) == SqlClassifier.classify(sql, syntax), "the gist's effect", sql, syntax);
+        require(Footprint.of(gist, syntax).equals(Footprint.of(sql, syntax)), "the gist's footprint", sql, syntax);
+        Outline whole = Outline.of(sql, syntax);
+        // Where a value stands for a table, which no server accepts, the gist's next name is taken for that table.
+        if (whole.runs.references.stream().noneMatch(name -> name.use() != Reference.Use.READ && isValue(name))) {
+            require(findings(Outline.of(gist, syntax)).equals(findings(whole)), "the gist's outline", sql, syntax);
+        }
+    }
+
+    private static List<Object> findings(Outline outline) {
+        List<Object> findings = new ArrayList<>(List.of(outline.routines, outline.definesCode()));
+        for (Reach reach : List.of(outline.runs, outline.stores)) {
+            reach.references.removeIf(SqlFuzzer::isValue);
+            findings.addAll(List.of(reach.traits, reach.references, reach.functions, reach.procedures));
+        }
+        return findings;
+    }
+
+    private static boolean isValue(Reference reference) {
+        return reference.name().matches("null|true|false|default|");
     }
 
     private static void require(boolean holds, String law, String sql, Syntax syntax) {

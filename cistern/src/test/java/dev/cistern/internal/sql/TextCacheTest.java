@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TextCacheTest {
     private final AtomicInteger readings = new AtomicInteger();
     private final TextTable<Integer> table = new TextTable<>();
-    private final TextCache<Integer> cache = new TextCache<>(table, sql -> {
+    private final TextCache<Integer> cache = new TextCache<>(table, null, sql -> {
         readings.incrementAndGet();
         return sql.indexOf('!');
     });
