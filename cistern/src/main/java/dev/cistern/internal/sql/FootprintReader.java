@@ -160,10 +160,10 @@ final class FootprintReader {
             case PG_ADVISORY_UNLOCK, PG_ADVISORY_UNLOCK_SHARED -> locksReleased += isCall() ? 1 : 0;
             case GET_LOCK -> locksTaken += mysql && isCall() ? 1 : 0;
             case RELEASE_LOCK -> locksReleased += mysql && isCall() ? 1 : 0;
-            case RELEASE_ALL_LOCKS, PG_ADVISORY_UNLOCK_ALL -> locksReleased = LockCalls.ALL;
+            case RELEASE_ALL_LOCKS, PG_ADVISORY_UNLOCK_ALL -> locksReleased = isFunction() ? LockCalls.ALL : locksReleased;
             // Unless its owner is the session, such a lock ends with the transaction.
-            case SP_GETAPPLOCK -> locksTaken += namesSessionAsOwner() ? 1 : 0;
-            case SP_RELEASEAPPLOCK -> locksReleased++;
+            case SP_GETAPPLOCK -> locksTaken += isProcedure() && namesSessionAsOwner() ? 1 : 0;
+            case SP_RELEASEAPPLOCK -> locksReleased += isProcedure() ? 1 : 0;
             case REQUEST -> locksTaken += syntax == Syntax.ORACLE && qualifier == Keyword.DBMS_LOCK ? 1 : 0;
             case RELEASE -> locksReleased += syntax == Syntax.ORACLE && qualifier == Keyword.DBMS_LOCK ? 1 : 0;
             case LOCK ->
@@ -212,16 +212,16 @@ final class FootprintReader {
         return ahead.skip(Keyword.FOR) && !ahead.is(Keyword.UPDATE);
     }
 
-    /** In {@code WITH name (a, b) AS (...)} the name is no function's. */
     private boolean isCall() {
-        if (scanner.peekNext() != '(') {
-            return false;
-        }
-        SqlScanner ahead = scanner.ahead();
-        do {
-            ahead.next();
-        } while (ahead.isSymbol(',') || ahead.token() == Token.WORD || ahead.token() == Token.QUOTED_NAME);
-        return !(ahead.skip(')') && ahead.skip(Keyword.AS) && ahead.isSymbol('('));
+        return scanner.peekNext() == '(' && isFunction();
+    }
+
+    private boolean isFunction() {
+        return scanner.calls().isFunction(scanner.start());
+    }
+
+    private boolean isProcedure() {
+        return scanner.calls().isProcedure(scanner.start());
     }
 
     private boolean isEmptyCall() {

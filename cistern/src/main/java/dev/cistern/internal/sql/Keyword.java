@@ -95,13 +95,17 @@ enum Keyword {
     DEFERRABLE,
     DEFERRED,
     EXCLUSIVE,
+    EXISTS,
     FALSE,
     GLOBAL,
     HINT,
+    IGNORE,
     IMMEDIATE,
+    INDEX,
     INTO,
     ISOLATION,
     LOCAL,
+    MATERIALIZED,
     MEMORY,
     MULTISET,
     NOT,
@@ -110,6 +114,7 @@ enum Keyword {
     PLAN,
     PRIVATE,
     READ,
+    REFERENCES,
     SCHEMA,
     SESSION,
     TEMPORARY,
@@ -117,6 +122,8 @@ enum Keyword {
     TRAN,
     TRANSACTION,
     TRUE,
+    UNIQUE,
+    VIEW,
     VOLATILE,
     WORK,
 
@@ -181,7 +188,7 @@ enum Keyword {
     SET_CONFIG,
     PG_SETTINGS,
 
-    // Names whose mere mention changes the session.
+    // Names whose use changes the session: a schema, functions, procedures and packages.
     PG_TEMP,
     PG_ADVISORY_LOCK,
     PG_ADVISORY_LOCK_SHARED,
@@ -205,6 +212,9 @@ enum Keyword {
     static final Set<Keyword> LOOKING_PRAGMAS = EnumSet.range(COLLATION_LIST, WAL_CHECKPOINT);
     static final Set<Keyword> NAMES = EnumSet.range(TEMP, DBMS_SESSION);
     static final Set<Keyword> SESSION_NAMES = EnumSet.range(PG_TEMP, DBMS_SESSION);
+    static final Set<Keyword> FUNCTION_WORDS = EnumSet.range(CHANGES, DBMS_SESSION);
+    static final Set<Keyword> PROCEDURES = EnumSet.range(SP_EXECUTESQL, SP_SET_SESSION_CONTEXT);
+    static final Set<Keyword> PACKAGES = EnumSet.range(DBMS_APPLICATION_INFO, DBMS_SESSION);
 
     /** This table is mostly empty, so that a word that is no keyword usually misses at once. */
     private static final @Nullable Keyword[] BY_HASH = new Keyword[2048];

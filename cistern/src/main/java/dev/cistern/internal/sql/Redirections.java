@@ -28,7 +28,7 @@ final class Redirections {
             found = !words.is(Words.STRING) || mayRedirectAsArgument(words.text());
         }
         awaitsName |= opens && (words.is("set") || words.is("reset")) && words.precedesName();
-        awaitsArgument |= words.name.equals("set_config") && words.precedes("(") && !words.follows("function");
+        awaitsArgument |= words.name.equals("set_config") && words.isCall() && !words.follows("function");
         return found;
     }
 

@@ -58,7 +58,7 @@ final class SessionCode {
      */
     void look(Reach reach, boolean opens, boolean inStatement) {
         depth += words.is("(") ? 1 : words.is(")") ? -1 : 0;
-        if (words.precedes("(")) {
+        if (words.isCall()) {
             call(reach);
         }
         makesTemporary |= isTemporary(words);

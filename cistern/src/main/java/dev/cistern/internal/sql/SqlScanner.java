@@ -1,6 +1,7 @@
 package dev.cistern.internal.sql;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts SQL into tokens in one pass, skipping comments and allocating nothing. */
 final class SqlScanner {
@@ -45,6 +46,7 @@ final class SqlScanner {
     private boolean inBlock;
     private Token token = Token.SYMBOL;
     private Keyword keyword = Keyword.NONE;
+    private @Nullable Calls calls;
 
     SqlScanner(String sql, Syntax syntax, boolean backslashEscapes) {
         this.sql = sql;
@@ -147,6 +149,13 @@ final class SqlScanner {
             after++;
         }
         return token == Token.WORD && after == end;
+    }
+
+    Calls calls() {
+        if (calls == null) {
+            calls = new Calls(startingAt(0), syntax);
+        }
+        return calls;
     }
 
     Token token() {

@@ -39,18 +39,27 @@ final class StatementRest {
             }
             return lasting ? SESSION : ORDINARY;
         }
+        boolean mayBeCode = keyword == Keyword.SET_CONFIG || Keyword.SESSION_NAMES.contains(keyword);
+        boolean used = mayBeCode && isUsed(keyword);
         scanner.next();
-        if (Keyword.SESSION_NAMES.contains(keyword)) {
-            return SESSION;
+        if (mayBeCode) {
+            return !used ? ORDINARY : keyword == Keyword.SET_CONFIG && isLocalSetConfig() ? Effect.LOCAL : SESSION;
         }
         Effect effect = after(keyword);
         return syntax == Syntax.SQL_SERVER ? effect.or(TransactSql.after(keyword, scanner)) : effect;
     }
 
-    private Effect after(Keyword keyword) {
-        if (keyword == Keyword.SET_CONFIG) {
-            return isLocalSetConfig() ? Effect.LOCAL : SESSION;
+    /** Whether the name in view stands for the server's own code, and not for a column or a table. */
+    private boolean isUsed(Keyword name) {
+        if (Keyword.PROCEDURES.contains(name)) {
+            return scanner.calls().isProcedure(scanner.start());
+        } else if (Keyword.PACKAGES.contains(name)) {
+            return scanner.calls().isPackage(scanner.start());
         }
+        return name == Keyword.PG_TEMP || scanner.calls().isFunction(scanner.start());
+    }
+
+    private Effect after(Keyword keyword) {
         updates |= keyword == Keyword.UPDATE;
         boolean lasting = switch (keyword) {
             case CREATE -> qualifiesAsTemporary() || dropsDatabase();

@@ -46,6 +46,8 @@ final class Words {
     private String nextQualifier = NOTHING;
     private int start;
     private int end;
+    private int nameStart;
+    private int nextNameStart;
     private int nextStart;
     private int nextEnd;
 
@@ -104,6 +106,7 @@ final class Words {
         word = after;
         name = nextName;
         qualifier = nextQualifier;
+        nameStart = nextNameStart;
         start = nextStart;
         end = nextEnd;
         lookAhead();
@@ -136,6 +139,13 @@ final class Words {
             joined.append('.').append(parts.name());
         }
         return joined.toString();
+    }
+
+    /** Whether the name in view may be called. Only for a name that we know is it worth telling a call from a table. */
+    boolean isCall() {
+        return precedes("(")
+                && (!Keyword.FUNCTION_WORDS.contains(Keyword.of(name, 0, name.length()))
+                        || scanner.calls().isFunction(nameStart));
     }
 
     boolean precedesName() {
@@ -183,6 +193,7 @@ final class Words {
 
     private void readName() {
         nextName = scanner.name();
+        nextNameStart = scanner.start();
         after = scanner.token() == Token.WORD ? nextName : NAME;
         scanner.next();
         while (scanner.isSymbol('.')) {
@@ -191,6 +202,7 @@ final class Words {
             if (isAtName()) {
                 nextQualifier = nextName;
                 nextName = scanner.name();
+                nextNameStart = scanner.start();
                 scanner.next();
             }
         }
