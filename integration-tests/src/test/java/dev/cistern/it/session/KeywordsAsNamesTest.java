@@ -1,9 +1,15 @@
 package dev.cistern.it.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cistern.CisternDataSource;
+import dev.cistern.it.RealDriver;
+import dev.cistern.it.Sql;
 import dev.cistern.it.session.MovingClient.Layer;
 import dev.cistern.it.session.Sandbox.Driver;
+import dev.cistern.testkit.server.PgBouncer;
+import dev.cistern.testkit.server.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -61,6 +68,34 @@ class KeywordsAsNamesTest {
             }
         }
         assertThat(succeeded).isGreaterThan(words.size() * (TEXTS.size() - 1));
+    }
+
+    /** There a text that is taken to change the session, or to ask for a key, is refused. */
+    @Test
+    void everyWordOfTheLexerIsAGoodNameBehindPgBouncer() throws Exception {
+        String script = """
+                create table W (W int); create index on W (W); insert into W (W) values (1);
+                select t.W as W from W t, (values (1)) W (n); select W from W as W (W);
+                with W (W) as (select 2) select W from W; update W set W = W + 1; drop table W""";
+        Set<String> words = words();
+        // These two are the server's own schema and view, and are no functions.
+        words.removeIf(word -> word.startsWith("pg_temp") || word.equals("pg_settings"));
+        PostgresServer server = PostgresServer.shared();
+        server.execute("create schema keywords authorization " + server.user());
+        try (PgBouncer bouncer = PgBouncer.launch(server, "transaction", 1);
+                CisternDataSource pool = RealDriver.POSTGRESQL.pool(bouncer.port());
+                Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            assertThatThrownBy(() -> statement.execute("select setseed(0)")).hasMessageContaining("SET LOCAL");
+            String keywords = Sql.text(connection, "select string_agg(word, ' ') from pg_get_keywords()");
+            List<String> grammar = List.of(keywords.split(" ", -1));
+            connection.setAutoCommit(false);
+            statement.execute("set local search_path = keywords");
+            for (String word : words) {
+                statement.execute(script.replace("W", grammar.contains(word) ? '"' + word + '"' : word));
+            }
+            connection.rollback();
+        }
     }
 
     private static Set<String> words() throws IOException {
