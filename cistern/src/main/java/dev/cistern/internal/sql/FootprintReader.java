@@ -160,7 +160,8 @@ final class FootprintReader {
             case PG_ADVISORY_UNLOCK, PG_ADVISORY_UNLOCK_SHARED -> locksReleased += isCall() ? 1 : 0;
             case GET_LOCK -> locksTaken += mysql && isCall() ? 1 : 0;
             case RELEASE_LOCK -> locksReleased += mysql && isCall() ? 1 : 0;
-            case RELEASE_ALL_LOCKS, PG_ADVISORY_UNLOCK_ALL -> locksReleased = isFunction() ? LockCalls.ALL : locksReleased;
+            case RELEASE_ALL_LOCKS, PG_ADVISORY_UNLOCK_ALL ->
+                locksReleased = isFunction() ? LockCalls.ALL : locksReleased;
             // Unless its owner is the session, such a lock ends with the transaction.
             case SP_GETAPPLOCK -> locksTaken += isProcedure() && namesSessionAsOwner() ? 1 : 0;
             case SP_RELEASEAPPLOCK -> locksReleased += isProcedure() ? 1 : 0;

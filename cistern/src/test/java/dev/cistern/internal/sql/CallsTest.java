@@ -35,7 +35,8 @@ class CallsTest {
     void aColumnAliasOrTableIsReadAlikeUnderAnyFunctionsName(Syntax syntax) {
         Set<Keyword> words = EnumSet.copyOf(Keyword.FUNCTION_WORDS);
         // These are grammar or the server's own tables, and no functions.
-        words.removeAll(List.of(Keyword.SQL_CALC_FOUND_ROWS, Keyword.TEMP, Keyword.PG_SETTINGS, Keyword.PG_TEMP, Keyword.DO));
+        words.removeAll(
+                List.of(Keyword.SQL_CALC_FOUND_ROWS, Keyword.TEMP, Keyword.PG_SETTINGS, Keyword.PG_TEMP, Keyword.DO));
         for (String text : AS_NAMES) {
             for (Keyword word : words) {
                 String sql = text.replace("W", word.name());
@@ -43,8 +44,7 @@ class CallsTest {
                 assertThat(SqlClassifier.classify(sql, syntax)).as(sql).isEqualTo(Effect.ORDINARY);
                 assertThat(Outline.ofBody(sql, syntax).traits).as(sql).isEqualTo(Outline.ofBody(usual, syntax).traits);
                 // Only the catalog could tell whether the t in t.nextval is a table or a sequence.
-                boolean maybeSequence = (word == Keyword.NEXTVAL || word == Keyword.CURRVAL)
-                        && text.contains(".");
+                boolean maybeSequence = (word == Keyword.NEXTVAL || word == Keyword.CURRVAL) && text.contains(".");
                 if (!maybeSequence) {
                     assertThat(Footprint.of(sql, syntax)).as(sql).isEqualTo(Footprint.of(usual, syntax));
                 }

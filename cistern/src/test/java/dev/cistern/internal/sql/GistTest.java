@@ -46,7 +46,8 @@ class GistTest {
                         .collect(Collectors.joining(",", "(", "), "));
                 sql.append(row.repeat(1 + random.nextInt(5)));
             }
-            sql.append("(1);").append(Example.ALL.get(random.nextInt(Example.ALL.size())).sql());
+            sql.append("(1);")
+                    .append(Example.ALL.get(random.nextInt(Example.ALL.size())).sql());
             SqlFuzzer.checkGist(sql.toString(), syntax);
         }
     }

@@ -57,7 +57,11 @@ public final class SqlFuzzer {
 
     static void checkGist(String sql, Syntax syntax) {
         String gist = Gist.of(sql, syntax);
-        require(SqlClassifier.classify(gist, syntax) == SqlClassifier.classify(sql, syntax), "the gist's effect", sql, syntax);
+        require(
+                SqlClassifier.classify(gist, syntax) == SqlClassifier.classify(sql, syntax),
+                "the gist's effect",
+                sql,
+                syntax);
         require(Footprint.of(gist, syntax).equals(Footprint.of(sql, syntax)), "the gist's footprint", sql, syntax);
         Outline whole = Outline.of(sql, syntax);
         // Where a value stands for a table, which no server accepts, the gist's next name is taken for that table.
