@@ -51,12 +51,12 @@ final class C3p0Table {
                         : Rules.defaultMaximum(given, MAX_POOL_SIZE, "minPoolSize", "min_size", "initialPoolSize"));
         table.row(
                         "minPoolSize min_size",
-                        "`minSize`, cut to the maximum. Unset: 3",
+                        "`minSize`, at most `maxSize`. Unset: 3",
                         (value, given) -> Rules.size("minSize", value.number(), maximum(given)))
                 .unset(given -> given.has("min_size") ? null : Rules.defaultSize(given, MIN_POOL_SIZE));
         table.row(
                 "initialPoolSize",
-                "`initialSize`, cut to the maximum",
+                "`initialSize`, at most `maxSize`",
                 (value, given) -> Rules.size("initialSize", value.number(), maximum(given)));
         table.row("acquireIncrement", needless("Cistern opens as many as borrowers wait for"));
         table.row(
@@ -65,18 +65,21 @@ final class C3p0Table {
                 (value, given) -> Rules.acquireTimeout(value.millis()));
         table.row(
                 "maxIdleTime timeout",
-                "`idleTimeout`, from seconds. 0: never. Unset: Cistern's 10 min",
+                "`idleTimeout`, read as seconds. 0: never. Unset: Cistern's 10 min",
                 seconds("idleTimeout"));
         table.row(
                 "maxIdleTimeExcessConnections",
-                "`idleTimeout`, from seconds, if above 0",
+                "`idleTimeout`, read as seconds, if above 0",
                 (value, given) ->
                         value.seconds().isZero() ? needless("it sets no limit") : to("idleTimeout", value.seconds()));
         table.row(
                 "maxConnectionAge",
-                "`maxLifetime`, from seconds. 0: never. Unset: Cistern's 30 min",
+                "`maxLifetime`, read as seconds. 0: never. Unset: Cistern's 30 min",
                 seconds("maxLifetime"));
-        table.row("unreturnedConnectionTimeout", "`abandonTimeout`, from seconds. 0: never", seconds("abandonTimeout"));
+        table.row(
+                "unreturnedConnectionTimeout",
+                "`abandonTimeout`, read as seconds. 0: never",
+                seconds("abandonTimeout"));
         table.row("debugUnreturnedConnectionStackTraces", "`traceBorrows`", flag("traceBorrows"));
     }
 
@@ -85,7 +88,7 @@ final class C3p0Table {
         table.row("testConnectionOnCheckin", "`validateOnReturn`", flag("validateOnReturn"));
         table.row(
                 "idleConnectionTestPeriod idle_test_period",
-                "`keepAlive`, from seconds. 0: Cistern's 2 min",
+                "`keepAlive`, read as seconds. 0: Cistern's 2 min",
                 (value, given) -> value.seconds().isZero()
                         ? needless("Cistern checks idle connections in any case; see keepAlive")
                         : to("keepAlive", value.seconds()));

@@ -54,11 +54,11 @@ final class Dbcp2Table {
                 "maxActive", "The first DBCP's name for the cap: `maxSize`", unless("maxTotal", Dbcp2Table::maxSize));
         table.row(
                 "initialSize",
-                "`initialSize`, cut to the maximum",
+                "`initialSize`, at most `maxSize`",
                 (value, given) -> Rules.size("initialSize", value.number(), mostIdle(given)));
         table.row(
                 "minIdle",
-                "`minSize`, cut to the maximum",
+                "`minSize`, at most `maxSize`",
                 (value, given) -> Rules.size("minSize", value.number(), mostIdle(given)));
         table.row(
                 "maxIdle",
@@ -107,7 +107,7 @@ final class Dbcp2Table {
     private static void session(Table table) {
         DbcpFamily.sessionDefaults(table);
         table.row("defaultSchema", "`schema`, where the driver has schemas", Rules::schema);
-        table.row("defaultQueryTimeout", "`queryTimeout`, from seconds", Rules.seconds("queryTimeout"));
+        table.row("defaultQueryTimeout", "`queryTimeout`, read as seconds", Rules.seconds("queryTimeout"));
         DbcpFamily.initSql(table, "connectionInitSqls");
         table.row(
                 "rollbackOnReturn",
@@ -136,7 +136,7 @@ final class Dbcp2Table {
     private static void longLoans(Table table) {
         table.row(
                 "removeAbandonedOnBorrow removeAbandonedOnMaintenance removeAbandonedTimeout",
-                "`abandonTimeout` with `activityResetsHold`, from seconds, if removal is on. Unset: 300 s."
+                "`abandonTimeout` with `activityResetsHold`, read as seconds, if removal is on. Unset: 300 s."
                         + " On borrow alone: only when the pool is full",
                 Dbcp2Table::removeAbandoned);
         table.leftovers("removeAbandoned", ignored("DBCP2 ignored it too; it reads removeAbandonedOnBorrow"));

@@ -66,11 +66,11 @@ final class DruidTable {
         Rules.maxActive(table, "`maxSize`. Unset: 8", MAX_ACTIVE, DruidTable::maximum);
         table.row(
                 "initialSize",
-                "`initialSize`, cut to the maximum",
+                "`initialSize`, at most `maxSize`",
                 (value, given) -> Rules.size("initialSize", value.number(), maximum(given)));
         table.row(
                 "minIdle",
-                "`minSize`, cut to the maximum",
+                "`minSize`, at most `maxSize`",
                 (value, given) -> Rules.size("minSize", value.number(), maximum(given)));
         table.row(
                 "maxWait",
@@ -96,7 +96,7 @@ final class DruidTable {
         table.row("testOnReturn", "`validateOnReturn`", flag("validateOnReturn"));
         table.row(
                 "testWhileIdle",
-                needless("Cistern checks any connection that has not proved itself within validationInterval"));
+                needless("Cistern checks any connection that has not answered within validationInterval"));
         table.row(
                 "keepAlive keepAliveBetweenTimeMillis",
                 "`keepAlive`, if it is on. Otherwise Cistern's 2 min",
@@ -115,7 +115,7 @@ final class DruidTable {
     private static void session(Table table) {
         DbcpFamily.sessionDefaults(table);
         DbcpFamily.initSql(table, "connectionInitSqls initConnectionSqls");
-        table.row("queryTimeout", "`queryTimeout`, from seconds", Rules.seconds("queryTimeout"));
+        table.row("queryTimeout", "`queryTimeout`, read as seconds", Rules.seconds("queryTimeout"));
         table.row("transactionQueryTimeout", ignored("Cistern has one queryTimeout, in a transaction or not"));
         table.row(
                 "poolPreparedStatements maxPoolPreparedStatementPerConnectionSize maxOpenPreparedStatements",

@@ -63,9 +63,9 @@ final class HikariTable {
                 .remark("adapted; its class still needs HikariCP's jar");
         table.row(
                 "credentialsProvider",
-                "`credentialsProvider`, adapted. It is asked again when the server rejects a login",
+                "`credentialsProvider`, through an adapter. It is asked again when the server rejects a login",
                 provider);
-        table.row("credentialsProviderClassName", "Likewise", unless("credentialsProvider", provider));
+        table.row("credentialsProviderClassName", "As above", unless("credentialsProvider", provider));
         table.row("poolName", "`name`", text("name"));
         table.row(
                 "initializationFailTimeout",
@@ -79,16 +79,16 @@ final class HikariTable {
         table.row("maximumPoolSize", "`maxSize`", (value, given) -> to("maxSize", maximum(given)));
         table.row(
                         "minimumIdle",
-                        "`minSize`, a total, cut to the maximum. Unset: the maximum",
+                        "`minSize`, which also counts connections in use. At most `maxSize`. Unset: `maxSize`",
                         (value, given) -> Rules.size("minSize", value.atLeast(0), maximum(given)))
                 .unset(given -> Rules.defaultSize(given, maximum(given)));
         table.row(
                 "connectionTimeout",
-                "`acquireTimeout`, and `connectTimeout` if above 10 s. 0: for ever",
+                "`acquireTimeout`. If it is above 10 s, also `connectTimeout`. 0: wait for ever",
                 HikariTable::connectionTimeout);
         table.row(
                 "loginTimeout",
-                "`connectTimeout`, from seconds. 0: Cistern's 10 s",
+                "`connectTimeout`, read as seconds. 0: Cistern's 10 s",
                 (value, given) -> value.seconds().isZero()
                         ? needless("Cistern never lets a login hang; see connectTimeout")
                         : to("connectTimeout", value.seconds()));
@@ -100,22 +100,22 @@ final class HikariTable {
         });
         table.row(
                 "idleTimeout",
-                "`idleTimeout`. Under 10 s: 10 min. Within 1 s of the lifetime, or above: never",
+                "`idleTimeout`. As in HikariCP, under 10 s becomes 10 min, and over `maxLifetime` less 1 s means never",
                 HikariTable::idleTimeout);
         table.row(
                 "maxLifetime",
-                "`maxLifetime`. Under 30 s: 30 min",
+                "`maxLifetime`. As in HikariCP, a value under 30 s becomes 30 min",
                 (value, given) -> corrected("maxLifetime", value, lifetime(given)));
         table.row(
                 "keepaliveTime",
-                "`keepAlive`. Under 30 s or not under the lifetime: Cistern's 2 min",
+                "`keepAlive`. If it is under 30 s, or not under `maxLifetime`, you get Cistern's 2 min",
                 (value, given) ->
                         isUnder(value.millis(), 30) || outlives(value.millis().plusMillis(1), given)
                                 ? needless("HikariCP turned this value off; Cistern's own keepAlive holds")
                                 : to("keepAlive", value.millis()));
         table.row(
                 "leakDetectionThreshold",
-                "`suspectTimeout` and `traceBorrows`. Under 2 s or above the lifetime: off",
+                "`suspectTimeout` and `traceBorrows`. As in HikariCP, it is off if under 2 s or over `maxLifetime`",
                 (value, given) ->
                         value.millis().isZero() || isUnder(value.millis(), 2) || outlives(value.millis(), given)
                                 ? needless("at this value it was off")
@@ -139,8 +139,8 @@ final class HikariTable {
         table.row("isolateInternalQueries", needless("Cistern's own SQL runs under auto-commit"));
         Rule override = (value, given) -> to("errorClassifier", Adapters.errorClassifier(value))
                 .remark("adapted; its class still needs HikariCP's jar");
-        table.row("exceptionOverride", "`errorClassifier`, adapted", override);
-        table.row("exceptionOverrideClassName", "Likewise", unless("exceptionOverride", override));
+        table.row("exceptionOverride", "`errorClassifier`, through an adapter", override);
+        table.row("exceptionOverrideClassName", "As above", unless("exceptionOverride", override));
     }
 
     private static void others(Table table) {
@@ -153,7 +153,7 @@ final class HikariTable {
                 "threadFactory scheduledExecutor",
                 ignored("Cistern runs its own daemon threads, and ends them when it closes"));
         table.row("logWriter", needless("Cistern logs through System.Logger"));
-        table.leftovers("type", needless("it is addressed to the framework"));
+        table.leftovers("type", needless("only the framework reads it"));
     }
 
     private static boolean usesSource(Given given) {

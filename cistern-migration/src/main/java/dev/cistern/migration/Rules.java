@@ -22,7 +22,7 @@ final class Rules {
     static final List<String> CAPS = List.of("maxActive", "maxTotal", "maximumPoolSize", "maxPoolSize");
 
     static final String TEST_ON_BORROW = "True: a `validationInterval` of 0. False or unset: Cistern's 500 ms";
-    static final String VALIDATION_SECONDS = "`validationTimeout`, from seconds. 0 or less: Cistern's 3 s";
+    static final String VALIDATION_SECONDS = "`validationTimeout`, read as seconds. 0 or less: Cistern's 3 s";
     static final Outcome COMMITS_ON_RETURN = Outcome.refused(
             "Cistern rolls back on return, so work that relies on this would be lost. Commit in the application, then remove it");
 
@@ -52,16 +52,14 @@ final class Rules {
     }
 
     static void containersAttributes(Table table) {
-        table.row(
-                "type factory auth scope singleton description closeMethod",
-                needless("it is addressed to the container"));
+        table.row("type factory auth scope singleton description closeMethod", needless("only the container reads it"));
     }
 
     static Outcome testOnBorrow(Value value, Given given) {
         return value.flag()
                 ? to("validationInterval", Duration.ZERO)
                         .remark("a check before every loan; Cistern's default is faster")
-                : needless("Cistern checks any connection that has not proved itself within validationInterval");
+                : needless("Cistern checks any connection that has not answered within validationInterval");
     }
 
     static Outcome validationSeconds(Value value, Given given) {

@@ -78,12 +78,12 @@ final class TomcatTable {
         Rules.maxActive(table, "`maxSize`. Unset or below 1: 100", MAX_ACTIVE, TomcatTable::maxActive);
         table.row(
                         "initialSize",
-                        "`initialSize`, cut to the maximum. Unset: 10",
+                        "`initialSize`, at most `maxSize`. Unset: 10",
                         (value, given) -> Rules.size("initialSize", value.number(), mostIdle(given)))
                 .unset(given -> Rules.defaultSize(given, INITIAL_SIZE));
         table.row(
                         "minIdle",
-                        "`minSize`, cut to the maximum. Unset: 10, or a smaller initial size",
+                        "`minSize`, at most `maxSize`. Unset: 10, or a smaller initial size",
                         (value, given) -> Rules.size("minSize", value.number(), maxActive(given)))
                 .unset(given -> Rules.defaultSize(
                         given,
@@ -102,7 +102,7 @@ final class TomcatTable {
                 (value, given) -> Rules.acquireTimeout(value.millis()));
         table.row(
                 "loginTimeout",
-                "`acquireTimeout`, from seconds",
+                "`acquireTimeout`, read as seconds",
                 unless("maxWait", (value, given) -> Rules.acquireTimeout(value.seconds())));
         table.row(
                 "fairQueue",
@@ -126,7 +126,7 @@ final class TomcatTable {
     private static void validation(Table table) {
         table.row(
                 "testOnBorrow",
-                needless("Cistern checks any connection that has not proved itself within validationInterval"));
+                needless("Cistern checks any connection that has not answered within validationInterval"));
         table.row("testOnReturn", "`validateOnReturn`", flag("validateOnReturn"));
         table.row("testOnConnect", "`validateOnConnect`", flag("validateOnConnect"));
         table.row(
@@ -145,10 +145,10 @@ final class TomcatTable {
                 unless("validator validatorClassName", ifTested(text("validationQuery"))));
         Rule validator = ifTested((value, given) ->
                 to("validator", Adapters.validator(value)).remark("adapted; its class still needs tomcat-jdbc.jar"));
-        table.row("validator", "`validator`, adapted, if some test is on", validator);
+        table.row("validator", "`validator`, through an adapter, if some test is on", validator);
         table.row(
                 "validatorClassName",
-                "Likewise. A class that cannot be loaded is an error",
+                "As above. A class that cannot be loaded is an error",
                 unless("validator", validator));
         table.row("validationQueryTimeout", Rules.VALIDATION_SECONDS, Rules::validationSeconds);
         table.row("logValidationErrors", ignored("add a PoolListener, which is told why each connection is closed"));
@@ -166,7 +166,7 @@ final class TomcatTable {
         table.row("removeAbandoned", "True: `abandonTimeout`, if there is a cleaner", TomcatTable::removeAbandoned);
         table.row(
                 "removeAbandonedTimeout",
-                "`abandonTimeout`, from seconds, if removal is on. Unset: 60 s",
+                "`abandonTimeout`, read as seconds, if removal is on. Unset: 60 s",
                 TomcatTable::removeAbandoned);
         table.row(
                 "abandonWhenPercentageFull",
@@ -174,7 +174,7 @@ final class TomcatTable {
                 (value, given) -> Rules.size("abandonWhenPercentFull", value.number(), 100));
         table.row(
                 "suspectTimeout",
-                "`suspectTimeout`, from seconds, if there is a cleaner",
+                "`suspectTimeout`, read as seconds, if there is a cleaner",
                 (value, given) -> hasPeriod(given) ? to("suspectTimeout", value.seconds()) : NO_CLEANER);
         table.row("logAbandoned", "`traceBorrows`", flag("traceBorrows"));
     }

@@ -89,8 +89,7 @@ final class XaPoolTable {
                 "2 or 4: a `validationInterval` of 0. Others: Cistern's 500 ms",
                 (value, given) -> runsTestStatement(given)
                         ? to("validationInterval", Duration.ZERO)
-                        : needless(
-                                "Cistern checks any connection that has not proved itself within validationInterval"));
+                        : needless("Cistern checks any connection that has not answered within validationInterval"));
         table.row(
                 "jdbcTestStmt",
                 "`validationQuery`, at check level 2 or 4",
