@@ -29,6 +29,8 @@ public enum Scenario {
     LEASES(LeasesScenario::run),
     BURST(BurstScenario::run),
     IDLE(IdleScenario::run),
+    POOLS(PoolsScenario::run),
+    SITES(SitesScenario::run),
     FAILOVER(FailoverScenario::run),
     REPORT(ReportScenario::run),
     FAULTS(FaultsScenario::run);
