@@ -6,13 +6,14 @@ import dev.cistern.internal.engine.CallSite.Pace;
 import dev.cistern.internal.spi.ApplicationFrames;
 import dev.cistern.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The call sites that have borrowed lately, and how much the quick ones need. Guarded by the engine's lock. */
 final class CallSiteTable {
-    /** Past this many, the site that has gone longest without borrowing is forgotten. */
+    /** Past this many, a site is forgotten for each new one. */
     static final int MOST_SITES = 512;
 
     /** A loan's weight falls to about a third in this time. */
@@ -32,12 +33,28 @@ final class CallSiteTable {
         CallSite site = sites.get(frames);
         if (site == null) {
             if (sites.size() >= MOST_SITES) {
-                sites.remove(sites.keySet().iterator().next());
+                sites.remove(leastMissed().frames);
             }
             site = new CallSite(frames);
             sites.put(frames, site);
         }
         return site;
+    }
+
+    /**
+     * The quick site that has gone longest without borrowing, since one short trial finds it again. A slow site borrows
+     * seldom, and would get a long trial in the reserve each time that it came back. Sites that are not known to be quick
+     * are spared only up to half of the table, or those that have stopped borrowing would fill it.
+     */
+    private CallSite leastMissed() {
+        Iterator<CallSite> oldestFirst = sites.values().iterator();
+        for (int spared = 0; spared < MOST_SITES / 2; spared++) {
+            CallSite site = oldestFirst.next();
+            if (site.pace == Pace.QUICK) {
+                return site;
+            }
+        }
+        return sites.values().iterator().next();
     }
 
     void fade(long elapsed) {
