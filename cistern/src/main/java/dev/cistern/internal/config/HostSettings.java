@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public final class HostSettings extends HostConstants {
 
     /** Commas and spaces separate URLs only before the next {@code jdbc:}, because a URL may hold its own. */
-    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+(?=jdbc:|$)");
+    private static final String SEPARATOR = "[,\\s]+(?=jdbc:|$)";
 
     /** A replica's lag is polled several times within the limit, so a smaller limit would need too many polls. */
     private static final Duration LEAST_LAG_LIMIT = Duration.ofMillis(200);
@@ -20,11 +20,11 @@ public final class HostSettings extends HostConstants {
 
     /** Returns the URLs in {@code hosts}, or none if it is not set. */
     public static List<String> urls(Settings settings) {
-        return split(settings.getOr(HOSTS, ""));
+        return settings.isSet(HOSTS) ? split(settings.require(HOSTS)) : List.of();
     }
 
     static List<String> split(String hosts) {
-        return SEPARATOR
+        return Pattern.compile(SEPARATOR)
                 .splitAsStream(hosts)
                 .map(Values::trim)
                 .filter(url -> !url.isEmpty())

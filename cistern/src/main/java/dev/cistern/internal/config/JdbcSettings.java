@@ -3,7 +3,6 @@ package dev.cistern.internal.config;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import javax.sql.CommonDataSource;
 
 /** The settings that only a pool of JDBC connections has: the generated constants, and the rules about their values. */
@@ -12,23 +11,20 @@ public final class JdbcSettings extends JdbcConstants {
     private static final List<String> SECRET_WORDS = List.of("pass", "pwd", "secret", "token", "credential", "key");
 
     /** Matches names such as {@code keyStoreType} or {@code passwordFile}, which describe a secret but do not hold one. */
-    private static final Pattern ABOUT_A_SECRET =
-            Pattern.compile("(?i).*(type|encoding|file|path|location|provider|timeout|keywords)");
+    private static final String ABOUT_A_SECRET = "(?i).*(type|encoding|file|path|location|provider|timeout|keywords)";
 
-    private static final Pattern PASSWORD_NAME = Pattern.compile("(?i).*(password|pwd)\\d?");
-    private static final Pattern SWITCH = Pattern.compile("(?i)true|false|on|off|yes|no|\\d{1,3}");
+    private static final String PASSWORD_NAME = "(?i).*(password|pwd)\\d?";
+    private static final String SWITCH = "(?i)true|false|on|off|yes|no|\\d{1,3}";
 
     private JdbcSettings() {}
 
     /** Whether a driver's property is a secret. Options such as {@code foreign_keys=1} only have names like one. */
     public static boolean isSecret(String name, String value) {
-        if (!isSecretName(name) || ABOUT_A_SECRET.matcher(name).matches()) {
+        if (!isSecretName(name) || name.matches(ABOUT_A_SECRET)) {
             return false;
         }
         boolean flag = value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false");
-        return PASSWORD_NAME.matcher(name).matches()
-                ? !flag
-                : !SWITCH.matcher(value).matches();
+        return name.matches(PASSWORD_NAME) ? !flag : !value.matches(SWITCH);
     }
 
     /** Returns the URL or the class name that tells which database the settings are for. */

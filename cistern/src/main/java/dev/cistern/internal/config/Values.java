@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what people type into a setting's value, and a value back into text. */
 public final class Values {
-    private static final Pattern AMOUNT = Pattern.compile("(-?\\d{1,18}(?:\\.\\d{1,9})?)\\h*(\\p{L}*)");
+    private static final String AMOUNT = "(-?\\d{1,18}(?:\\.\\d{1,9})?)\\h*(\\p{L}*)";
     private static final String DURATION_FORMS = "250ms, 30s, 10m, 2h or PT30S";
 
     private Values() {}
@@ -112,7 +112,7 @@ public final class Values {
 
     private static Duration parseDuration(Setting<?> setting, String text) {
         try {
-            Matcher amount = AMOUNT.matcher(text);
+            Matcher amount = Pattern.compile(AMOUNT).matcher(text);
             if (!amount.matches()) {
                 return Duration.parse(text);
             }

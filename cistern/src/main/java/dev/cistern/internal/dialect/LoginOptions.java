@@ -20,12 +20,12 @@ public final class LoginOptions {
 
     private static final String CONNECT_TIMEOUT = "connectTimeout";
     private static final String AWS_MONITOR_MILLIS = "5000";
-    private static final Pattern HOSTS = Pattern.compile("[^/?]*//([^/?]*)");
-    private static final Pattern ONE_HOST = Pattern.compile("jdbc:(?:mysql|mariadb)://[^,/?]*(?:[/?].*)?");
+    private static final String HOSTS = "[^/?]*//([^/?]*)";
+    private static final String ONE_HOST = "jdbc:(?:mysql|mariadb)://[^,/?]*(?:[/?].*)?";
 
     /** These turn reconnecting on, or bring in options that we cannot see. */
-    private static final Pattern MAY_RECONNECT =
-            Pattern.compile("(?i)autoReconnect\\w*+(?!=(?:false|no)\\b)|dnsSrv|useConfigs|propertiesTransform");
+    private static final String MAY_RECONNECT =
+            "(?i)autoReconnect\\w*+(?!=(?:false|no)\\b)|dnsSrv|useConfigs|propertiesTransform";
 
     private LoginOptions() {}
 
@@ -49,8 +49,7 @@ public final class LoginOptions {
         String limit = String.valueOf(millis);
         // From version 3, MariaDB's driver applies its connect timeout to the whole login, and may follow a redirect.
         boolean needless = mariadb && driver.getMajorVersion() >= 3;
-        boolean oneSocket = ONE_HOST.matcher(url).matches()
-                && !MAY_RECONNECT.matcher(url + " " + given).find();
+        boolean oneSocket = url.matches(ONE_HOST) && !mayReconnect(url + " " + given);
         return oneSocket && !needless
                 ? Map.of(CONNECT_TIMEOUT, limit, SOCKET_TIMEOUT, limit)
                 : Map.of(CONNECT_TIMEOUT, limit);
@@ -62,8 +61,7 @@ public final class LoginOptions {
      */
     private static Map<String, String> forAwsWrapper(String options, String millis) {
         Map<String, String> timeouts = new HashMap<>();
-        boolean mayStay = options.contains("transferSessionStateOnSwitch")
-                || MAY_RECONNECT.matcher(options).find();
+        boolean mayStay = options.contains("transferSessionStateOnSwitch") || mayReconnect(options);
         for (String option : mayStay ? List.of(CONNECT_TIMEOUT) : List.of(CONNECT_TIMEOUT, SOCKET_TIMEOUT)) {
             if (!options.contains(option + "=")) {
                 timeouts.put(option, millis);
@@ -73,9 +71,16 @@ public final class LoginOptions {
         return timeouts;
     }
 
+    private static boolean mayReconnect(String options) {
+        return Pattern.compile(MAY_RECONNECT).matcher(options).find();
+    }
+
     /** MySQL's URLs may describe one host by a list in parentheses, whose commas separate no hosts. */
     private static int hostsIn(String url) {
-        Matcher hosts = HOSTS.matcher(url);
+        if (url.indexOf(',') < 0) {
+            return 1;
+        }
+        Matcher hosts = Pattern.compile(HOSTS).matcher(url);
         return hosts.lookingAt() ? hosts.group(1).replaceAll("\\([^)]*\\)", "").split(",", -1).length : 1;
     }
 }

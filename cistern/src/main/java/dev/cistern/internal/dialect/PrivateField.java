@@ -31,7 +31,9 @@ public enum PrivateField {
         @Override
         protected Optional<Field> computeValue(Class<?> type) {
             try {
-                return Optional.of(type.getDeclaredField(fieldName)).filter(Field::trySetAccessible);
+                // A method reference to this caller-sensitive method would take a cold JVM a dozen classes to link.
+                Field field = type.getDeclaredField(fieldName);
+                return field.trySetAccessible() ? Optional.of(field) : Optional.empty();
             } catch (NoSuchFieldException e) {
                 return type.getSuperclass() == null ? Optional.empty() : get(type.getSuperclass());
             }

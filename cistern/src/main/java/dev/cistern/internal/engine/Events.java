@@ -68,7 +68,10 @@ public final class Events {
         if (FlightSupport.isOn()) {
             inBackground(() -> FlightEvents.opened(poolName, slot.id, took));
         }
-        tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
+        // The first borrower is waiting for this call, and linking the lambda takes a cold JVM milliseconds.
+        if (!listeners.isEmpty()) {
+            tell(listener -> listener.opened(slot.id, Duration.ofNanos(took)));
+        }
     }
 
     void openFailed(Throwable error) {

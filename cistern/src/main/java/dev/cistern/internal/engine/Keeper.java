@@ -121,7 +121,9 @@ final class Keeper<T> implements Runnable {
         long before = engine.time.exact();
         engine.time.noticeSleep(before);
         engine.dispatcher.change(this::decide);
-        unperformed.forEach(engine.deferred::perform);
+        for (DeferredAction action : unperformed) {
+            engine.deferred.perform(action);
+        }
         unperformed = List.of();
         wakeBy(engine.threads.growAsyncExecutors(before) ? before + AsyncExecutor.PATIENCE : NEVER);
         wakeBy(engine.threads.startBacklog() ? NEVER : before + HURRIED_SWEEP);

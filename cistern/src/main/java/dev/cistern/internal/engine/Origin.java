@@ -34,12 +34,14 @@ public record Origin(
     }
 
     /** Makes a thread that inherits nothing from the calling thread, which may be any borrower's. */
-    Thread newThread(String name, Runnable task) {
-        Runnable asSubject = () -> call(() -> {
-            task.run();
-            return true;
-        });
-        PrivilegedAction<Thread> make = () -> new Thread(group, subject == null ? task : asSubject, name, 0, false);
+    public Thread newThread(String name, Runnable task) {
+        Runnable body = subject == null
+                ? task
+                : () -> call(() -> {
+                    task.run();
+                    return true;
+                });
+        PrivilegedAction<Thread> make = () -> new Thread(group, body, name, 0, false);
         // Before Java 24 a thread keeps the class loaders of all the code on its maker's stack, and that thread's
         // subject.
         Thread thread = JAVA < 24 ? java.security.AccessController.doPrivileged(make) : make.run();
@@ -55,7 +57,11 @@ public record Origin(
 
     private static @Nullable Subject currentSubject() {
         if (JAVA == 17) {
-            return Subject.getSubject(java.security.AccessController.getContext());
+            // Asking for a subject loads the JDK's security messages, which is slow in a cold JVM. A subject needs a
+            // combiner.
+            var context = java.security.AccessController.getContext();
+            boolean hasNone = System.getSecurityManager() == null && context.getDomainCombiner() == null;
+            return hasNone ? null : Subject.getSubject(context);
         }
         try {
             return (Subject) Subject.class.getMethod("current").invoke(null);

@@ -74,7 +74,7 @@ public final class BlockerFinder {
 
     /** Takes note of a change in the listeners or the settings. */
     void refresh(List<PoolListener> listeners) {
-        recorded = listeners.stream().anyMatch(LockWaitListener.class::isInstance);
+        recorded = !listeners.isEmpty() && listeners.stream().anyMatch(LockWaitListener.class::isInstance);
         slowAfter = recorded && !context.settings.isSet(JdbcSettings.FIND_BLOCKERS_AFTER)
                 ? RECORDED_SLOW
                 : PoolTime.nanos(context.settings.require(JdbcSettings.FIND_BLOCKERS_AFTER));

@@ -10,7 +10,9 @@ final class ServerProcess {
 
     /** It costs a round trip only behind a proxy, which tells the driver a number of its own. */
     static long of(Connection raw, Dialect dialect, boolean proxied) throws SQLException {
-        Long number = OptionalCalls.ask(raw, dialect, () -> proxied ? asked(raw, dialect) : dialect.toldProcess(raw));
+        Long number = proxied
+                ? OptionalCalls.ask(raw, dialect, () -> asked(raw, dialect))
+                : OptionalCalls.ask(raw, dialect, () -> dialect.toldProcess(raw));
         return number == null ? 0 : number;
     }
 

@@ -2,6 +2,7 @@ package dev.cistern.internal.session;
 
 import dev.cistern.ConnectionHook;
 import dev.cistern.Credentials;
+import dev.cistern.Isolation;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Setting;
@@ -176,12 +177,14 @@ final class SessionOpener {
         }
         Matcher inUrl = SET_UP_OPTION.matcher(context.settings.getOr(JdbcSettings.URL, url));
         StringBuilder setUp = new StringBuilder(context.settings.getOr(JdbcSettings.INIT_SQL, ""));
-        inUrl.results().forEach(option -> setUp.append(' ').append(option.group()));
-        context.settings.driverProperties().forEach((name, value) -> {
-            if (SET_UP_OPTION.matcher(name + "=").matches()) {
-                setUp.append(' ').append(value);
+        while (inUrl.find()) {
+            setUp.append(' ').append(inUrl.group());
+        }
+        for (var property : context.settings.driverProperties().entrySet()) {
+            if (SET_UP_OPTION.matcher(property.getKey() + "=").matches()) {
+                setUp.append(' ').append(property.getValue());
             }
-        });
+        }
         return setUp.toString();
     }
 
@@ -253,26 +256,48 @@ final class SessionOpener {
     }
 
     private static void configure(Connection raw, Dialect dialect, Settings settings) throws SQLException {
-        Defaults defaults = new Defaults(raw, dialect, settings);
-        defaults.apply(JdbcSettings.CATALOG, name -> writeName(raw, SessionProperty.CATALOG, name));
-        defaults.apply(JdbcSettings.SCHEMA, name -> {
-            if (dialect.namesJoinTransactions()) {
-                // PostgreSQL reports a schema only once it exists, and the init SQL may be about to create it.
-                raw.setSchema(name);
-            } else {
-                writeName(raw, SessionProperty.SCHEMA, name);
-            }
-        });
-        defaults.apply(JdbcSettings.TRANSACTION_ISOLATION, isolation -> raw.setTransactionIsolation(isolation.level()));
-        defaults.apply(JdbcSettings.INIT_SQL, sql -> {
-            dialect.runScript(raw, sql);
-            if (dialect.isKnownInTransaction(raw)) {
-                throw new SQLException("it leaves a transaction open; end it with COMMIT", "25001");
-            }
-        });
+        String catalog = settings.get(JdbcSettings.CATALOG);
+        if (catalog != null) {
+            apply(raw, dialect, JdbcSettings.CATALOG, () -> writeName(raw, SessionProperty.CATALOG, catalog));
+        }
+        String schema = settings.get(JdbcSettings.SCHEMA);
+        if (schema != null) {
+            apply(raw, dialect, JdbcSettings.SCHEMA, () -> writeSchema(raw, dialect, schema));
+        }
+        Isolation isolation = settings.get(JdbcSettings.TRANSACTION_ISOLATION);
+        if (isolation != null) {
+            apply(
+                    raw,
+                    dialect,
+                    JdbcSettings.TRANSACTION_ISOLATION,
+                    () -> raw.setTransactionIsolation(isolation.level()));
+        }
+        String initSql = settings.get(JdbcSettings.INIT_SQL);
+        if (initSql != null) {
+            apply(raw, dialect, JdbcSettings.INIT_SQL, () -> runInitSql(raw, dialect, initSql));
+        }
         runOpenHook(settings.get(JdbcSettings.CONNECTION_HOOK), raw);
         // Read-only comes last, so that the set-up itself may write.
-        defaults.apply(JdbcSettings.READ_ONLY, raw::setReadOnly);
+        Boolean readOnly = settings.get(JdbcSettings.READ_ONLY);
+        if (readOnly != null) {
+            apply(raw, dialect, JdbcSettings.READ_ONLY, () -> raw.setReadOnly(readOnly));
+        }
+    }
+
+    private static void writeSchema(Connection raw, Dialect dialect, String name) throws SQLException {
+        if (dialect.namesJoinTransactions()) {
+            // PostgreSQL reports a schema only once it exists, and the init SQL may be about to create it.
+            raw.setSchema(name);
+        } else {
+            writeName(raw, SessionProperty.SCHEMA, name);
+        }
+    }
+
+    private static void runInitSql(Connection raw, Dialect dialect, String sql) throws SQLException {
+        dialect.runScript(raw, sql);
+        if (dialect.isKnownInTransaction(raw)) {
+            throw new SQLException("it leaves a transaction open; end it with COMMIT", "25001");
+        }
     }
 
     /** JDBC lets a driver ignore a name in silence, after which SQL would run somewhere else than was asked. */
@@ -288,28 +313,21 @@ final class SessionOpener {
         }
     }
 
-    private interface Step<V> {
-        void run(V value) throws SQLException;
+    private interface Step {
+        void run() throws SQLException;
     }
 
-    /** Applies settings to a new connection, and blames the one that fails. */
-    private record Defaults(Connection raw, Dialect dialect, Settings settings) {
-        <V> void apply(Setting<V> setting, Step<V> step) throws SQLException {
-            V value = settings.get(setting);
-            if (value == null) {
-                return;
-            }
-            try {
-                step.run(value);
-            } catch (SQLException e) {
-                String message = "Setting " + setting + " failed: " + e.getMessage();
-                boolean keepsState = raw.isClosed()
-                        || dialect.mayPass(e)
-                        || dialect.judgeOpenFailure(e) == FailureReason.MISCONFIGURED;
-                throw keepsState
-                        ? new SQLException(message, e.getSQLState(), e.getErrorCode(), e)
-                        : new SQLException(message, "42000", e);
-            }
+    /** Applies a setting to a new connection, and blames it for a failure. */
+    private static void apply(Connection raw, Dialect dialect, Setting<?> setting, Step step) throws SQLException {
+        try {
+            step.run();
+        } catch (SQLException e) {
+            String message = "Setting " + setting + " failed: " + e.getMessage();
+            boolean keepsState =
+                    raw.isClosed() || dialect.mayPass(e) || dialect.judgeOpenFailure(e) == FailureReason.MISCONFIGURED;
+            throw keepsState
+                    ? new SQLException(message, e.getSQLState(), e.getErrorCode(), e)
+                    : new SQLException(message, "42000", e);
         }
     }
 }

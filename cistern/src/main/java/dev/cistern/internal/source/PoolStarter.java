@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a data source from collecting settings, through running, to closed. Nothing waits for a server under its lock. */
 public final class PoolStarter implements CoordinatedPool {
+    private static final long PRELOADER_PATIENCE_MILLIS = 2000;
 
     /** The first borrower starts the pool, but may belong to an application that is undeployed before it closes. */
     private final Origin origin = Origin.ofThisThread();
@@ -61,6 +62,9 @@ public final class PoolStarter implements CoordinatedPool {
     private boolean paused;
     private @Nullable Coordinator coordinator;
     private @Nullable PoolMBean mbean;
+
+    /** Null unless this is the JVM's first pool. */
+    private volatile @Nullable Thread preloader;
 
     public PoolStarter(Settings settings, Clock clock, @Nullable CredentialsProvider subclassLogin) {
         this.subclassLogin = subclassLogin;
@@ -214,6 +218,19 @@ public final class PoolStarter implements CoordinatedPool {
         if (attached != null) {
             attached.poolClosed();
         }
+        awaitPreloader();
+    }
+
+    /** A container reports a thread that outlives its application as a leak. */
+    private void awaitPreloader() {
+        Thread thread = preloader;
+        try {
+            if (thread != null) {
+                thread.join(PRELOADER_PATIENCE_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private void setPaused(boolean pause) {
@@ -242,6 +259,9 @@ public final class PoolStarter implements CoordinatedPool {
             if (current == null) {
                 boolean nameIsOurs = !settings.isSet(PoolSettings.NAME);
                 settings = PoolSettings.named(settings);
+                if (preloader == null) {
+                    preloader = Preloader.startOnce(origin, name(), settings);
+                }
                 current = origin.call(() -> build(withLogin(settings)));
                 if (mbean == null && settings.require(JdbcSettings.JMX)) {
                     mbean = PoolMBean.register(this, nameIsOurs);
@@ -256,7 +276,6 @@ public final class PoolStarter implements CoordinatedPool {
                     current.pause();
                 }
                 current.start();
-                Preloader.runOnce(current.members().get(0).engine().events());
                 first = new FirstConnection(current, settings, clock);
                 pool = current;
             }

@@ -1,66 +1,148 @@
 package dev.cistern.internal.source;
 
-import dev.cistern.internal.delegate.Call;
-import dev.cistern.internal.engine.Events;
-import dev.cistern.internal.handle.CallableStatementHandle;
-import dev.cistern.internal.handle.ConnectionHandle;
-import dev.cistern.internal.handle.ResultSetHandle;
-import dev.cistern.internal.session.AppliedSettings;
-import dev.cistern.internal.session.BorrowerSettings;
-import dev.cistern.internal.session.Errors;
-import dev.cistern.internal.session.Link;
-import dev.cistern.internal.session.OptionalCalls;
-import dev.cistern.internal.session.Session;
-import dev.cistern.internal.session.SessionProperty;
+import dev.cistern.internal.config.JdbcSettings;
+import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.registry.Dialects;
+import dev.cistern.internal.engine.Origin;
 import dev.cistern.internal.sql.SqlTexts;
-import java.lang.invoke.MethodHandles;
+import dev.cistern.internal.sql.Syntax;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
+import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
- * In a cold JVM, loads what the first connection will need while the driver is still loading itself. That also keeps those
- * classes from being initialised on a stack that is overflowing, which would leave them unusable for good.
+ * Loads the classes of a first connection on a thread of its own, while other threads start the JVM's first pool and log
+ * in. Loading is most of a cold start. It also keeps the pool's classes from being initialised on a stack that is
+ * overflowing, which would leave them unusable for good.
+ *
+ * <p>In the lists, a word that ends in a dot is the package of the classes that follow it. Two classes whose initialisers
+ * need each other must not be listed, because two threads could deadlock over them.
  */
 final class Preloader implements Runnable {
-    private static final AtomicBoolean DONE = new AtomicBoolean();
+    /** The starting thread needs these in the opposite order, so the two threads seldom wait for the same class. */
+    static final String ENGINE = """
+            engine. Opener$Attempt Opener LinkedQueue observe. StatementFeatures SqlStatistics
+            routines. Accounts session. Routines ResetLog
+            engine. DeadlockDetector Diagnosis WaitQueue Control LeakDetector KeyBalancer Closer Checker OutageLog
+            LoginPoller Repair Dispatcher JvmPauseDetector AheadChecker DebtCollector Sweeper Keeper Events
+            AsyncExecutor EventThread Threads TurnPolicy Reserve Slot OpenPacer KeyGroup Inventory Capacity""";
 
-    private Preloader() {}
+    static final String SESSION = """
+            engine. WaitPolicy Waiter FlightSupport dialect. LoginOptions session. Session OptionalCalls SessionProperty AppliedSettings LoanWatch
+            SqlImpacts LoanSql SqlImpact SessionLocks SessionKeys ValueResidence BorrowerSettings ServerProcess""";
 
-    static void runOnce(Events events) {
-        if (!DONE.getAndSet(true)) {
-            events.inBackground(new Preloader());
+    static final String POSTGRES = """
+            dialect. DriverApi PrivateField SharedConnection dialect.postgres. PostgresProxies PostgresReset
+            PostgresVariables PostgresDeferral session. OwedWork Debt
+            routines. Learner KnownRoutines Catalog PostgresCatalogReader CallGraph sql. Reference""";
+
+    static final String HANDLES = """
+            handle. ConnectionHandle CallableStatementHandle ResultSetHandle delegate. Call session. Errors""";
+
+    /** The largest of those that pgjdbc needs once the server has answered. A version may lack some. */
+    private static final String PGJDBC = """
+            core.v3. QueryExecutorImpl SimpleQuery SimpleParameterList core. Parser
+            jdbc. TimestampUtils TypeInfoCache PgDatabaseMetaData PgStatement PgResultSet""";
+
+    private static final AtomicBoolean STARTED = new AtomicBoolean();
+
+    private final Settings settings;
+
+    private Preloader(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Gives the thread that it has started, or null if an earlier pool has done so. */
+    static @Nullable Thread startOnce(Origin origin, String poolName, Settings settings) {
+        if (STARTED.getAndSet(true)) {
+            return null;
         }
+        Thread thread = origin.newThread("cistern-" + poolName + "-preloader", new Preloader(settings));
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
     }
 
     @Override
+    @SuppressWarnings("CheckReturnValue")
     public void run() {
-        List<Class<?>> needed = List.of(
-                Link.class,
-                OptionalCalls.class,
-                SessionProperty.class,
-                AppliedSettings.class,
-                BorrowerSettings.class,
-                Session.class,
-                SqlTexts.class,
-                ConnectionHandle.class,
-                CallableStatementHandle.class,
-                ResultSetHandle.class,
-                Call.class,
-                Errors.class);
+        initialise(ENGINE);
+        Syntax syntax = Dialects.named(JdbcSettings.database(settings)).syntax();
+        switch (syntax) {
+            case POSTGRESQL -> {
+                prepareCryptography();
+                preparePgjdbc();
+            }
+            case MYSQL, SQL_SERVER, ORACLE -> prepareCryptography();
+            default -> {}
+        }
+        initialise(SESSION);
+        // This links the lambdas of the caches.
+        SqlTexts.of(syntax);
+        if (syntax == Syntax.POSTGRESQL) {
+            initialise(POSTGRES);
+        }
+        initialise(HANDLES);
+    }
+
+    /** The full names of the pool's classes in a list. */
+    static List<String> ownNames(String list) {
+        String here = Preloader.class.getPackageName();
+        return names(here.substring(0, here.lastIndexOf('.') + 1), list);
+    }
+
+    private static List<String> names(String root, String list) {
+        List<String> names = new ArrayList<>();
+        String prefix = root;
+        for (String word : list.replace('\n', ' ').split(" ", -1)) {
+            if (word.endsWith(".")) {
+                prefix = root + word;
+            } else {
+                names.add(prefix + word);
+            }
+        }
+        return names;
+    }
+
+    private static void initialise(String list) {
         try {
-            // A driver hashes the password only once the server has answered, and setting that up takes tens of ms.
+            for (String name : ownNames(list)) {
+                Class.forName(name);
+            }
+        } catch (ClassNotFoundException | LinkageError e) {
+            // A native image finds no class by name, and has none to load.
+        }
+    }
+
+    /** Asking for a class's fields verifies it. The driver's initialisers are left to the driver's own order. */
+    @SuppressWarnings("ReturnValueIgnored")
+    private static void preparePgjdbc() {
+        // Its login normalises the password.
+        Normalizer.normalize("", Normalizer.Form.NFKC);
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        try {
+            for (String name : names("org.postgresql.", PGJDBC)) {
+                Class.forName(name, false, loader).getFields();
+            }
+        } catch (ClassNotFoundException | LinkageError e) {
+            // This is another driver, or a version with other classes.
+        }
+    }
+
+    /** A driver hashes the password only once the server has answered, and setting that up takes tens of ms. */
+    private static void prepareCryptography() {
+        try {
             new SecureRandom().nextBytes(new byte[1]);
             Mac.getInstance("HmacSHA256");
             SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256");
-            for (Class<?> type : needed) {
-                MethodHandles.lookup().ensureInitialized(type);
-            }
-        } catch (IllegalAccessException | NoSuchAlgorithmException e) {
-            // Whatever is needed is then loaded when it is needed.
+        } catch (NoSuchAlgorithmException e) {
+            // The driver reports this if it needs the algorithm.
         }
     }
 }
