@@ -93,6 +93,7 @@ public final class Routines {
                 mayLock || traits.contains(Trait.RELEASES_LOCK),
                 unknown || traits.contains(Trait.DRAWS_KEY),
                 postgres && mayRedirect,
+                postgres && (traits.contains(Trait.OUTDATES_PLANS) || doubt.compareTo(Doubt.AGED) > 0),
                 session.hiddenCode != null && mayHide && !changes,
                 unknown
                         || learner.knowledge.isBlind()

@@ -76,6 +76,7 @@ public final class SqlImpacts {
                 && !routines.changesSession()
                 && !routines.releasesLock()
                 && !routines.redirectsNames()
+                && !routines.outdatesPlans()
                 && !routines.needsTracking()
                 && !routines.provisional()) {
             return awaitsCommit ? SqlImpact.PLAIN : SqlImpact.PLAIN_QUERY;
@@ -83,7 +84,7 @@ public final class SqlImpacts {
         return new SqlImpact(
                 effect,
                 redirectsNames,
-                outdatesPlans,
+                outdatesPlans || routines.outdatesPlans(),
                 effect == Effect.SESSION && footprint.onlyPrepares(),
                 drawsKey,
                 footprint.asksKey(),

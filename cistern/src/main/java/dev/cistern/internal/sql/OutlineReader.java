@@ -91,6 +91,9 @@ final class OutlineReader {
     private String object = Words.NOTHING;
     private boolean awaitsRoutineName;
 
+    /** Whether the DDL in hand adds or removes a partition, which changes no query's columns. */
+    private boolean partitions;
+
     /** A routine's body has begun outside quotes. Its end is hard to tell, so it takes the rest of the text. */
     private boolean inBody;
 
@@ -140,6 +143,10 @@ final class OutlineReader {
     private void endStatement() {
         session.endStatement(reach);
         targets.endStatement(reach);
+        if (words.syntax == Syntax.POSTGRESQL && !partitions && PostgresScope.reshapes(ddl, object)) {
+            outline.runs.traits.add(Trait.OUTDATES_PLANS);
+        }
+        partitions = false;
         reach = inBody ? outline.stores : outline.runs;
         ddl = Words.NOTHING;
         object = Words.NOTHING;
@@ -160,6 +167,9 @@ final class OutlineReader {
             outline.routines.add(words.name);
             awaitsRoutineName = false;
         }
+        partitions |= words.is("inherits")
+                || (words.is("partition")
+                        && (words.precedes("of") || words.follows("attach") || words.follows("detach")));
         inBody |= words.is("atomic") && words.follows("begin");
     }
 

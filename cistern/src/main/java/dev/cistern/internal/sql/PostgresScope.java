@@ -45,18 +45,24 @@ public final class PostgresScope {
     }
 
     /** A dropped table makes a query fail for good reason. What matters is the creation that follows it. */
+    static boolean reshapes(String verb, String kind) {
+        return switch (verb) {
+            case "create", "alter" -> SHAPING.contains(kind);
+            // These may take columns from other tables with them.
+            case "drop" -> kind.equals("type") || kind.equals("domain") || kind.equals("extension");
+            default -> false;
+        };
+    }
+
     private static boolean reshapes(Words words) {
-        if (words.is("drop") && words.precedesName()) {
-            // This may take columns from other tables with it.
-            return words.precedes("type") || words.precedes("domain") || words.precedes("extension");
-        }
-        if (!words.is("create") && !words.is("alter")) {
+        String verb = words.word;
+        if (!DEFINING_VERBS.contains(verb)) {
             return false;
         }
         while (QUALIFIERS.contains(words.after)) {
             words.next();
         }
-        return SHAPING.contains(words.after);
+        return reshapes(verb, words.after);
     }
 
     private static Words atFirstWord(String sql) {

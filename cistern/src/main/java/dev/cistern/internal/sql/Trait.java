@@ -8,6 +8,8 @@ public enum Trait {
     DRAWS_KEY,
     /** May make a name stand for another table, if only until the transaction ends. */
     REDIRECTS_NAMES,
+    /** May change the columns of a query that some connection has prepared. */
+    OUTDATES_PLANS,
     /** Writes a table, which may have triggers that the catalog does not list. */
     WRITES,
     /** Takes a lock until the transaction ends, or does something that only a commit makes known. */

@@ -42,7 +42,9 @@ class OutlineTest {
         assertThat(samples.stream().filter(sample -> {
                     Reach reach = Outline.ofBody(sample.body(), sample.syntax());
                     String traits = reach.traits.stream()
-                            .filter(trait -> trait != Trait.REDIRECTS_NAMES && trait != Trait.AWAITS_COMMIT)
+                            .filter(trait -> trait != Trait.REDIRECTS_NAMES
+                                    && trait != Trait.OUTDATES_PLANS
+                                    && trait != Trait.AWAITS_COMMIT)
                             .map(Trait::name)
                             .collect(joining(" "));
                     return !traits.equals(sample.traits());
@@ -135,7 +137,7 @@ class OutlineTest {
         Outline outline = Outline.of(sql, syntax);
         assertThat(outline.routines).containsExactly("f");
         assertThat(outline.definesCode()).isTrue();
-        assertThat(outline.runs.traits).isEmpty();
+        assertThat(outline.runs.traits).isSubsetOf(Trait.OUTDATES_PLANS);
         assertThat(outline.stores.traits).containsExactly(Trait.CHANGES_SESSION);
         assertThat(outline.stores.references).noneMatch(reference -> reference.use() == Use.ASSIGN);
     }

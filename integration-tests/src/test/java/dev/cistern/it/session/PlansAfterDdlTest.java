@@ -68,6 +68,51 @@ class PlansAfterDdlTest {
         assertThat(pool.stats().closedTotal()).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            select reshape()                           | alter table shaped add b int
+            select reshape()                           | execute format('alter table %I add b int', 'shaped')
+            select reshape()                           | drop table shaped; create table shaped (a int, b int)
+            call reshape_indirectly()                  | alter table shaped add b int
+            do $$ begin perform reshape(); end $$      | alter table shaped add b int
+            """)
+    void ddlInARoutineCounts(String call, String body) throws SQLException {
+        defineReshape(body);
+        try (Connection reader = pool.getConnection();
+                Connection changer = pool.getConnection()) {
+            assertColumns(1, reader);
+            execute(changer, call);
+            assertColumns(2, reader, changer);
+        }
+    }
+
+    @Test
+    void soDoesDdlInARoutineThatThePoolHasNotRead() throws SQLException {
+        RealDriver.POSTGRESQL.server().execute("drop function if exists reshape");
+        try (Connection reader = pool.getConnection();
+                Connection changer = pool.getConnection()) {
+            assertColumns(1, reader);
+            defineReshape(ADD_COLUMN);
+            execute(changer, "select reshape()");
+            assertColumns(2, reader);
+        }
+    }
+
+    /** Triggers that make partitions run with every insert. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "create table shaped_child () inherits (shaped); drop table shaped_child",
+                "if false then create table part partition of shaped default; end if",
+                "if false then alter table shaped detach partition part; end if",
+                "create temp table staging (n int) on commit drop",
+                "create index on shaped (a)"
+            })
+    void otherRoutinesCostOtherConnectionsNoPlan(String body) throws SQLException {
+        defineReshape(body);
+        otherSqlCostsOtherConnectionsNoPlan("select reshape()");
+    }
+
     @Test
     void ddlInABatchCounts() throws SQLException {
         try (Connection reader = pool.getConnection();
@@ -120,6 +165,16 @@ class PlansAfterDdlTest {
             assertColumns(1, reader);
             assertThat(text(reader, plans)).startsWith("S_").isEqualTo(before);
         }
+    }
+
+    private static void defineReshape(String body) throws SQLException {
+        RealDriver.POSTGRESQL
+                .server()
+                .execute(
+                        "create or replace function reshape() returns void language plpgsql as $$ begin " + body
+                                + "; end $$",
+                        "create or replace procedure reshape_indirectly() language plpgsql as"
+                                + " $$ begin perform reshape(); end $$");
     }
 
     private static void assertColumns(int expected, Connection... connections) throws SQLException {
