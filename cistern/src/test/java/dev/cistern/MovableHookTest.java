@@ -65,6 +65,22 @@ class MovableHookTest extends PoolFixture {
     }
 
     @Test
+    void aHookThatWentOnAfterAFailureIsNotRepeatedAndKeepsItsConnection() throws Exception {
+        onBorrow(connection -> {
+            assertThat(catchThrowable(() -> execute(connection, "set app.role = 'absent'")))
+                    .hasMessage("no such role");
+            execute(connection, "set app.role = 'guest'");
+        });
+        startSingle()
+                .fail("Statement.execute", () -> new SQLException("no such role", "22023"))
+                .once();
+        try (Connection connection = pool.getConnection()) {
+            select(connection);
+            assertThat(pool.stats().inUse()).isOne();
+        }
+    }
+
+    @Test
     void eachExecutionIsRepeatedWithItsOwnParametersAndBeforeTheBorrowersSettings() throws Exception {
         onBorrow(connection -> {
             connection.setCatalog("hook's");
@@ -204,6 +220,19 @@ class MovableHookTest extends PoolFixture {
         var second = pool.getConnectionAsync();
         awaitStats("the second hook waits", stats -> stats.waiting() == 1);
         second.cancel(false);
+        first.close();
+        awaitStats("the connection is back", stats -> stats.borrows() == 2 && stats.idle() == 1);
+    }
+
+    @Test
+    void givingUpOnAChainedFutureGivesUpTheBorrow() throws Exception {
+        onBorrow(PoolFixture::beginWork);
+        startSingle();
+        Connection first = pool.getConnection();
+        var second = pool.getConnectionAsync();
+        awaitStats("the second hook waits", stats -> stats.waiting() == 1);
+        second.thenApply(Object::toString).thenApply(String::length).cancel(false);
+        assertThat(second).isCancelled();
         first.close();
         awaitStats("the connection is back", stats -> stats.borrows() == 2 && stats.idle() == 1);
     }

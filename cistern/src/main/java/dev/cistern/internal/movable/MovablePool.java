@@ -8,6 +8,7 @@ import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.Settings;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.server.BorrowFuture;
 import dev.cistern.internal.server.HookTries;
 import dev.cistern.internal.server.Lending;
 import dev.cistern.internal.spi.Coordinator;
@@ -67,7 +68,7 @@ public final class MovablePool implements Lending {
         this.coordinator = coordinator;
         this.givesBack = settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
         this.routes = lender.routes();
-        this.temporaryTables = new TemporaryTables(settings.get(JdbcSettings.INIT_SQL));
+        this.temporaryTables = new TemporaryTables(settings.get(JdbcSettings.INIT_SQL), engine.time());
         this.readOnlyByDefault = settings.getOr(JdbcSettings.READ_ONLY, false);
     }
 
@@ -87,7 +88,7 @@ public final class MovablePool implements Lending {
             return CompletableFuture.completedFuture(openDetached(null, Engine.DEFAULT_TIMEOUT));
         }
         lender.requireOpen();
-        CompletableFuture<Connection> future = new CompletableFuture<>();
+        CompletableFuture<Connection> future = new BorrowFuture<>(() -> {});
         engine.continueAsync(() -> {
             try {
                 MovableConnection handle = future.isDone() ? null : open(null, Engine.DEFAULT_TIMEOUT);

@@ -58,6 +58,10 @@ final class SqlGuard {
         } else if (local && footprint.writes() && givesBack && binding.pool.temporaryTables.mayExist(physical)) {
             binding.pin(PinReason.TEMPORARY_ROWS);
         }
+        // A tie refuses work on any other connection, so unlike a pin it is not made for every write.
+        if (binding.membership != null && footprint.writes() && binding.pool.temporaryTables.isOneIn(sql, physical)) {
+            binding.membership.tieTo(physical);
+        }
         return footprint;
     }
 

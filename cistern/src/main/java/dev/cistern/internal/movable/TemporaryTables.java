@@ -1,10 +1,17 @@
 package dev.cistern.internal.movable;
 
+import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.sql.Syntax;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -13,19 +20,101 @@ import org.jspecify.annotations.Nullable;
  * A write to such a table looks like any other, and its rows would not follow the handle to its next connection.
  */
 final class TemporaryTables {
-    private static final Pattern MAKES_ONE =
-            Pattern.compile("(?i)\\btemp(orary)?\\s+table\\b|\\bpg_temp\\.|\\btable\\s+#");
+    /** Takes the name from SQL that makes one. */
+    private static final Pattern MADE = Pattern.compile(
+            "(?i)(?:\\btemp(?:orary)?\\s+table\\s+(?:if\\s+not\\s+exists\\s+)?|\\bpg_temp\\.|\\btable\\s+(?=#))([^\\s(;]+)");
+
+    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}_$#]+");
+
+    private static final String ORACLE_TABLES = "select table_name from all_tables where duration = 'SYS$SESSION'";
+
+    /** Another program may make a table, so the catalog is read again after this long. */
+    private static final long LIST_LIFE = TimeUnit.MINUTES.toNanos(1);
+
+    /** Tables are known by the last word of their names, in capitals, however SQL may quote or qualify them. */
+    private record Listed(Set<String> names, long at) {}
+
+    private final PoolTime time;
+    private final Set<String> madeByInitSql = new HashSet<>();
 
     private volatile @Nullable Boolean answer;
+    private volatile @Nullable Listed listed;
 
     /** @param initSql the pool's own set-up, which may make such a table in every session */
-    TemporaryTables(@Nullable String initSql) {
-        if (initSql != null && MAKES_ONE.matcher(initSql).find()) {
-            answer = true;
+    TemporaryTables(@Nullable String initSql, PoolTime time) {
+        this.time = time;
+        if (initSql != null) {
+            MADE.matcher(initSql).results().forEach(made -> addName(made.group(1), madeByInitSql));
         }
     }
 
     boolean mayExist(BorrowedSession on) throws SQLException {
+        return !madeByInitSql.isEmpty() || mayBeInCatalog(on);
+    }
+
+    /** Whether this write names such a table. */
+    boolean isOneIn(String sql, BorrowedSession on) throws SQLException {
+        return isNamed(sql, madeByInitSql) || (mayBeInCatalog(on) && isNamed(sql, namesInCatalog(sql, on)));
+    }
+
+    private Set<String> namesInCatalog(String sql, BorrowedSession on) throws SQLException {
+        Listed known = listed;
+        if (known == null || time.now() - known.at > LIST_LIFE) {
+            known = new Listed(list(on), time.now());
+            listed = known;
+        }
+        if (MADE.matcher(sql).find()) {
+            listed = null;
+        }
+        return known.names;
+    }
+
+    private static Set<String> list(BorrowedSession on) throws SQLException {
+        Set<String> names = new HashSet<>();
+        try {
+            if (on.dialect().syntax() == Syntax.ORACLE) {
+                // Oracle's driver lists them as ordinary tables.
+                try (Statement statement = on.connection().createStatement()) {
+                    addNames(statement.executeQuery(ORACLE_TABLES), names);
+                }
+            } else {
+                String[] types = typesOf(on);
+                // A driver may take no types for all types.
+                if (types.length > 0) {
+                    addNames(on.connection().getMetaData().getTables(null, null, "%", types), names);
+                }
+            }
+        } catch (SQLException e) {
+            if (!on.isOn()) {
+                throw e;
+            }
+        }
+        return names;
+    }
+
+    private static void addNames(ResultSet tables, Set<String> names) throws SQLException {
+        try (tables) {
+            while (tables.next()) {
+                addName(tables.getString("TABLE_NAME"), names);
+            }
+        }
+    }
+
+    private static void addName(String name, Set<String> names) {
+        WORD.matcher(name)
+                .results()
+                .reduce((earlier, later) -> later)
+                .ifPresent(word -> names.add(word.group().toUpperCase(Locale.ROOT)));
+    }
+
+    private static boolean isNamed(String sql, Set<String> names) {
+        return !names.isEmpty()
+                && WORD.matcher(sql)
+                        .results()
+                        .anyMatch(word -> names.contains(word.group().toUpperCase(Locale.ROOT)));
+    }
+
+    private boolean mayBeInCatalog(BorrowedSession on) throws SQLException {
         Boolean known = answer;
         if (known == null) {
             Syntax syntax = on.dialect().syntax();
@@ -38,14 +127,8 @@ final class TemporaryTables {
     }
 
     private static boolean isListedByDriver(BorrowedSession on) throws SQLException {
-        try (ResultSet types = on.connection().getMetaData().getTableTypes()) {
-            while (types.next()) {
-                String type = String.valueOf(types.getString(1)).toUpperCase(Locale.ROOT);
-                if (type.contains("TEMP") && !type.contains("LOCAL")) {
-                    return true;
-                }
-            }
-            return false;
+        try {
+            return typesOf(on).length > 0;
         } catch (SQLException e) {
             if (!on.isOn()) {
                 throw e;
@@ -53,5 +136,20 @@ final class TemporaryTables {
             // A driver that cannot say has ruled nothing out.
             return true;
         }
+    }
+
+    /** The driver's names for the types of such tables. */
+    private static String[] typesOf(BorrowedSession on) throws SQLException {
+        List<String> found = new ArrayList<>();
+        try (ResultSet types = on.connection().getMetaData().getTableTypes()) {
+            while (types.next()) {
+                String type = String.valueOf(types.getString(1));
+                String capitals = type.toUpperCase(Locale.ROOT);
+                if (capitals.contains("TEMP") && !capitals.contains("LOCAL")) {
+                    found.add(type);
+                }
+            }
+        }
+        return found.toArray(String[]::new);
     }
 }

@@ -13,10 +13,10 @@ import java.util.concurrent.CompletableFuture;
 
 /** One call of {@code getConnectionAsync} that has had to queue, or that has a hook to pass. */
 final class AsyncBorrow implements AsyncBorrower<Session> {
-    private final CompletableFuture<Connection> future = new Stage<>();
     private final ServerPool pool;
     private final HookTries tries;
     private volatile Runnable leaveQueue = () -> {};
+    private final CompletableFuture<Connection> future = new BorrowFuture<>(() -> leaveQueue.run());
 
     private AsyncBorrow(ServerPool pool) {
         this.pool = pool;
@@ -59,41 +59,6 @@ final class AsyncBorrow implements AsyncBorrower<Session> {
         leaveQueue = pool.engine.acquireAsync(null, timeout, this);
         if (future.isDone()) {
             leaveQueue.run();
-        }
-    }
-
-    /**
-     * The borrow's future, or one chained to it. Giving up on any of them gives up the borrow: a chained function that
-     * has timed out is never called, so nobody would close its connection.
-     */
-    private final class Stage<V> extends CompletableFuture<V> {
-        @Override
-        public <U> CompletableFuture<U> newIncompleteFuture() {
-            return new Stage<>();
-        }
-
-        @Override
-        public boolean complete(V value) {
-            return gaveUp(super.complete(value));
-        }
-
-        @Override
-        public boolean completeExceptionally(Throwable failure) {
-            return gaveUp(super.completeExceptionally(failure));
-        }
-
-        @Override
-        public boolean cancel(boolean interrupt) {
-            return gaveUp(super.cancel(interrupt));
-        }
-
-        /** Each step does nothing if the borrow has already ended. */
-        private boolean gaveUp(boolean completedNow) {
-            if (!future.isDone()) {
-                future.cancel(false);
-            }
-            leaveQueue.run();
-            return completedNow;
         }
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Under leases, the keys and the temporary rows that a write leaves in its session are its own handle's or nobody's. */
+/** Under leases and JTA, the keys and the temporary rows that a write leaves in its session are its own handle's or nobody's. */
 class LeftInSessionTest extends MovingFixture {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
@@ -84,8 +84,62 @@ class LeftInSessionTest extends MovingFixture {
         assertThat(moving.pool().pins()).containsOnlyKeys(PinReason.TEMPORARY_ROWS);
     }
 
+    @ParameterizedTest
+    @CsvSource({"HSQLDB, JTA", "HSQLDB, JTA_WITH_LEASES", "FIREBIRD, JTA", "FIREBIRD, JTA_WITH_LEASES", "H2, JTA"})
+    void theyFollowTheirHandleFromOneGlobalTransactionToTheNext(Driver driver, Layer layer) throws SQLException {
+        start(driver, layer);
+        sandbox.execute("create global temporary table scratch (n int)"
+                + (driver == Driver.H2 ? "" : " on commit preserve rows"));
+        try (Connection handle = moving.connect()) {
+            inGlobalTransaction(handle, "insert into \"SCRATCH\" values (7)");
+            inGlobalTransaction(handle, "select n from news");
+            assertThat(inGlobalTransaction(handle, "select n from scratch")).isEqualTo("(7)");
+            assertThat(ask(handle, "select n from scratch")).isEqualTo("(7)");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"HSQLDB", "FIREBIRD"})
+    void aHandleWithSuchRowsRefusesAnotherConnectionAndOneWithoutDoesNot(Driver driver) throws SQLException {
+        start(driver, Layer.JTA_WITH_LEASES);
+        moving.pool().setMaxSize(3);
+        try (Connection handle = moving.connect()) {
+            inGlobalTransaction(handle, "insert into news values (1)");
+            assertHoldsNoConnection();
+            // The pool has read the catalog by now.
+            inGlobalTransaction(handle, "create global temporary table scratch (n int) on commit preserve rows");
+            commit(handle, "insert into scratch values (7)");
+            moving.begin(handle);
+            try (Connection other = moving.connect()) {
+                assertThat(ask(other, "select count(*) from scratch")).isEqualTo("(0)");
+                assertThatThrownBy(() -> ask(handle, "select n from scratch"))
+                        .hasMessageContaining("a temporary table");
+            } finally {
+                moving.end(handle, false, true);
+            }
+            assertThat(inGlobalTransaction(handle, "select n from scratch")).isEqualTo("(7)");
+        }
+    }
+
     @Test
-    void soDoThoseOfATableThatInitSqlMakes() throws SQLException {
+    void aTableThatInitSqlMakesTiesOnlyTheHandlesThatWriteToIt() throws SQLException {
+        sandbox = new Sandbox(Driver.POSTGRESQL);
+        moving = new MovingClient(
+                sandbox,
+                Layer.JTA_WITH_LEASES,
+                Defaults.OF_THE_DRIVER,
+                false,
+                "CREATE TEMP TABLE IF NOT EXISTS Scratch(n int)");
+        try (Connection handle = moving.connect()) {
+            inGlobalTransaction(handle, "insert into news values (1)");
+            assertHoldsNoConnection();
+            inGlobalTransaction(handle, "insert into pg_temp.scratch values (7)");
+            assertThat(inGlobalTransaction(handle, "select n from scratch")).isEqualTo("(7)");
+        }
+    }
+
+    @Test
+    void theRowsOfATableThatInitSqlMakesOutliveTheCommit() throws SQLException {
         start(Driver.POSTGRESQL, Layer.LEASES);
         try (CisternDataSource pool = sandbox.pool()) {
             pool.setLeaseMode(LeaseMode.TRANSACTION);
@@ -105,6 +159,16 @@ class LeftInSessionTest extends MovingFixture {
         try (Connection handle = moving.connect()) {
             commit(handle, "insert into news values (1)");
             assertHoldsNoConnection();
+        }
+    }
+
+    private String inGlobalTransaction(Connection handle, String sql) throws SQLException {
+        moving.begin(handle);
+        try {
+            return ask(handle, sql);
+        } finally {
+            moving.end(handle, true, true);
+            moving.afterCall();
         }
     }
 

@@ -7,6 +7,7 @@ import dev.cistern.ConnectionHook;
 import dev.cistern.LeaseMode;
 import dev.cistern.jta.Jta;
 import dev.cistern.testkit.net.FaultProxy;
+import dev.cistern.testkit.server.FirebirdServer;
 import jakarta.transaction.HeuristicMixedException;
 import jakarta.transaction.HeuristicRollbackException;
 import jakarta.transaction.NotSupportedException;
@@ -20,7 +21,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import javax.sql.XADataSource;
+import org.firebirdsql.ds.FBXADataSource;
 import org.h2.jdbcx.JdbcDataSource;
+import org.hsqldb.jdbc.pool.JDBCXADataSource;
 import org.mariadb.jdbc.MariaDbDataSource;
 import org.postgresql.xa.PGXADataSource;
 
@@ -53,6 +56,11 @@ final class MovingClient implements Client, AutoCloseable {
     private int moves;
 
     MovingClient(Sandbox sandbox, Layer layer, Defaults defaults, boolean withHook) throws SQLException {
+        this(sandbox, layer, defaults, withHook, null);
+    }
+
+    MovingClient(Sandbox sandbox, Layer layer, Defaults defaults, boolean withHook, String initSql)
+            throws SQLException {
         this.layer = layer;
         constantQuery = switch (sandbox.driver) {
             case HSQLDB, DERBY -> "values 1";
@@ -60,6 +68,9 @@ final class MovingClient implements Client, AutoCloseable {
             default -> "select 1";
         };
         pool = defaults.pool(sandbox);
+        if (initSql != null) {
+            pool.setInitSql(initSql);
+        }
         pool.setMaxSize(2);
         pool.setAcquireTimeout(Duration.ofSeconds(4));
         pool.setLeaseMode(layer == Layer.JTA ? LeaseMode.SESSION : LeaseMode.TRANSACTION);
@@ -187,6 +198,22 @@ final class MovingClient implements Client, AutoCloseable {
             case H2 -> {
                 var source = new JdbcDataSource();
                 source.setUrl(url);
+                return source;
+            }
+            case HSQLDB -> {
+                var source = new JDBCXADataSource();
+                source.setUser("APP");
+                source.setPassword(FirebirdServer.PASSWORD);
+                source.setUrl(url);
+                return source;
+            }
+            case FIREBIRD -> {
+                URI place = URI.create(url.substring("jdbc:".length()));
+                var source = new FBXADataSource();
+                source.setServerName(place.getHost());
+                source.setPortNumber(place.getPort());
+                source.setDatabaseName(place.getPath().substring(1));
+                source.setEncoding("UTF8");
                 return source;
             }
             default -> {
