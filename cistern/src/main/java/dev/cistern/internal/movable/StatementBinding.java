@@ -159,7 +159,7 @@ public abstract class StatementBinding extends MovableChild implements Delegatin
     }
 
     /** Under manual commit a driver may begin a local transaction to prepare, which would bar a global one. */
-    private boolean mayBarJoining(BorrowedSession borrowed) throws SQLException {
+    final boolean mayBarJoining(BorrowedSession borrowed) throws SQLException {
         return binding.pool.coordinator != null
                 && borrowed.branch() == null
                 && !borrowed.isInTransaction()

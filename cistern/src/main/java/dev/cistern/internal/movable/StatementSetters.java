@@ -2,6 +2,7 @@ package dev.cistern.internal.movable;
 
 import dev.cistern.internal.delegate.ReplayStep;
 import dev.cistern.internal.delegate.StatementRecorder;
+import dev.cistern.internal.handle.BorrowedSession;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
@@ -72,10 +73,11 @@ public abstract class StatementSetters extends StatementBinding implements State
 
     @Override
     public void option(String setter, @Nullable Object value, ReplayStep step) throws SQLException {
+        ReplayStep now = binding.membership != null && setter.equals("setQueryTimeout") ? beginningNothing(step) : step;
         if (bound() != null) {
-            apply(step, false);
+            apply(now, false);
         } else {
-            applyUnlessAccepted(AcceptedCalls.option(setter, value, replay.limitsRows()), step);
+            applyUnlessAccepted(AcceptedCalls.option(setter, value, replay.limitsRows()), now);
         }
         replay.setOption(setter, step);
     }
@@ -114,6 +116,22 @@ public abstract class StatementSetters extends StatementBinding implements State
             step.on(physical);
         }
         replay.batch().add(row, now ? physical : null);
+    }
+
+    /** H2 sets a query timeout by SQL. Under manual commit that counts as local work, which bars a global transaction. */
+    private ReplayStep beginningNothing(ReplayStep setTimeout) {
+        return physical -> {
+            BorrowedSession on = session();
+            boolean paused =
+                    on.dialect().sharesQueryTimeout() && mayBarJoining(on) && BranchMembership.pauseManualCommit(on);
+            try {
+                setTimeout.on(physical);
+            } finally {
+                if (paused) {
+                    BranchMembership.resumeManualCommit(on);
+                }
+            }
+        };
     }
 
     private boolean isMarked(int index) {

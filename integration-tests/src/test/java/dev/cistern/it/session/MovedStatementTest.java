@@ -8,16 +8,20 @@ import dev.cistern.it.session.Sandbox.Driver;
 import java.io.StringReader;
 import java.sql.Array;
 import java.sql.BatchUpdateException;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -198,6 +202,72 @@ class MovedStatementTest extends MovingFixture {
             }
         }
         assertThat(sandbox.rows("select body from notes order by 1")).isEqualTo("(a) (b)");
+    }
+
+    @Test
+    void anArrayGivesItsRowsWhileAnotherBorrowerHasItsConnection() throws SQLException {
+        start(Driver.POSTGRESQL, Layer.LEASES);
+        try (Connection handle = moving.connect();
+                Connection other = moving.connect()) {
+            Array ids = handle.createArrayOf("uuid", new UUID[] {new UUID(0, 1)});
+            // Any query that the array made in this failed transaction would fail too.
+            other.setAutoCommit(false);
+            assertThatThrownBy(() -> ask(other, "select 1 / 0")).hasMessageContaining("zero");
+            assertThat(Rows.of(ids.getResultSet())).isEqualTo("(1," + new UUID(0, 1) + ")");
+        }
+    }
+
+    @Test
+    void aQueryTimeoutDoesNotKeepAHandleFromJoining() throws SQLException {
+        sandbox = new Sandbox(Driver.H2);
+        moving = new MovingClient(sandbox, Layer.JTA, Defaults.MANUAL_COMMIT, false);
+        try (Connection handle = moving.connect();
+                Statement statement = handle.createStatement()) {
+            for (int n = 1; n <= 2; n++) {
+                statement.setQueryTimeout(n);
+                moving.begin(handle);
+                try {
+                    statement.setQueryTimeout(n + 10);
+                    statement.execute("insert into news values (" + n + ")");
+                } finally {
+                    moving.end(handle, n == 1, false);
+                }
+                statement.execute("select 1");
+                handle.commit();
+            }
+        }
+        assertThat(sandbox.rows("select n from news")).isEqualTo("(1)");
+    }
+
+    @Test
+    void aCallKeepsItsNamedValuesAndItsOutParametersFromOneConnectionToTheNext() throws SQLException {
+        start(Driver.MARIADB, Layer.LEASES);
+        sandbox.execute("create procedure twice(in given int, out answer int) set answer = 2 * given");
+        try (Connection handle = moving.connect();
+                CallableStatement call = handle.prepareCall("{call twice(?, ?)}")) {
+            call.registerOutParameter(2, Types.INTEGER);
+            call.setInt("given", 1);
+            call.clearParameters();
+            call.setInt("given", 21);
+            assertHoldsNoConnection();
+            moving.afterCall();
+            call.execute();
+            assertThat(call.getInt(2)).isEqualTo(42);
+        }
+    }
+
+    @Test
+    void aStatementsMetadataKeepsItsConnectionUntilTheStatementCloses() throws SQLException {
+        start(Driver.POSTGRESQL, Layer.LEASES);
+        try (Connection handle = moving.connect()) {
+            try (PreparedStatement query = handle.prepareStatement("select id from orders")) {
+                ResultSetMetaData columns = query.getMetaData();
+                moving.afterCall();
+                // The driver looks this up only now.
+                assertThat(columns.isAutoIncrement(1)).isTrue();
+            }
+            assertHoldsNoConnection();
+        }
     }
 
     @ParameterizedTest

@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -36,6 +37,7 @@ class StatementDifferentialTest {
     static final String CLOSED = "closed";
 
     private static final String CRASH = NullPointerException.class.getName();
+    private static final Pattern REFUSED_SETTER = Pattern.compile("PreparedStatement\\.set.* -> SQLState");
     private static final int METHODS_PER_PROGRAM = 14;
 
     private record Subject(Class<?> type, Method method) {}
@@ -177,7 +179,7 @@ class StatementDifferentialTest {
                     compared.add(step);
                 } else if (partsWays(step, got, expected, story.toString())) {
                     return compared;
-                } else if (!mayDiffer(step, got, expected)) {
+                } else if (!mayDiffer(step, got, expected, story.toString())) {
                     throw new AssertionError(story + "\n  on the driver: " + program.said + " -> " + expected);
                 }
             }
@@ -195,14 +197,30 @@ class StatementDifferentialTest {
         boolean comesLater = sandbox.driver.isPlain()
                 && ((name.matches("set.*") && got.equals("[null]")) || expected.matches("SQLState (XJ068|07505)"));
         // pgjdbc gives a null of no type the type of the value before it.
-        boolean keptType = expected.matches("SQLState (42883|42804)") && story.contains(", null]");
+        // It also describes a statement by the type of a stream that stayed with an earlier transaction.
+        boolean keptType = expected.matches("SQLState (42883|42804)")
+                && (story.contains(", null]")
+                        || story.contains("setNull")
+                        || (layer.isGlobal() && story.contains("Stream[")));
         // Derby takes a parameter that was never set for null, once a batch has run.
         boolean setByBatch = sandbox.driver == Driver.DERBY && got.equals("SQLState 07000") && story.contains("Batch");
-        return leftBehind || comesLater || keptType || setByBatch;
+        // Derby and MySQL leave a parameter half set when they refuse its value.
+        boolean halfSet = name.matches("execute.*")
+                && (sandbox.driver == Driver.DERBY || sandbox.driver == Driver.MYSQL)
+                && REFUSED_SETTER.matcher(story).find();
+        // pgjdbc and MariaDB's driver take a new execution's dropping of an old result for the statement's completion.
+        boolean completedEarly = layer.isGlobal()
+                && (expected.equals(CLOSED) || expected.equals("SQLState 55000"))
+                && story.contains("closeOnCompletion");
+        // A stream that is sent twice breaks pgjdbc's link, and the pool then refuses even an empty batch.
+        boolean lostLink = got.equals("SQLState 08003") && story.contains("An I/O error occurred while sending");
+        // Derby takes brief locks of its own. One that a borrower has left would fail the next program's set-up.
+        boolean briefLock = got.equals("SQLState 40XL1") || expected.equals("SQLState 40XL1");
+        return leftBehind || comesLater || keptType || setByBatch || halfSet || completedEarly || lostLink || briefLock;
     }
 
     /** The differences in the manual that have no consequence. */
-    private boolean mayDiffer(Step step, String got, String expected) {
+    private boolean mayDiffer(Step step, String got, String expected, String story) {
         if (got.equals(CLOSED)) {
             // Some drivers go on answering after close. Whether the object is closed is compared by isClosed.
             return true;
@@ -211,14 +229,23 @@ class StatementDifferentialTest {
             case "getGeneratedKeys" -> got.equals(REFUSED) || !(got + expected).contains("key");
             // The sandbox has a wrapper around Derby's own connection.
             case "getConnection" -> sandbox.driver == Driver.DERBY && got.equals("own: true");
+            // Without a connection there is nothing to cancel, and so no driver to say that it cannot.
+            case "cancel" -> expected.equals("SQLState 0A000");
+            // MariaDB's driver names no statement for the empty result of an update.
+            case "getStatement" -> sandbox.driver == Driver.MARIADB && got.equals("own: true");
+            // HSQLDB gives its last result again after it has said that there are no more.
+            case "getResultSet" ->
+                sandbox.driver == Driver.HSQLDB && got.equals("[null]") && story.contains("getMoreResults");
             case "getQueryTimeout" -> sandbox.driver == Driver.H2;
             // These drivers give every statement the warnings of the connection's last one.
             case "getWarnings" -> sandbox.driver.usesCatalogs();
             // MariaDB's driver crashes until its statement has sent something. On the pool that shows only after an
-            // empty batch.
+            // empty batch, or for a constant that JDBC does not have.
             case "getMoreResults" ->
                 sandbox.driver == Driver.MARIADB
-                        && (expected.equals(CRASH) || (got.equals(CRASH) && expected.equals("[null]")));
+                        && (expected.equals(CRASH)
+                                || (got.equals(CRASH)
+                                        && (expected.equals("[null]") || story.contains("getMoreResults[9]"))));
             default -> false;
         };
     }

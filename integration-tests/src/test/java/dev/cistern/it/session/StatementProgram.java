@@ -171,7 +171,7 @@ final class StatementProgram implements AutoCloseable {
         Object answer = method.invoke(receiver, arguments);
         String last = lastExecution.getOrDefault(receiver, "");
         boolean undefined = last.equals("failed")
-                ? name.matches("getResultSet|getGeneratedKeys|get.*UpdateCount|getMoreResults")
+                ? name.matches("getResultSet|getGeneratedKeys|get.*UpdateCount|getMoreResults|getWarnings")
                 : last.endsWith("Batch") && name.matches("getResultSet|getMoreResults");
         if (undefined && answer instanceof ResultSet rows) {
             rows.close();
