@@ -12,7 +12,11 @@ import org.junit.jupiter.api.BeforeEach;
 /** The same walk over the wrappers of {@code leaseMode=transaction}. */
 class EveryMovableMethodTest extends EveryMethodTest {
     /** Answered from what the wrapper keeps, so that they need no connection. */
-    private static final Set<String> KEPT = Set.of("ResultSet.getStatement", "Connection.getMetaData");
+    private static final Set<String> KEPT = Set.of(
+            "ResultSet.getStatement",
+            "Connection.getMetaData",
+            "DatabaseMetaData.getDatabaseProductName",
+            "DatabaseMetaData.supportsBatchUpdates");
 
     @BeforeEach
     void leaseByTransaction() {

@@ -388,6 +388,63 @@ class LeaseTest extends PoolFixture {
     }
 
     @Test
+    void aHandleWhoseWaitHasFailedStillGivesItsNextConnectionBack() throws Exception {
+        try (Connection waiter = pool.getConnection(Duration.ZERO)) {
+            try (Connection holder = pool.getConnection()) {
+                execute(holder, "begin");
+                assertThatThrownBy(() -> execute(waiter, "select 1")).isInstanceOf(TransientBorrowException.class);
+            }
+            execute(waiter, "select 1");
+            assertThat(inUse()).isZero();
+        }
+    }
+
+    @Test
+    void whatFrameworksAskAfterAFailedWaitDoesNotWaitAgain() throws Exception {
+        try (Connection holder = pool.getConnection();
+                Connection waiter = pool.getConnection(Duration.ZERO);
+                Statement statement = waiter.createStatement()) {
+            statement.setQueryTimeout(7);
+            execute(holder, "begin");
+            assertThatThrownBy(() -> statement.execute("select 1")).isInstanceOf(TransientBorrowException.class);
+            assertThat(statement.getMaxRows()).isZero();
+            assertThat(statement.getQueryTimeout()).isEqualTo(7);
+            assertThat(waiter.getMetaData().getDatabaseProductName())
+                    .isEqualTo(physical.connection().getMetaData().getDatabaseProductName());
+        }
+    }
+
+    @Test
+    void sessionSqlInABatchPins() throws Exception {
+        try (Connection handle = pool.getConnection();
+                Statement statement = handle.createStatement()) {
+            handle.setAutoCommit(false);
+            statement.addBatch("insert");
+            statement.addBatch("set search_path = other");
+            statement.executeBatch();
+            handle.commit();
+            assertThat(inUse()).isOne();
+        }
+        assertThat(pool.pins()).containsOnlyKeys(PinReason.SESSION_SQL);
+    }
+
+    @Test
+    void evictingAHandleReplacesOnlyTheConnectionThatItHas() throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            execute(handle, "select 1");
+            pool.evict(handle);
+            handle.setAutoCommit(false);
+            execute(handle, "insert");
+            assertThat(db.opened()).isOne();
+            pool.evict(handle);
+            handle.commit();
+            execute(handle, "select 1");
+            assertThat(db.opened()).isEqualTo(2);
+        }
+        assertThat(db.committed()).contains("insert");
+    }
+
+    @Test
     void closingRollsBackAndAConnectionLostInATransactionIsNotQuietlyReplaced() throws Exception {
         try (Connection handle = pool.getConnection()) {
             handle.setAutoCommit(false);

@@ -96,7 +96,7 @@ class BeforeJoiningTest extends UnderManager {
             tm.begin();
         }
         try (Connection connection = pool.getConnection()) {
-            connection.getMetaData().supportsBatchUpdates();
+            connection.getMetaData().supportsSavepoints();
             if (!begunFirst) {
                 tm.begin();
             }
@@ -104,9 +104,9 @@ class BeforeJoiningTest extends UnderManager {
             write(connection, "joined");
             assertThat(written(database)).isEmpty();
             tm.commit();
-            connection.getMetaData().supportsBatchUpdates();
+            connection.getMetaData().supportsSavepoints();
             write(connection, "local");
-            connection.getMetaData().supportsBatchUpdates();
+            connection.getMetaData().supportsSavepoints();
         }
         assertThat(written(database)).containsExactly("joined");
     }

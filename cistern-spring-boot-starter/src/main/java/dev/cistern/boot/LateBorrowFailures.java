@@ -1,6 +1,8 @@
 package dev.cistern.boot;
 
 import dev.cistern.BorrowFailure;
+import dev.cistern.TransientBorrowException;
+import java.sql.SQLException;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -15,9 +17,13 @@ final class LateBorrowFailures implements BeanPostProcessor {
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (bean instanceof JdbcTemplate template) {
             SQLExceptionTranslator usual = template.getExceptionTranslator();
-            template.setExceptionTranslator((task, sql, error) -> error instanceof BorrowFailure
-                    ? new CannotGetJdbcConnectionException("Failed to obtain JDBC Connection", error)
-                    : usual.translate(task, sql, error));
+            template.setExceptionTranslator((task, sql, error) -> {
+                // The pool wraps a transient failure for Spring's own translators.
+                SQLException failure = error.getCause() instanceof TransientBorrowException wrapped ? wrapped : error;
+                return failure instanceof BorrowFailure
+                        ? new CannotGetJdbcConnectionException("Failed to obtain JDBC Connection", failure)
+                        : usual.translate(task, sql, error);
+            });
         }
         return bean;
     }

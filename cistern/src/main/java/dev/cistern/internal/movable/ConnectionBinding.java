@@ -2,6 +2,7 @@ package dev.cistern.internal.movable;
 
 import dev.cistern.Credentials;
 import dev.cistern.PinReason;
+import dev.cistern.TransientBorrowException;
 import dev.cistern.internal.engine.Engine;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.handle.BranchLoan;
@@ -452,6 +453,9 @@ public final class ConnectionBinding implements Participant, BooleanSupplier {
             }
             worked |= enlist;
             return borrowed;
+        } catch (TransientBorrowException e) {
+            uncount(1);
+            throw LateFailure.forCaller(e);
         } catch (SQLException | RuntimeException | Error e) {
             uncount(1);
             throw e;

@@ -27,6 +27,20 @@ public final class MovableMetaData implements DelegatingDatabaseMetaData {
         return connection;
     }
 
+    /** Spring asks this in order to translate an error, and so would repeat a wait that has just failed. */
+    @Override
+    public String getDatabaseProductName() throws SQLException {
+        String known = binding.pool.lender.context().metaData.knownProductName();
+        return known != null ? known : DelegatingDatabaseMetaData.super.getDatabaseProductName();
+    }
+
+    /** Spring takes a failed wait here for a no, and then waits again to send the rows one by one. */
+    @Override
+    public boolean supportsBatchUpdates() throws SQLException {
+        return binding.pool.lender.context().metaData.isKnownToSupportBatches()
+                || DelegatingDatabaseMetaData.super.supportsBatchUpdates();
+    }
+
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
         binding.requireOpen();

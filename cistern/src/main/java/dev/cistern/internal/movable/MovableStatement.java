@@ -43,6 +43,11 @@ public class MovableStatement extends StatementSetters {
     private int maxRows = -1;
     private int queryTimeout = -1;
 
+    // After a failed wait those questions must not wait again. The answers are then the borrower's own values, or none.
+    private boolean waitFailed;
+    private int maxRowsGiven;
+    private int queryTimeoutGiven;
+
     /** Set by a cancel, which cannot reach the driver while the execution still waits for a connection. */
     private volatile boolean cancelled;
 
@@ -111,13 +116,19 @@ public class MovableStatement extends StatementSetters {
     @Override
     public final int getMaxRows() throws SQLException {
         requireOpen();
-        return maxRows >= 0 && bound() == null ? maxRows : super.getMaxRows();
+        if (bound() != null || (maxRows < 0 && !waitFailed)) {
+            return super.getMaxRows();
+        }
+        return maxRows >= 0 ? maxRows : maxRowsGiven;
     }
 
     @Override
     public final int getQueryTimeout() throws SQLException {
         requireOpen();
-        return queryTimeout >= 0 && bound() == null ? queryTimeout : super.getQueryTimeout();
+        if (bound() != null || (queryTimeout < 0 && !waitFailed)) {
+            return super.getQueryTimeout();
+        }
+        return queryTimeout >= 0 ? queryTimeout : queryTimeoutGiven;
     }
 
     @Override
@@ -229,6 +240,11 @@ public class MovableStatement extends StatementSetters {
         super.option(setter, value, step);
         maxRows = -1;
         queryTimeout = -1;
+        if (value instanceof Number limit && setter.endsWith("MaxRows")) {
+            maxRowsGiven = (int) Math.min(limit.longValue(), Integer.MAX_VALUE);
+        } else if (value instanceof Integer seconds && setter.equals("setQueryTimeout")) {
+            queryTimeoutGiven = seconds;
+        }
     }
 
     /** A callable statement's out parameters can be read until it closes. */
@@ -266,7 +282,10 @@ public class MovableStatement extends StatementSetters {
             cancelled = false;
         }
         try {
-            beginOn(binding.begin(), given, asksKeys, isBatch);
+            waitFailed = true;
+            BorrowedSession borrowed = binding.begin();
+            waitFailed = false;
+            beginOn(borrowed, given, asksKeys, isBatch);
             return true;
         } catch (SQLException e) {
             // Drivers empty a batch that fails. Left here, its rows would run with the next one.

@@ -81,6 +81,15 @@ public final class CopiedMetaData implements DelegatingDatabaseMetaData {
         };
     }
 
+    /** Null until a connection has been opened. */
+    public @Nullable String knownProductName() {
+        return (String) facts.get(Fact.DATABASE_PRODUCT_NAME);
+    }
+
+    public boolean isKnownToSupportBatches() {
+        return Boolean.TRUE.equals(facts.get(Fact.SUPPORTS_BATCH_UPDATES));
+    }
+
     @Override
     public String getDatabaseProductName() throws SQLException {
         return (String) copied(Fact.DATABASE_PRODUCT_NAME);
