@@ -6,6 +6,7 @@ import dev.cistern.internal.dialect.registry.Dialects;
 import dev.cistern.internal.engine.Origin;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.internal.sql.Syntax;
+import java.security.GeneralSecurityException;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.text.Normalizer;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +52,7 @@ final class Preloader implements Runnable {
             core.v3. QueryExecutorImpl SimpleQuery SimpleParameterList core. Parser
             jdbc. TimestampUtils TypeInfoCache PgDatabaseMetaData PgStatement PgResultSet""";
 
+    private static final int REHEARSED_HASHES = 1024;
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 
     private final Settings settings;
@@ -77,7 +80,8 @@ final class Preloader implements Runnable {
         switch (syntax) {
             case POSTGRESQL -> {
                 prepareCryptography();
-                preparePgjdbc();
+                rehearseScram();
+                verifyPgjdbc();
             }
             case MYSQL, SQL_SERVER, ORACLE -> prepareCryptography();
             default -> {}
@@ -120,11 +124,24 @@ final class Preloader implements Runnable {
         }
     }
 
+    /**
+     * PostgreSQL's login hashes the password 4,096 times. Hashing a text that is no password gets that code compiled
+     * while the driver is still connecting.
+     */
+    private static void rehearseScram() {
+        try {
+            char[] text = Normalizer.normalize(Preloader.class.getName(), Normalizer.Form.NFKC)
+                    .toCharArray();
+            SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+                    .generateSecret(new PBEKeySpec(text, new byte[16], REHEARSED_HASHES, 256));
+        } catch (GeneralSecurityException | RuntimeException e) {
+            // The driver reports this if it needs the algorithm.
+        }
+    }
+
     /** Asking for a class's fields verifies it. The driver's initialisers are left to the driver's own order. */
     @SuppressWarnings("ReturnValueIgnored")
-    private static void preparePgjdbc() {
-        // Its login normalises the password.
-        Normalizer.normalize("", Normalizer.Form.NFKC);
+    private static void verifyPgjdbc() {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         try {
             for (String name : names("org.postgresql.", PGJDBC)) {
@@ -135,12 +152,11 @@ final class Preloader implements Runnable {
         }
     }
 
-    /** A driver hashes the password only once the server has answered, and setting that up takes tens of ms. */
+    /** A driver needs the security providers only once the server has answered, and they take tens of ms to load. */
     private static void prepareCryptography() {
         try {
             new SecureRandom().nextBytes(new byte[1]);
             Mac.getInstance("HmacSHA256");
-            SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256");
         } catch (NoSuchAlgorithmException e) {
             // The driver reports this if it needs the algorithm.
         }
