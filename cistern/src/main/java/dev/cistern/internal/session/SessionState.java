@@ -25,15 +25,12 @@ public abstract class SessionState {
     private boolean mayOwe;
     private boolean doubted;
     private volatile boolean inBranch;
-    private @Nullable Statement running;
+    private LatestExecution latest = new LatestExecution();
 
     /** Made at the first unwrap. It is on only while an unwrap is the sole reason for having lost track. */
     private @Nullable CommandWatch commands;
 
-    // These are only for the reports of LoanWatch.
-
-    private @Nullable String lastSql;
-    private long lastSqlStamp;
+    /** This is only for the reports of {@link LoanWatch}. */
     private long transactions;
 
     SessionState() {}
@@ -195,23 +192,29 @@ public abstract class SessionState {
     }
 
     public final void beganExecution(Statement statement, @Nullable String sql, long stamp) {
-        lastSql = sql;
-        lastSqlStamp = stamp;
-        running = statement;
+        LatestExecution execution = latest;
+        if (execution.isWornOut()) {
+            execution = new LatestExecution();
+            latest = execution;
+        }
+        execution.sql = sql;
+        execution.stamp = stamp;
+        execution.running = statement;
     }
 
     /** The text of the latest execution, in whichever loan. */
     final @Nullable String lastSql() {
-        return lastSql;
+        return latest.sql;
     }
 
     /** The text of the latest execution, if that was in the loan with this stamp. */
     final @Nullable String lastSqlOf(long stamp) {
-        return lastSqlStamp == stamp ? lastSql : null;
+        LatestExecution execution = latest;
+        return execution.stamp == stamp ? execution.sql : null;
     }
 
     final void forgetSql() {
-        lastSql = null;
+        latest.sql = null;
     }
 
     /** Tells one transaction from the next. */
@@ -220,12 +223,12 @@ public abstract class SessionState {
     }
 
     public final void endedExecution() {
-        running = null;
+        latest.running = null;
     }
 
     /** The statement to cancel. Another thread may read this, and may then see it late. */
     final @Nullable Statement running() {
-        return running;
+        return latest.running;
     }
 
     /** The clean-up has undone everything. */
