@@ -12,15 +12,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TextTable<V> {
     private static final class Entry<V> extends WeakReference<String> {
+        final int hash;
         final V value;
 
-        Entry(String sql, V value) {
+        Entry(String sql, int hash, V value) {
             super(sql);
+            this.hash = hash;
             this.value = value;
         }
     }
 
-    private static final int ENTRIES = 2048;
+    private static final int ENTRIES = 4096;
+
+    /** The places in a row that a text may take. With one, two busy texts that share it would be read at every use. */
+    private static final int PLACES = 8;
 
     /** Above this length, only some characters of a text are hashed. */
     private static final int HASHED_WHOLE = 4096;
@@ -38,6 +43,8 @@ public final class TextTable<V> {
     /** This count includes replaced values, and may miss some in a race. It only decides when to empty the table. */
     private int characters;
 
+    private int evictions;
+
     /** Makes a table for values that hold no text of their own. */
     public TextTable() {
         this(value -> 0);
@@ -49,13 +56,31 @@ public final class TextTable<V> {
 
     /** Whether this very string is known to have one of these very values. Most texts are constants, so no characters are compared. */
     public boolean isKnownAs(String sql, V value, V other) {
-        Entry<V> entry = entries[index(sql)];
-        return entry != null && (entry.value == value || entry.value == other) && entry.refersTo(sql);
+        int hash = hash(sql);
+        for (int i = 0; i < PLACES; i++) {
+            Entry<V> entry = entries[place(hash, i)];
+            if (entry == null) {
+                return false;
+            }
+            if (entry.refersTo(sql)) {
+                return entry.value == value || entry.value == other;
+            }
+        }
+        return false;
     }
 
     public @Nullable V find(String sql) {
-        Entry<V> entry = entries[index(sql)];
-        return entry != null && sql.equals(entry.get()) ? entry.value : null;
+        int hash = hash(sql);
+        for (int i = 0; i < PLACES; i++) {
+            Entry<V> entry = entries[place(hash, i)];
+            if (entry == null) {
+                return null;
+            }
+            if (entry.hash == hash && sql.equals(entry.get())) {
+                return entry.value;
+            }
+        }
+        return null;
     }
 
     /** Remembers the value for the text, and returns that value. */
@@ -65,13 +90,30 @@ public final class TextTable<V> {
             characters = 0;
             Arrays.fill(entries, null);
         }
-        entries[index(sql)] = new Entry<>(sql, value);
+        int hash = hash(sql);
+        entries[placeForNew(hash)] = new Entry<>(sql, hash, value);
         return value;
     }
 
-    private static int index(String sql) {
+    /** The first of the text's places that is free or has the same hash. If all are in use, they take turns to give way. */
+    private int placeForNew(int hash) {
+        for (int i = 0; i < PLACES; i++) {
+            Entry<V> entry = entries[place(hash, i)];
+            if (entry == null || entry.hash == hash || entry.refersTo(null)) {
+                return place(hash, i);
+            }
+        }
+        return place(hash, evictions++ & (PLACES - 1));
+    }
+
+    private static int place(int hash, int attempt) {
+        return (hash + attempt) & (ENTRIES - 1);
+    }
+
+    /** Texts that differ in one digit have hash codes that lie close together, and the multiplication spreads those. */
+    private static int hash(String sql) {
         int hash = sql.length() <= HASHED_WHOLE ? sql.hashCode() : sampledHash(sql);
-        return (hash ^ (hash >>> 16)) & (ENTRIES - 1);
+        return Integer.rotateLeft(hash * 0x9E3779B9, Integer.numberOfTrailingZeros(ENTRIES));
     }
 
     /** Hashing every character would take nearly as long as reading a text that never comes again. */

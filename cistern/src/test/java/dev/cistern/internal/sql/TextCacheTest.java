@@ -7,6 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +38,29 @@ class TextCacheTest {
         for (int mark = 0; mark < length; mark++) {
             assertThat(cache.of(text(length, mark))).isEqualTo(mark);
         }
+    }
+
+    @Test
+    void aThousandBusyTextsDoNotDisplaceEachOther() {
+        List<String> texts = IntStream.range(0, 1000)
+                .mapToObj(i -> "select * from table_" + i + " where id = ?")
+                .toList();
+
+        texts.forEach(cache::of);
+
+        assertThat(texts).allMatch(sql -> table.isKnownAs(sql, -1, -1));
+    }
+
+    @Test
+    void aFullTableMakesRoomForNewTexts() {
+        List<String> earlier =
+                IntStream.range(0, 20_000).mapToObj(i -> "select " + i).toList();
+        earlier.forEach(cache::of);
+
+        cache.of("select !");
+
+        assertThat(table.find("select !")).isEqualTo(7);
+        assertThat(earlier).anyMatch(sql -> table.find(sql) != null);
     }
 
     @Test
