@@ -8,14 +8,15 @@ import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
-import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -236,26 +237,27 @@ class HandOverTest extends PoolFixture {
 
     @Test
     @Tag("slow")
-    void trackingHoldsOnlyOpenStatements() throws Exception {
-        db.recordCalls(false);
-        try (Connection connection = pool.getConnection();
-                Statement longLived = connection.createStatement()) {
-            WeakReference<Statement> early = new WeakReference<>(connection.createStatement());
-            early.get().close();
-            Statement selfClosing = connection.createStatement();
-            selfClosing.closeOnCompletion();
-            selfClosing.executeQuery("select 1").close();
-            WeakReference<Statement> completed = new WeakReference<>(selfClosing);
-            selfClosing = null;
-            for (int i = 0; i < 100_000; i++) {
-                connection.createStatement().close();
+    void aReturnClosesExactlyTheStatementsThatAreStillOpen() throws Exception {
+        StubConnection physical = startSingle();
+        Connection connection = pool.getConnection();
+        List<Statement> open = new ArrayList<>();
+        Random random = new Random(1);
+        for (int i = 0; i < 300; i++) {
+            open.add(connection.createStatement());
+            while (!open.isEmpty() && random.nextInt(5) < 2) {
+                open.remove(random.nextInt(open.size())).close();
             }
-            Await.until("closed statements are let go", () -> {
-                System.gc();
-                return early.get() == null && completed.get() == null;
-            });
-            assertThat(longLived.isClosed()).isFalse();
         }
+        Statement selfClosing = connection.createStatement();
+        selfClosing.closeOnCompletion();
+        selfClosing.executeQuery("select 1").close();
+        physical.clearCalls();
+
+        connection.close();
+
+        assertThat(open).hasSizeGreaterThan(20);
+        assertThat(physical.calls()).filteredOn("Statement.close"::equals).hasSameSizeAs(open);
+        assertThat(physical.openStatements()).isZero();
     }
 
     @Test

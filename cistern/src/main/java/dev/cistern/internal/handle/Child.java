@@ -19,6 +19,9 @@ public abstract class Child implements Wrapper {
     /** Set once the driver's object is closed. Other threads may see it late, and then close that object again. */
     boolean closed;
 
+    /** One more than the target's place among the handle's {@link OpenChildren}, or zero if it has none. */
+    int placeNumber;
+
     Child(ConnectionHandle loan) {
         this.loan = loan;
     }
@@ -63,6 +66,14 @@ public abstract class Child implements Wrapper {
             loan.slot.hitByError = true;
             throw loan.failed(e);
         }
+        markClosed();
+    }
+
+    /** Frees the handle of its duty to close the driver's object. */
+    final void markClosed() {
         closed = true;
+        if (placeNumber != 0) {
+            loan.untrack(this);
+        }
     }
 }

@@ -331,7 +331,14 @@ public final class ConnectionHandle extends ForwardingConnection {
             OpenChildren made = new OpenChildren();
             more = Objects.requireNonNullElse((OpenChildren) MORE_CHILDREN.compareAndExchange(this, null, made), made);
         }
-        more.add(added);
+        added.placeNumber = more.add(added.target()) + 1;
+    }
+
+    void untrack(Child closed) {
+        OpenChildren more = moreChildren;
+        if (more != null) {
+            more.remove(closed.placeNumber - 1, closed.target());
+        }
     }
 
     private void endTransaction(boolean commit) throws SQLException {
@@ -380,9 +387,7 @@ public final class ConnectionHandle extends ForwardingConnection {
     void closeChildren() throws SQLException {
         OpenChildren more = moreChildren;
         if (more != null) {
-            for (Child open : more.open()) {
-                open.closeTarget();
-            }
+            more.closeAll();
         }
         Child first = child;
         if (first != null && !first.closed) {

@@ -1,39 +1,68 @@
 package dev.cistern.internal.handle;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The open children of a handle that has several at once. Closed ones are swept out as it grows, so closing a child costs
- * nothing here and memory follows the open ones.
+ * The driver's statements and results that a handle has open, when it has several at once. It does not hold their
+ * wrappers, so a borrower who never closes its statements retains only what the driver does.
+ *
+ * <p>Each object has a place, which its wrapper remembers. Places are used again, so memory follows the most that were
+ * open at once.
  */
 final class OpenChildren {
-    private static final int FIRST_SWEEP = 8;
+    private static final int FIRST_SIZE = 8;
 
-    private final List<Child> children = new ArrayList<>();
-    private int sweepAt = FIRST_SWEEP;
+    private @Nullable Wrapper[] targets = new Wrapper[FIRST_SIZE];
 
-    synchronized void add(Child child) {
-        if (children.size() >= sweepAt) {
-            sweep();
+    /** The number of places that have ever been used. */
+    private int used;
+
+    private int[] freePlaces = new int[FIRST_SIZE];
+    private int free;
+
+    /** Gives the target's place. */
+    synchronized int add(Wrapper target) {
+        if (free == 0 && used == targets.length) {
+            targets = Arrays.copyOf(targets, 2 * used);
         }
-        children.add(child);
+        int place = free > 0 ? freePlaces[--free] : used++;
+        targets[place] = target;
+        return place;
+    }
+
+    /** Does nothing if the place has gone to another target, as it may when two threads close one child. */
+    @SuppressWarnings("ReferenceEquality")
+    synchronized void remove(int place, Wrapper target) {
+        if (place < used && targets[place] == target) {
+            if (free == freePlaces.length) {
+                freePlaces = Arrays.copyOf(freePlaces, 2 * free);
+            }
+            targets[place] = null;
+            freePlaces[free++] = place;
+        }
     }
 
     synchronized boolean anyOpen() {
-        while (!children.isEmpty() && children.get(children.size() - 1).closed) {
-            children.remove(children.size() - 1);
+        return free < used;
+    }
+
+    /** The driver is called without the lock, since it may block. */
+    void closeAll() throws SQLException {
+        for (Wrapper target : copy()) {
+            if (target instanceof Statement statement) {
+                statement.close();
+            } else if (target != null) {
+                ((ResultSet) target).close();
+            }
         }
-        return !children.isEmpty();
     }
 
-    synchronized List<Child> open() {
-        sweep();
-        return List.copyOf(children);
-    }
-
-    private void sweep() {
-        children.removeIf(child -> child.closed);
-        sweepAt = Math.max(FIRST_SWEEP, 2 * children.size());
+    private synchronized @Nullable Wrapper[] copy() {
+        return Arrays.copyOf(targets, used);
     }
 }

@@ -207,7 +207,7 @@ public class StatementHandle extends ForwardingStatement {
      */
     final void resultClosed() throws SQLException {
         if (closesOnCompletion && isClosed()) {
-            closed = true;
+            markClosed();
         }
     }
 
@@ -230,7 +230,7 @@ public class StatementHandle extends ForwardingStatement {
         try {
             ConnectionHandle dead = handle.deadTwin();
             if (tracking.recycle(handle, dead)) {
-                closed = true;
+                markClosed();
                 loan = dead;
             }
         } catch (SQLException | RuntimeException e) {
