@@ -5,8 +5,12 @@ breakage 'A borrow checks and writes instead of one compare-and-set' "$scenarios
   'word != seen || (word = seen + VERSION + LENT) == 0'
 
 breakage 'A call ends with a read and a write' "$scenarios" engine/SlotState.java \
-  'long unused = (long) WORD.getAndAdd(this, -CALL);' \
-  'WORD.setRelease(this, (long) WORD.get(this) - CALL);'
+  '!WORD.compareAndSet(this, seen, plusCalls(seen, -CALL))' \
+  '(word = plusCalls(seen, -CALL)) == 0'
+
+breakage 'Every thread ends a call as the borrower does' "$scenarios" engine/SlotState.java \
+  'if (isHomeThread()) {' \
+  'if (true) {'
 
 breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.java \
   'turns.wakeOldest();' \
@@ -32,7 +36,7 @@ breakage 'A cancelled borrow keeps a connection that came too late' "$scenarios"
   ''
 
 breakage 'A close overlooks a running call' "$scenarios" engine/SlotState.java \
-  '(seen & (STAMP | CALLS)) == stamp' \
+  '(seen & (STAMP | CALLS)) == (stamp | endedAtHome)' \
   '(seen & STAMP) == stamp'
 
 breakage 'A stalled slow side never gets the reserve' "$scenarios" engine/Lanes.java \

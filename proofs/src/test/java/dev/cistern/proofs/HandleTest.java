@@ -6,6 +6,7 @@ import static dev.cistern.proofs.Stage.poolOf;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.proofs.Stage.Loan;
 import java.sql.Statement;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** A closed handle never works on the next borrower's connection, and no connection is lent while a call runs on it. */
@@ -16,6 +17,47 @@ class HandleTest {
             Loan held = stage.borrow();
             stage.start("user", () -> held.unlessEnded(held::execute));
             closeAndBorrowAgain(stage, held);
+        });
+    }
+
+    /** The thread that borrowed ends its calls in another way than the rest. */
+    @Test
+    void aCloseMeetsTheBorrowersOwnExecutes() throws Exception {
+        explore(poolOf(1), stage -> {
+            CompletableFuture<Loan> borrowed = new CompletableFuture<>();
+            stage.start("borrower", () -> {
+                Loan held = stage.borrow();
+                borrowed.complete(held);
+                held.unlessEnded(held::execute);
+                held.unlessEnded(held::execute);
+            });
+            stage.start("closer", () -> {
+                borrowed.join().close();
+                stage.borrow().execute();
+            });
+            stage.raceWithoutLostWakeUp();
+        });
+    }
+
+    @Test
+    void theBorrowersCallEndsTogetherWithACancel() throws Exception {
+        explore(poolOf(1), stage -> {
+            CompletableFuture<Loan> borrowed = new CompletableFuture<>();
+            CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+            stage.start("borrower", () -> {
+                Loan held = stage.borrow();
+                borrowed.complete(held);
+                held.execute();
+                cancelled.join();
+                held.close();
+                stage.check(stage.borrow().session == held.session, "a call that has ended is still counted");
+            });
+            stage.start("canceller", () -> {
+                Loan held = borrowed.join();
+                held.call(held.connection.createStatement()::cancel);
+                cancelled.complete(true);
+            });
+            stage.raceWithoutLostWakeUp();
         });
     }
 

@@ -14,8 +14,12 @@ import org.jspecify.annotations.Nullable;
  *   IDLE → HELD        any → RETIRED, for good
  * </pre>
  *
- * <p>The word also holds a version that each loan raises, the number of calls running, and three flags. A borrower keeps
- * the word of its loan as a <em>stamp</em>; once the loan ends, no word will match that stamp again.
+ * <p>The word also holds a version that each loan raises, a count of calls, and three flags. A borrower keeps the word of
+ * its loan as a <em>stamp</em>; once the loan ends, no word will match that stamp again.
+ *
+ * <p>Every call adds one to the count when it starts. The thread that borrowed notes the end of its calls in {@link
+ * #endedAtHome}, which needs no atomic step, and any other thread subtracts one. So no call is running when the two
+ * numbers are equal. Both carry on from loan to loan, and wrap around at about a million.
  */
 public abstract class SlotState extends SlotPadding {
     private static final long IDLE = 0;
@@ -33,18 +37,23 @@ public abstract class SlotState extends SlotPadding {
     private static final long FENCED = 1 << 5;
 
     private static final long CALL = 1 << 6;
-    private static final long VERSION = 1 << 18;
+    private static final long VERSION = 1 << 26;
     private static final long CALLS = VERSION - CALL;
     private static final long VERSIONS = -VERSION;
     private static final long STAMP = VERSIONS | FENCED | PHASE;
 
+    /** What outlasts a loan. */
+    private static final long COUNTS = VERSIONS | CALLS;
+
     private static final VarHandle WORD;
+    private static final VarHandle ENDED_AT_HOME;
     private static final VarHandle HOLDER;
     private static final VarHandle HOME;
 
     static {
         try {
             WORD = MethodHandles.lookup().findVarHandle(SlotState.class, "word", long.class);
+            ENDED_AT_HOME = MethodHandles.lookup().findVarHandle(SlotState.class, "endedAtHome", long.class);
             HOLDER = MethodHandles.lookup().findVarHandle(SlotState.class, "holder", Thread.class);
             HOME = MethodHandles.lookup().findVarHandle(SlotState.class, "home", Thread.class);
         } catch (ReflectiveOperationException e) {
@@ -53,6 +62,9 @@ public abstract class SlotState extends SlotPadding {
     }
 
     private volatile long word = HELD;
+
+    /** In the same bits as the word's count. Only the home thread writes it, and only at the end of a call. */
+    private volatile long endedAtHome;
 
     // The slot's owner writes the fields below, and the next change of the word publishes them. Other threads read them
     // only as hints.
@@ -141,7 +153,7 @@ public abstract class SlotState extends SlotPadding {
     public final boolean enter(long stamp, boolean dirties) {
         long flag = dirties ? DIRTY : 0;
         for (long seen = word; (seen & STAMP) == stamp; seen = word) {
-            if (WORD.compareAndSet(this, seen, (seen + CALL) | flag)) {
+            if (WORD.compareAndSet(this, seen, plusCalls(seen, CALL) | flag)) {
                 heldBy(Thread.currentThread());
                 return true;
             }
@@ -151,9 +163,23 @@ public abstract class SlotState extends SlotPadding {
 
     public final void exit(long now) {
         usedAt = now;
-        // This must be atomic, as another thread may mark the slot for close, revoke it or start a call at this very
-        // moment.
-        long unused = (long) WORD.getAndAdd(this, -CALL);
+        if (isHomeThread()) {
+            ENDED_AT_HOME.setRelease(this, (endedAtHome + CALL) & CALLS);
+        } else {
+            exitAway();
+        }
+    }
+
+    /** This must be atomic, as another thread may mark the slot for close, revoke it or start a call at this very moment. */
+    private void exitAway() {
+        long seen;
+        do {
+            seen = word;
+        } while (!WORD.compareAndSet(this, seen, plusCalls(seen, -CALL)));
+    }
+
+    private static long plusCalls(long word, long calls) {
+        return (word & ~CALLS) | ((word + calls) & CALLS);
     }
 
     /** Asks for a clean-up at the end of the loan, unless it has ended. */
@@ -199,10 +225,10 @@ public abstract class SlotState extends SlotPadding {
     }
 
     final boolean beginReturn(long stamp, Object returned, long now) {
-        for (long seen = word; (seen & (STAMP | CALLS)) == stamp; seen = word) {
+        for (long seen = word; (seen & (STAMP | CALLS)) == (stamp | endedAtHome); seen = word) {
             token = returned;
             changedAt = now;
-            if (WORD.compareAndSet(this, seen, (seen & (VERSIONS | MARKED_FOR_CLOSE)) | RETURNING)) {
+            if (WORD.compareAndSet(this, seen, (seen & (COUNTS | MARKED_FOR_CLOSE)) | RETURNING)) {
                 return true;
             }
         }
@@ -214,11 +240,13 @@ public abstract class SlotState extends SlotPadding {
     }
 
     public final boolean isInCall() {
-        return (word & CALLS) != 0;
+        // In this order, a call that starts and ends between the two reads cannot hide one that is still running.
+        long ended = endedAtHome;
+        return (word & CALLS) != ended;
     }
 
     public final long loans() {
-        return word / VERSION;
+        return word >>> Long.numberOfTrailingZeros(VERSION);
     }
 
     final boolean tryLend(long trustedSince, long now, Thread borrower) {
@@ -241,18 +269,19 @@ public abstract class SlotState extends SlotPadding {
 
     /** Ends a loan that has no flag and no running call. */
     final boolean tryReturn(long stamp, Object returned) {
-        if (word != stamp) {
+        long atRest = stamp | endedAtHome;
+        if (word != atRest) {
             return false;
         }
         // If a second close races with this one, this write may land in the next loan. At worst, a leak of that loan
         // goes unseen.
         token = returned;
-        return WORD.compareAndSet(this, stamp, stamp - LENT);
+        return WORD.compareAndSet(this, atRest, atRest - LENT);
     }
 
     final boolean tryIdleAfterReturn() {
         long seen = word;
-        return (seen & ~VERSIONS) == RETURNING && WORD.compareAndSet(this, seen, seen & VERSIONS);
+        return (seen & ~COUNTS) == RETURNING && WORD.compareAndSet(this, seen, seen & COUNTS);
     }
 
     // The rest run under the engine's lock, so they race only with the lock-free steps above.
@@ -274,18 +303,18 @@ public abstract class SlotState extends SlotPadding {
     }
 
     final void idleFromHeld() {
-        word = word & VERSIONS;
+        word = word & COUNTS;
     }
 
     final void lendFromHeld(long now, @Nullable Thread borrower) {
         changedAt = now;
         home = borrower;
         holder = borrower;
-        word = (word & (VERSIONS | MARKED_FOR_CLOSE)) + VERSION + LENT;
+        word = (word & (COUNTS | MARKED_FOR_CLOSE)) + VERSION + LENT;
     }
 
     final void retireFromHeld() {
-        word = (word & VERSIONS) | RETIRED;
+        word = (word & COUNTS) | RETIRED;
     }
 
     /** Holds the slot if it is idle, and says so; otherwise marks it to be retired when its owner lets go. */
@@ -382,7 +411,7 @@ public abstract class SlotState extends SlotPadding {
 
     private boolean tryRetire(long expected, long calls) {
         for (long seen = word; (seen & STAMP) == expected; seen = word) {
-            if (WORD.compareAndSet(this, seen, ((seen & (VERSIONS | CALLS)) + calls) | RETIRED)) {
+            if (WORD.compareAndSet(this, seen, plusCalls(seen & COUNTS, calls) | RETIRED)) {
                 return true;
             }
         }
