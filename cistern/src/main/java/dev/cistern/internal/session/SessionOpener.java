@@ -105,7 +105,8 @@ final class SessionOpener {
         }
         ResetPlan plan = context.sessionReset == SessionReset.NEVER ? null : planReset(raw, dialect);
         configure(raw, dialect, settings);
-        tellDriverOfIsolation(raw, dialect, url);
+        String setUp = visibleSetUp(raw, url);
+        tellDriverOfIsolation(raw, dialect, setUp);
 
         AppliedSettings applied = new AppliedSettings(raw, dialect, hasTimeout);
         boolean autoCommit = settings.getOr(JdbcSettings.AUTO_COMMIT, true);
@@ -131,7 +132,7 @@ final class SessionOpener {
             track(session, false);
         }
         context.metaData = context.metaData.renewed(raw, dialect);
-        planShortcuts(session, url);
+        planShortcuts(session, setUp);
         context.failover.askRole(session);
 
         // A hook may have chosen a network timeout of its own, which stays.
@@ -143,21 +144,21 @@ final class SessionOpener {
     }
 
     /** The level to restore after a loan is read from the driver, which may only remember what it was last told. */
-    private void tellDriverOfIsolation(Connection raw, Dialect dialect, String url) throws SQLException {
-        Integer level = OptionalCalls.ask(raw, dialect, () -> dialect.isolationAfter(raw, visibleSetUp(raw, url)));
+    private static void tellDriverOfIsolation(Connection raw, Dialect dialect, @Nullable String setUp)
+            throws SQLException {
+        Integer level = OptionalCalls.ask(raw, dialect, () -> dialect.isolationAfter(raw, setUp));
         if (level != null && level != raw.getTransactionIsolation()) {
             raw.setTransactionIsolation(level);
         }
     }
 
     /** A proxy may route a packet by its first statement, and a driver that is told of a request's end may commit. */
-    private void planShortcuts(Session session, String url) throws SQLException {
+    private void planShortcuts(Session session, @Nullable String setUp) throws SQLException {
         if (context.sessionReset != SessionReset.AUTO) {
             return;
         }
         Connection raw = session.raw;
         Dialect dialect = session.dialect;
-        String setUp = visibleSetUp(raw, url);
         session.variables = OptionalCalls.ask(raw, dialect, () -> dialect.planVariables(raw, setUp));
         boolean defers = context.settings.require(JdbcSettings.DEFER_COMMIT)
                 && !session.behindProxy
