@@ -8,6 +8,7 @@ import dev.cistern.CisternDataSource;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +102,24 @@ class KeyAcrossLoansTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void norDoesItWhereTheKeyIsAskedForInTheSameLoan(Backend backend) throws Exception {
+        try (CisternDataSource pool = pool(backend);
+                Worker other = new Worker()) {
+            String duplicate = " into " + table + " (id) values (1)";
+            other.call(() -> keyAfter(pool, backend, "insert ignore into " + table + " (tag) values (0)"));
+
+            for (String sql : List.of(
+                    "insert ignore" + duplicate,
+                    "insert" + duplicate + " on duplicate key update tag = 0",
+                    "insert into " + table + " (tag) select 1 from dual where false")) {
+                assertThat(other.call(() -> keyAfter(pool, backend, insert()))).isNotEqualTo("0");
+                assertThat(keyAfter(pool, backend, sql)).as(sql).isEqualTo("0");
+            }
+        }
+    }
+
     @Test
     void anInsertThatThePoolCannotSeeCountsToo() throws Exception {
         try (CisternDataSource pool = pool(Backend.POSTGRESQL);
@@ -130,6 +149,13 @@ class KeyAcrossLoansTest {
         };
         alone(pool, "create table " + table + " (id " + key + " primary key, tag int)");
         return pool;
+    }
+
+    private String keyAfter(CisternDataSource pool, Backend backend, String sql) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            Sql.execute(connection, sql);
+            return Sql.text(connection, lastKey(backend));
+        }
     }
 
     private String insert() {

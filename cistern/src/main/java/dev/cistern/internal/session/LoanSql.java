@@ -20,6 +20,7 @@ public final class LoanSql {
 
     private final Session session;
     private final SessionKeys keys;
+    private final HiddenVariables hiddenVariables;
 
     /** The latest text that came here, in this loan or an earlier one. */
     private SqlImpact latest = SqlImpact.PLAIN;
@@ -48,6 +49,7 @@ public final class LoanSql {
         this.session = session;
         this.locks = new SessionLocks(session);
         this.keys = new SessionKeys(session);
+        this.hiddenVariables = new HiddenVariables(session);
     }
 
     /** Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain. */
@@ -65,6 +67,9 @@ public final class LoanSql {
         if (impact.awaitsCommit()) {
             session.didMoreThanRead();
         }
+        if (session.hiddenCode != null) {
+            hiddenVariables.beforeExecution(loan, sql, impact, variablesSet);
+        }
         Assignments undoable = noteIfUndoable(loan, sql, impact);
         Reset reset = session.reset;
         if (impact.effect() == Effect.SESSION && undoable == null && reset != null) {
@@ -74,7 +79,7 @@ public final class LoanSql {
             });
         }
         if (impact.drawsKey()) {
-            keys.beforeDrawing(loan);
+            keys.beforeDrawing(loan, sql);
         }
         note(loan, sql, impact, undoable == null ? impact.effect() : undoable.rest());
         latest = impact;
@@ -128,7 +133,7 @@ public final class LoanSql {
     /** An updatable result is about to insert a row, which is the same as running an insert. */
     public void insertingRow(CurrentLoan loan) throws SQLException {
         loan.requireOn();
-        keys.beforeDrawing(loan);
+        keys.beforeDrawing(loan, "");
         keys.drawn(loan);
     }
 
@@ -171,6 +176,7 @@ public final class LoanSql {
 
     void sessionWasReset(boolean withAllVariables) {
         keys.cleared();
+        hiddenVariables.sessionWasReset();
         if (withAllVariables) {
             forgetVariables();
         }

@@ -99,7 +99,7 @@ public final class Session extends SessionState {
         this.texts = dialect.keepsGlobalTables()
                 ? context.texts(dialect.syntax()).keepingGlobalTables()
                 : context.texts(dialect.syntax());
-        this.impacts = context.impacts(dialect.syntax());
+        this.impacts = context.impacts(dialect);
         this.sql = new LoanSql(this);
         this.residence = new ValueResidence(raw, dialect.syntax());
         this.actsOnPrepare = dialect.syntax() == Syntax.SQLITE;

@@ -7,6 +7,7 @@ import dev.cistern.SessionReset;
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.internal.config.PoolSettings;
 import dev.cistern.internal.config.Settings;
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.dialect.Dialect.Storage;
 import dev.cistern.internal.engine.Clock;
 import dev.cistern.internal.engine.Engine;
@@ -22,6 +23,7 @@ import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ public final class SessionContext {
     final @Nullable ErrorClassifier classifier;
     final Routines routines;
     final ThreadKeys threadKeys = new ThreadKeys();
+
+    /** See {@link HiddenVariables}. */
+    final Set<String> variablesReadUnassigned = ConcurrentHashMap.newKeySet();
 
     /** Null while no option or listener concerns statements. Borrowers may see a change late. */
     public @Nullable StatementFeatures features;
@@ -176,8 +181,11 @@ public final class SessionContext {
         return texts.computeIfAbsent(syntax, SqlTexts::of);
     }
 
-    public SqlImpacts impacts(Syntax syntax) {
-        return impacts.computeIfAbsent(syntax, unused -> new SqlImpacts());
+    SqlImpacts impacts(Dialect dialect) {
+        return impacts.computeIfAbsent(
+                dialect.syntax(),
+                syntax -> new SqlImpacts(
+                        SetUpTables.namesIn(settings.get(JdbcSettings.INIT_SQL), syntax, dialect.keepsGlobalTables())));
     }
 
     public boolean isClosed() {

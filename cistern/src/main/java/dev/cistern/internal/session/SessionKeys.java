@@ -3,6 +3,8 @@ package dev.cistern.internal.session;
 import dev.cistern.internal.session.ThreadKeys.Draw;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,11 @@ import org.jspecify.annotations.Nullable;
  * last key across loans, so without this a borrower could be given another's.
  */
 final class SessionKeys {
+    private static final Pattern INSERT = Pattern.compile("(?i)\\b(insert|replace)\\b");
+
+    /** An insert with one of these words may well add no row, and then leaves the session's key as it was. */
+    private static final Pattern MAY_ADD_NO_ROW = Pattern.compile("(?i)\\b(ignore|duplicate|select)\\b");
+
     private final Session session;
     private final ThreadKeys threads;
 
@@ -19,6 +26,9 @@ final class SessionKeys {
     /** The stamp of the last loan that drew one. */
     private long drawnUnder = -1;
 
+    /** The text of the latest attempt. */
+    private String drawnBy = "";
+
     SessionKeys(Session session) {
         this.session = session;
         this.threads = session.context.threadKeys;
@@ -26,6 +36,9 @@ final class SessionKeys {
 
     /** Refuses a question whose answer would not be this loan's key, nor the one that its thread drew last. */
     void requireOwn(CurrentLoan loan) throws SQLException {
+        if (!threads.askedAfterUncertainInsert && mayAddNoRow(drawnBy)) {
+            threads.askedAfterUncertainInsert = true;
+        }
         // A borrower with the driver's own connection may have inserted unseen.
         if (drawnUnder == loan.stamp() || (session.isUnwrapped() && !session.isUnwrappedButUnused())) {
             return;
@@ -43,12 +56,15 @@ final class SessionKeys {
     }
 
     /** Counts even if the statement then fails, because a failed insert may still have drawn from a sequence. */
-    void beforeDrawing(CurrentLoan loan) throws SQLException {
+    void beforeDrawing(CurrentLoan loan, String sql) throws SQLException {
+        drawnBy = sql;
         Draw before = latest;
         if (before != null && before.isOfThisThread()) {
             return;
         }
-        if (before != null && threads.askedAcrossLoans && drawnUnder != loan.stamp()) {
+        if (before != null
+                && drawnUnder != loan.stamp()
+                && (threads.askedAcrossLoans || (threads.askedAfterUncertainInsert && mayAddNoRow(sql)))) {
             clearOnServer(loan);
         }
         latest = new Draw();
@@ -65,6 +81,11 @@ final class SessionKeys {
 
     void cleared() {
         latest = null;
+    }
+
+    private static boolean mayAddNoRow(String sql) {
+        Matcher verb = INSERT.matcher(sql);
+        return verb.find() && MAY_ADD_NO_ROW.matcher(sql).find(verb.end());
     }
 
     /** SQL does not show whether an insert draws a key. If this one does not, the other thread's must not be left. */

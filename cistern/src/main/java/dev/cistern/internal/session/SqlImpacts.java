@@ -9,6 +9,7 @@ import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.internal.sql.TextTable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link SqlImpact} of texts in one syntax, and remembers it for all of a pool's connections. */
 public final class SqlImpacts {
@@ -17,6 +18,13 @@ public final class SqlImpacts {
 
     /** Replaced, not emptied, so that a verdict that was under way cannot land among the new ones. */
     private volatile TextTable<SqlImpact> known = new TextTable<>();
+
+    /** See {@link SetUpTables}. */
+    private final @Nullable Pattern setUpTables;
+
+    SqlImpacts(@Nullable Pattern setUpTables) {
+        this.setUpTables = setUpTables;
+    }
 
     /** A quick look, which may say no for a text that is plain. */
     public boolean isKnownPlain(String sql) {
@@ -53,9 +61,13 @@ public final class SqlImpacts {
         known = new TextTable<>();
     }
 
-    private static SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
+    private SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
         Syntax syntax = session.dialect.syntax();
-        Effect effect = SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
+        boolean leavesRows = setUpTables != null
+                && footprint.writes()
+                && setUpTables.matcher(gist).find();
+        Effect effect =
+                leavesRows ? Effect.SESSION : SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
         RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist);
         boolean drawsKey = footprint.generates() || routines.drawsKey();
         boolean outdatesPlans = footprint.writes() && session.dialect.mayOutdatePlans(gist);
@@ -89,7 +101,7 @@ public final class SqlImpacts {
                 drawsKey,
                 footprint.asksKey(),
                 awaitsCommit,
-                effect == Effect.SESSION && !redirectsNames ? Assignments.of(sql, syntax) : null,
+                effect == Effect.SESSION && !redirectsNames && !leavesRows ? Assignments.of(sql, syntax) : null,
                 footprint.locks(),
                 routines);
     }

@@ -21,6 +21,9 @@ public final class ThreadKeys {
     /** Whether the application has been seen to ask in one loan for the key of an earlier one. */
     volatile boolean askedAcrossLoans;
 
+    /** Whether it has been seen to ask after an insert that may add no row, such as an {@code INSERT IGNORE}. */
+    volatile boolean askedAfterUncertainInsert;
+
     private final @Nullable Draw[] latest = new Draw[THREADS];
 
     @Nullable

@@ -7,6 +7,7 @@ import dev.cistern.CisternDataSource;
 import dev.cistern.it.RealDriver;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -101,6 +102,40 @@ class HiddenTriggersTest {
     }
 
     @Test
+    void aVariableThatTheServerDoesNotReportIsNotReadByTheNextBorrower() throws SQLException {
+        stage.define(
+                "create table notes (a int)",
+                "create trigger n before insert on notes for each row if new.a < 0 then select new.a into @seen; end if");
+        CisternDataSource pool = poolWithoutSetUp();
+        Stage.loan(pool, "insert into notes values (-1)");
+        assertThat(Stage.loan(pool, "select @seen")).isNull();
+
+        Stage.loan(pool, "insert into notes values (-2)");
+        assertThat(Stage.loan(pool, "insert into notes values (3)", "select @seen"))
+                .isNull();
+        assertThat(Stage.loan(pool, "insert into notes values (-4)", "insert into notes values (4)", "select @seen"))
+                .as("the loan's own")
+                .isEqualTo("-4");
+        assertThat(Stage.loan(pool, "set @seen = 5", "insert into notes values (5)", "select @seen"))
+                .isEqualTo("5");
+        assertThat(pool.resetStats().replacements()).isZero();
+    }
+
+    @Test
+    void aProgramThatAssignsWhatItReadsPaysNothingForThat() throws SQLException {
+        CisternDataSource pool = poolWithoutSetUp();
+        String sets = "show session status like 'Com_set_option'";
+        Stage.loan(pool, "insert into items values (1)", "set @n = 1", "select @n");
+        try (Connection connection = pool.getConnection()) {
+            long before = count(connection, sets);
+            Stage.run(connection, "insert into items values (2)");
+            Stage.run(connection, "select @n := 2");
+            Stage.run(connection, "select @n");
+            assertThat(count(connection, sets)).isEqualTo(before);
+        }
+    }
+
+    @Test
     void eitherDriverTracksEitherServer() throws SQLException {
         CisternDataSource pool = pool(COSTLY_RESET);
         pool.setUrl(pool.getUrl().replaceFirst(":\\w+:", driver == RealDriver.MYSQL ? ":mariadb:" : ":mysql:"));
@@ -130,6 +165,21 @@ class HiddenTriggersTest {
         Stage.loan(pool, "select * from v");
         assertThat(pool.resetStats().replacements()).isOne();
         assertThat(stage.tenant(pool)).isNull();
+    }
+
+    private static long count(Connection connection, String status) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(status)) {
+            row.next();
+            return row.getLong(2);
+        }
+    }
+
+    /** The stage's own init SQL may, for all that the pool knows, have set variables that must keep their values. */
+    private CisternDataSource poolWithoutSetUp() throws SQLException {
+        CisternDataSource pool = pool("");
+        pool.setInitSql(null);
+        return pool;
     }
 
     private CisternDataSource pool(String options) throws SQLException {
