@@ -77,8 +77,11 @@ record SitesScenario(int siteCount, boolean recorded, Duration window) implement
         Map<Metric, Double> figures = new LinkedHashMap<>(borrowInTurn(pool, sites, window));
         figures.put(SLOW_SERVED, slowLoans.sum() * 1e3 / window.toMillis());
         figures.put(RESERVE, (double) pool.stats().reserve().size());
-        figures.put(HEAP, (LiveHeap.bytes() - heap) / 1024.0);
-        Reference.reachabilityFence(sites);
+        try {
+            figures.put(HEAP, (LiveHeap.bytes() - heap) / 1024.0);
+        } finally {
+            Reference.reachabilityFence(sites);
+        }
         if (recorder != null && recorder.report().measurements().loans().executions() == 0) {
             throw new IllegalStateException("The recorder saw no query");
         }
