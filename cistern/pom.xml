@@ -145,6 +145,9 @@
     <!-- Mutation testing with PIT. See scripts/mutate. -->
     <profile>
       <id>mutation</id>
+      <properties>
+        <mutation.testSeconds>2</mutation.testSeconds>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -165,7 +168,7 @@
               <!-- Many mutants leave a test waiting. Failing it is far cheaper than having PIT start a new JVM. -->
               <jvmArgs>
                 <arg>-Dtestkit.awaitSeconds=1</arg>
-                <arg>-Djunit.jupiter.execution.timeout.default=2s</arg>
+                <arg>-Djunit.jupiter.execution.timeout.default=${mutation.testSeconds}s</arg>
                 <arg>-Djava.util.logging.config.file=/dev/null</arg>
                 <arg>-XX:TieredStopAtLevel=1</arg>
                 <arg>-XX:+UseSerialGC</arg>
