@@ -117,6 +117,13 @@ public final class BorrowedSession {
         }
     }
 
+    /** Has the return reset the session, as it does after session-changing SQL. */
+    public void changedSession() {
+        if (handle.slot.markDirty(handle.stamp)) {
+            handle.session.changedSession();
+        }
+    }
+
     /** Whether there is a value that {@link #restore} can go back to. */
     public boolean hasDefault(SessionProperty property) {
         return handle.session.applied.baseline(property) != null;

@@ -58,9 +58,12 @@ final class SqlGuard {
         } else if (local && footprint.writes() && givesBack && binding.pool.temporaryTables.mayExist(physical)) {
             binding.pin(PinReason.TEMPORARY_ROWS);
         }
-        // A tie refuses work on any other connection, so unlike a pin it is not made for every write.
-        if (binding.membership != null && footprint.writes() && binding.pool.temporaryTables.isOneIn(sql, physical)) {
-            binding.membership.tieTo(physical);
+        // A reset may cost a login, and a tie refuses any other connection. So unlike a pin they do not follow every write.
+        if (footprint.writes() && binding.pool.temporaryTables.isOneIn(sql, physical)) {
+            physical.changedSession();
+            if (binding.membership != null) {
+                binding.membership.tieTo(physical);
+            }
         }
         return footprint;
     }

@@ -121,6 +121,25 @@ class LeftInSessionTest extends MovingFixture {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"HSQLDB, LEASES, false", "HSQLDB, JTA, false", "HSQLDB, JTA, true", "FIREBIRD, JTA_WITH_LEASES, true"})
+    void suchRowsDoNotReachTheNextBorrower(Driver driver, Layer layer, boolean closesFirst) throws SQLException {
+        start(driver, layer);
+        sandbox.execute("create global temporary table scratch (n int) on commit preserve rows");
+        Connection handle = moving.connect();
+        moving.begin(handle);
+        ask(handle, "insert into scratch values (7)");
+        if (closesFirst) {
+            handle.close();
+        }
+        moving.end(handle, true, true);
+        handle.close();
+        // The rival has not swapped, so this borrower gets the same place in the pool.
+        try (Connection next = moving.connect()) {
+            assertThat(ask(next, "select count(*) from scratch")).isEqualTo("(0)");
+        }
+    }
+
     @Test
     void aTableThatInitSqlMakesTiesOnlyTheHandlesThatWriteToIt() throws SQLException {
         sandbox = new Sandbox(Driver.POSTGRESQL);
