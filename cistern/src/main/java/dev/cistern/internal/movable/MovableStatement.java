@@ -162,7 +162,7 @@ public class MovableStatement extends StatementSetters {
                 dropClosedResults();
                 return result;
             });
-        } else if (ranHere && (resultsPending || openResult != null)) {
+        } else if (ranHere ? resultsPending || openResult != null : copy != null && copy.lostResult) {
             throw gone("This statement was executed on");
         }
         return null;
@@ -259,12 +259,16 @@ public class MovableStatement extends StatementSetters {
     @Override
     final void leave(Statement physical, boolean usable) throws SQLException {
         boolean hasOutcome = ranHere;
+        boolean losesResult = hasOutcome && (resultsPending || openResult != null);
         ranHere = false;
         openResult = null;
         resultsPending = false;
         keysPending = false;
         if (hasOutcome && copy == null && !closed) {
             copy = new OutcomeCopy();
+        }
+        if (losesResult && copy != null) {
+            copy.lostResult = true;
         }
         if (usable) {
             if (hasOutcome) {

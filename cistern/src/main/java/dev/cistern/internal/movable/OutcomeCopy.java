@@ -13,6 +13,9 @@ final class OutcomeCopy {
     /** Whether the driver has been asked for the present result's count. Oracle's gives it once, and then -1. */
     boolean hasCount;
 
+    /** Whether the present result stayed behind unread, as when a global transaction has ended. */
+    boolean lostResult;
+
     @Nullable
     SQLWarning warnings;
 
@@ -28,6 +31,7 @@ final class OutcomeCopy {
     }
 
     void passResult() {
+        lostResult = false;
         count = -1;
         largeCount = -1;
     }

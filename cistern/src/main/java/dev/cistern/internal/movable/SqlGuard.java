@@ -58,7 +58,8 @@ final class SqlGuard {
         } else if (local && footprint.writes() && givesBack && binding.pool.temporaryTables.mayExist(physical)) {
             binding.pin(PinReason.TEMPORARY_ROWS);
         }
-        // A reset may cost a login, and a tie refuses any other connection. So unlike a pin they do not follow every write.
+        // A reset may cost a login, and a tie refuses any other connection. So unlike a pin they do not follow every
+        // write.
         if (footprint.writes() && binding.pool.temporaryTables.isOneIn(sql, physical)) {
             physical.changedSession();
             if (binding.membership != null) {

@@ -53,6 +53,11 @@ final class StatementBatch {
         }
     }
 
+    /** Has every row sent again. */
+    void clearedInDriver() {
+        sent = 0;
+    }
+
     boolean isLeftTo(@Nullable Statement physical) {
         return irreplaceable && holder == physical;
     }

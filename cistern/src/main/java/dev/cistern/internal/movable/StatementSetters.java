@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * it might refuse it. All are recorded, for the statement's next connection.
  */
 public abstract class StatementSetters extends StatementBinding implements StatementRecorder {
+    private static final List<@Nullable Object> SEVERAL_IN_A_ROW = List.of("addBatch");
+
     /** Whether a value that {@link #keep} has seen for the present setter cannot be replayed. */
     private boolean unrepeatable;
 
@@ -91,11 +93,14 @@ public abstract class StatementSetters extends StatementBinding implements State
             return;
         }
         int semicolon = sql.indexOf(';');
-        if (bound() == null && semicolon >= 0 && !sql.substring(semicolon + 1).isBlank()) {
-            // Some drivers take no row of several statements. The one that is asked is new, and has no other row.
-            applyUnlessAccepted(List.of("addBatch"), physical -> {
+        if (semicolon >= 0
+                && !sql.substring(semicolon + 1).isBlank()
+                && !binding.pool.accepted.contains(SEVERAL_IN_A_ROW)) {
+            // Some drivers take no row of several statements.
+            applyUnlessAccepted(SEVERAL_IN_A_ROW, physical -> {
                 step.on(physical);
                 physical.clearBatch();
+                replay.batch().clearedInDriver();
             });
         }
         addToBatch(sql, step);

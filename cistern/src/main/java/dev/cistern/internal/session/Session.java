@@ -120,7 +120,9 @@ public final class Session extends SessionState {
 
     /** Whether starting a branch here could commit work of the borrower's, seen or unseen. */
     public boolean hasLocalWork() throws SQLException {
-        if (isInTransaction() || (!isUnwrapped() && !hasGivenOutValue())) {
+        // Under auto-commit a LOB leaves no work open, and MariaDB's driver claims a transaction after any error.
+        boolean valueMayHaveWorked = hasGivenOutValue() && !applied.current.autoCommit;
+        if (isInTransaction() || (!isUnwrapped() && !valueMayHaveWorked)) {
             return isInTransaction();
         }
         // Where the driver cannot tell, manual commit on an unwrapped connection is taken for a yes.

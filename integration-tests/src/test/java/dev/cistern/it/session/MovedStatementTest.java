@@ -2,6 +2,7 @@ package dev.cistern.it.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cistern.it.session.MovingClient.Layer;
 import dev.cistern.it.session.Sandbox.Driver;
@@ -237,6 +238,62 @@ class MovedStatementTest extends MovingFixture {
             }
         }
         assertThat(sandbox.rows("select n from news")).isEqualTo("(1)");
+    }
+
+    @Test
+    void anErrorAfterAStreamWasReadDoesNotKeepAHandleFromJoining() throws SQLException {
+        start(Driver.MARIADB, Layer.JTA);
+        try (Connection handle = moving.connect();
+                Statement statement = handle.createStatement()) {
+            ResultSet rows = statement.executeQuery("select 'text'");
+            rows.next();
+            assertThat(rows.getBinaryStream(1)).hasContent("text");
+            assertThatThrownBy(() -> ask(handle, "insert into absent values (1)"))
+                    .hasMessageContaining("absent");
+            moving.begin(handle);
+            try {
+                ask(handle, "insert into news values (1)");
+            } finally {
+                moving.end(handle, true, true);
+            }
+        }
+        assertThat(sandbox.rows("select n from news")).isEqualTo("(1)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, false", "H2, false", "H2, true"})
+    void aRowOfSeveralStatementsIsJudgedAtOnceAndLosesNoEarlierRow(Driver driver, boolean connectedFirst)
+            throws SQLException {
+        start(driver, Layer.LEASES);
+        assertAsOnTheDriver(connection -> {
+            connection.setAutoCommit(false);
+            if (connectedFirst) {
+                ask(connection, "select 1");
+            }
+            Statement statement = connection.createStatement();
+            statement.addBatch("insert into news values (1)");
+            statement.execute("insert into news values (2)");
+            Throwable refusal = catchThrowable(
+                    () -> statement.addBatch("insert into news values (3); insert into news values (4)"));
+            statement.executeBatch();
+            String rows = ask(connection, "select n from news order by n");
+            connection.rollback();
+            return (refusal != null) + rows;
+        });
+    }
+
+    @Test
+    void aResultThatEndedUnreadWithItsGlobalTransactionIsNotTakenForNone() throws SQLException {
+        start(Driver.H2, Layer.JTA);
+        try (Connection handle = moving.connect();
+                Statement statement = handle.createStatement()) {
+            moving.begin(handle);
+            statement.execute("select 1");
+            moving.end(handle, true, true);
+            // This makes the statement again on the handle's own connection.
+            statement.setFetchSize(5);
+            assertThatThrownBy(statement::getResultSet).hasMessageContaining("gone back to the pool");
+        }
     }
 
     @Test

@@ -227,8 +227,9 @@ class StatementDifferentialTest {
         }
         return switch (step.method() == null ? "" : step.method().getName()) {
             case "getGeneratedKeys" -> got.equals(REFUSED) || !(got + expected).contains("key");
-            // The sandbox has a wrapper around Derby's own connection.
-            case "getConnection" -> sandbox.driver == Driver.DERBY && got.equals("own: true");
+            // Once a query's result is closed, MySQL's driver gives the count of the update before it.
+            case "getUpdateCount", "getLargeUpdateCount" ->
+                sandbox.driver == Driver.MYSQL && got.equals("[-1]") && story.contains("ResultSet.close");
             // Without a connection there is nothing to cancel, and so no driver to say that it cannot.
             case "cancel" -> expected.equals("SQLState 0A000");
             // MariaDB's driver names no statement for the empty result of an update.

@@ -223,7 +223,7 @@ final class StatementProgram implements AutoCloseable {
         if (answer instanceof ResultSet rows) {
             return describeResult(method, receiver, rows);
         } else if (answer instanceof Statement || answer instanceof Connection) {
-            return "own: " + (answer == connection || answer == plain || answer == prepared);
+            return "own: " + (connection.equals(answer) || answer == plain || answer == prepared);
         } else if (answer instanceof ResultSetMetaData columns) {
             return columns.getColumnCount() + " columns, " + columns.getColumnTypeName(1);
         } else if (answer instanceof ParameterMetaData parameters) {
