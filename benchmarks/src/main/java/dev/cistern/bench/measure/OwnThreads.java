@@ -3,6 +3,7 @@ package dev.cistern.bench.measure;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +16,13 @@ public final class OwnThreads {
 
     private record Totals(long waits, long cpuNanos) {}
 
-    private final Set<Long> strangers = totalsByThread().keySet();
+    private final Set<Long> strangers;
+
+    public OwnThreads() {
+        // Some pools load every driver on the class path, and MySQL's starts a thread that is not theirs.
+        var unused = DriverManager.getDrivers();
+        strangers = totalsByThread().keySet();
+    }
 
     public Activity watch(Duration window) throws InterruptedException {
         Map<Long, Totals> before = totalsByThread();
