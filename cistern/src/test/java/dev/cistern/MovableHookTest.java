@@ -48,7 +48,7 @@ class MovableHookTest extends PoolFixture {
 
     @Test
     void aTenantSetBySqlIsSetAgainOnEachConnectionAndPinsNothing() throws Exception {
-        onBorrow(connection -> execute(connection, "set app.tenant = '" + tenant + "'"));
+        onBorrow(connection -> execute(connection, "set app.created_by = '" + tenant + "'"));
         startSingle();
         try (Connection connection = pool.getConnection()) {
             tenant = "bob";
@@ -56,7 +56,7 @@ class MovableHookTest extends PoolFixture {
             StubConnection next = replaceTheConnection();
             select(connection);
             select(connection);
-            String set = "set app.tenant = 'alice'";
+            String set = "set app.created_by = 'alice'";
             assertThat(next.executedSql()).containsExactly(set, "select 1", set, "select 1");
             assertThat(pool.stats().inUse()).isZero();
         }

@@ -10,8 +10,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * if it has only run queries and {@code SET}, under auto-commit, each connection that the handle takes runs those again.
  */
 final class HookRun {
+    private static final Pattern CREATE = Pattern.compile("(?i)\\bcreate\\b");
+
     /** @param text null for the text that the statement was prepared with */
     private record Execution(
             StatementReplay statement, @Nullable String text) {}
@@ -144,8 +146,7 @@ final class HookRun {
 
     /** A temporary table would come back without the borrower's rows, so no text that may create one is repeated. */
     private static boolean onlyReadsOrSets(Footprint footprint, String sql) {
-        boolean onlySets =
-                footprint.onlyPrepares() && !sql.toLowerCase(Locale.ROOT).contains("create");
+        boolean onlySets = footprint.onlyPrepares() && !CREATE.matcher(sql).find();
         return (onlySets || !footprint.writes())
                 && !footprint.generates()
                 && footprint.locks().isNone();
