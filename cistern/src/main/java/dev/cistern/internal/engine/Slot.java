@@ -212,6 +212,6 @@ public final class Slot<T> extends SlotState {
     }
 
     private long lifetime(Limits limits) {
-        return Math.min(limits.maxLifetime(), lifeLimit);
+        return loans() < MOST_LOANS ? Math.min(limits.maxLifetime(), lifeLimit) : 0;
     }
 }

@@ -42,6 +42,9 @@ public abstract class SlotState extends SlotPadding {
     private static final long VERSIONS = -VERSION;
     private static final long STAMP = VERSIONS | FENCED | PHASE;
 
+    /** Half of what the version can count. A slot is renewed after this many loans, so that the count never wraps. */
+    static final long MOST_LOANS = Long.MAX_VALUE / VERSION;
+
     /** What outlasts a loan. */
     private static final long COUNTS = VERSIONS | CALLS;
 

@@ -326,7 +326,7 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     /** Reads the field once, as a close from another thread may clear it. */
     private void trackAnother(Child added) {
-        OpenChildren more = moreChildren;
+        OpenChildren more = (OpenChildren) MORE_CHILDREN.getAcquire(this);
         if (more == null) {
             OpenChildren made = new OpenChildren();
             more = Objects.requireNonNullElse((OpenChildren) MORE_CHILDREN.compareAndExchange(this, null, made), made);

@@ -206,7 +206,8 @@ public class StatementHandle extends ForwardingStatement {
      * loan ends.
      */
     final void resultClosed() throws SQLException {
-        if (closesOnCompletion && isClosed()) {
+        // Only the driver is asked: a loan that another thread is ending has yet to close its statements.
+        if (closesOnCompletion && !closed && loan.isOn() && loan.uncounted(target()::isClosed)) {
             markClosed();
         }
     }
