@@ -6,8 +6,9 @@ import java.util.Set;
 
 /**
  * Abridges a SQL text, in one quick pass, to one with the same {@link Effect}, {@link Footprint} and {@link Outline}.
- * Comments, literals, lists of values and repeated rows are left out. They are most of a long text, and usually all
- * that is new in a text that has not been seen before, so the slower readers seldom have anything to do.
+ * Comments, literals, lists of values, selected columns and repeated rows are left out. They are most of a long text,
+ * and usually all that is new in a text that has not been seen before, so the slower readers seldom have
+ * anything to do.
  */
 public final class Gist {
     /** After one of these words a literal may be code, a setting or a lock, and a repeated call counts. */
@@ -24,12 +25,21 @@ public final class Gist {
             Keyword.RELEASE_LOCK,
             Keyword.SP_RELEASEAPPLOCK);
 
+    private static final int USUAL_LENGTH = 128;
+
     private final String sql;
     private final SqlScanner scanner;
-    private final StringBuilder gist = new StringBuilder();
+    private final Lists lists;
+    private final StringBuilder gist = new StringBuilder(USUAL_LENGTH);
 
     /** The text before this index has been copied or replaced. */
     private int done;
+
+    /** Whether a keyword of the statement has been read. Before that, a parenthesis opens no list. */
+    private boolean pastVerb;
+
+    /** Between a statement's first word, SELECT, and its next clause. Elsewhere a list of names may be of tables. */
+    private boolean inSelectList;
 
     private int rowStart;
     private String lastRow = "";
@@ -38,6 +48,7 @@ public final class Gist {
     private Gist(String sql, Syntax syntax, boolean backslashEscapes) {
         this.sql = sql;
         this.scanner = new SqlScanner(sql, syntax, backslashEscapes);
+        this.lists = new Lists(sql, scanner);
     }
 
     /** The result is the text itself where nothing is sure to be safe to leave out. */
@@ -47,7 +58,6 @@ public final class Gist {
     }
 
     private String read() {
-        boolean pastVerb = false;
         while (!scanner.isOver()) {
             boolean followsAs = scanner.is(Keyword.AS);
             int start = nextToken();
@@ -56,6 +66,7 @@ public final class Gist {
                 return restTakesApplicationLock() ? sql : finish();
             } else if (scanner.token() == Token.SYMBOL) {
                 pastVerb &= !scanner.isSymbol(';');
+                inSelectList &= pastVerb;
                 if (pastVerb && (scanner.isSymbol('(') || scanner.isSymbol(','))) {
                     abridgeList(start);
                 }
@@ -64,6 +75,7 @@ public final class Gist {
             } else if (scanner.token() == Token.STRING && sql.charAt(start) == '\'' && !followsAs) {
                 replace(start, scanner.position(), "''");
             } else {
+                inSelectList = pastVerb ? inSelectList && staysInSelectList(word) : scanner.is(Keyword.SELECT);
                 pastVerb = true;
             }
         }
@@ -74,8 +86,7 @@ public final class Gist {
     private int nextToken() {
         scanner.skipPlainWords();
         int gap = scanner.position();
-        scanner.peekNext();
-        int start = scanner.position();
+        int start = scanner.pastBlanks(gap);
         // In MySQL a blank after two dashes would begin a comment.
         if (start > gap && (gap == 0 || sql.charAt(gap - 1) != '-')) {
             replace(gap, start, " ");
@@ -88,9 +99,17 @@ public final class Gist {
         if (scanner.isSymbol('(') && followsComma(start)) {
             endRow(start);
         }
-        if (scanner.skipValues()) {
+        if (lists.skipValues() || (inSelectList && scanner.isSymbol(',') && lists.skipColumns())) {
             replace(start + 1, scanner.position(), "?");
         }
+    }
+
+    private boolean staysInSelectList(Keyword word) {
+        return switch (word) {
+            case NONE, AS, ELSE, END, NOT, NULL, OR -> true;
+            case FROM, USING -> false;
+            default -> scanner.peek(-1) == '.' || scanner.token() == Token.QUOTED_NAME;
+        };
     }
 
     private boolean followsComma(int index) {

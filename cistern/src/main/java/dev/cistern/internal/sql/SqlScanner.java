@@ -23,14 +23,10 @@ final class SqlScanner {
     /** Blanks, and the symbols that start no quote, comment, variable, list or statement in any syntax. */
     private static final boolean[] ASCII_FILLERS = new boolean[128];
 
-    /** Blanks, digits and the mark of a parameter. */
-    private static final boolean[] ASCII_VALUE_PARTS = new boolean[128];
-
     static {
         for (char c = 0; c < ASCII_WORD_PARTS.length; c++) {
             ASCII_WORD_PARTS[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
             ASCII_FILLERS[c] = isBlank(c) || ".)=<>?+:".indexOf(c) >= 0;
-            ASCII_VALUE_PARTS[c] = isBlank(c) || isDigit(c) || c == '?';
         }
     }
 
@@ -98,44 +94,24 @@ final class SqlScanner {
         position = from;
     }
 
-    /**
-     * From a comma or an opening parenthesis, passes over the items that are mere values, and says whether there were
-     * any. If they fill the parentheses, it passes over further such rows too. The next token is the comma or the closing
-     * parenthesis after the last of them.
-     */
-    boolean skipValues() {
-        int from = position;
-        int reached = from;
-        boolean opened = isSymbol('(');
-        boolean inFirstRow = true;
-        boolean betweenRows = false;
-        char first = peekNext();
-        for (int i = first == ',' || first == ')' ? sql.length() : position; i < sql.length(); i++) {
-            char c = sql.charAt(i);
-            if (c < ASCII_VALUE_PARTS.length && ASCII_VALUE_PARTS[c]) {
-                continue;
-            }
-            if (c == ',') {
-                reached = inFirstRow ? i : reached;
-            } else if (c == ')' && !betweenRows) {
-                reached = i;
-                inFirstRow = false;
-                betweenRows = true;
-                if (!opened) {
-                    break;
-                }
-            } else if (c == '(' && betweenRows) {
-                betweenRows = false;
-            } else {
-                int after = pastValue(c, i);
-                if (after == i) {
-                    break;
-                }
-                i = after - 1;
-            }
-        }
-        position = reached;
-        return reached > from;
+    /** Makes the next token the first one at or after this index, which must not be inside a token or a comment. */
+    void moveTo(int index) {
+        position = index;
+    }
+
+    /** Moves past the blanks and comments at this index, and gives the index after them. */
+    int pastBlanks(int from) {
+        position = from;
+        skipBlanks();
+        return position;
+    }
+
+    /** The index after the plain string or the quoted name that starts here. Stays put if none does, or it has no end. */
+    int pastQuotes(int from) {
+        char quote = at(from);
+        boolean quotes = quote == '\'' || quote == '"' || (quote == '`' && syntax.quotesWithBackticks());
+        int close = quotes ? closingQuote(quote, escapesIn(quote), from + 1) : -1;
+        return close < 0 ? from : close + 1;
     }
 
     boolean metExecutableComment() {
@@ -253,7 +229,7 @@ final class SqlScanner {
         return c < ASCII_WORD_PARTS.length ? ASCII_WORD_PARTS[c] : !isBlank(c);
     }
 
-    private static boolean isDigit(char c) {
+    static boolean isDigit(char c) {
         return c >= '0' && c <= '9';
     }
 
@@ -272,7 +248,7 @@ final class SqlScanner {
         return end - start == word.length() && sql.regionMatches(true, start, word, 0, word.length());
     }
 
-    private char at(int index) {
+    char at(int index) {
         return index >= 0 && index < sql.length() ? sql.charAt(index) : 0;
     }
 
@@ -283,12 +259,8 @@ final class SqlScanner {
             return inExecutableComment ? Token.MALFORMED : Token.END;
         }
         char c = sql.charAt(position);
-        if (c == '\'') {
-            return quoted('\'', backslashEscapes, Token.STRING);
-        } else if (c == '"') {
-            return quoted('"', backslashEscapes && syntax != Syntax.POSTGRESQL, Token.QUOTED_NAME);
-        } else if (c == '`' && syntax.quotesWithBackticks()) {
-            return quoted('`', false, Token.QUOTED_NAME);
+        if (c == '\'' || c == '"' || (c == '`' && syntax.quotesWithBackticks())) {
+            return quoted(c, escapesIn(c), c == '\'' ? Token.STRING : Token.QUOTED_NAME);
         } else if (c == '[' && syntax.quotesWithBrackets()) {
             return quoted(']', false, Token.QUOTED_NAME);
         } else if (c == '$' && syntax.hasDollarQuotes()) {
@@ -299,6 +271,10 @@ final class SqlScanner {
             return word();
         }
         return symbol();
+    }
+
+    private boolean escapesIn(char quote) {
+        return backslashEscapes && (quote == '\'' || (quote == '"' && syntax != Syntax.POSTGRESQL));
     }
 
     private Token symbol() {
@@ -315,38 +291,22 @@ final class SqlScanner {
         return Token.WORD;
     }
 
-    /** Stays put unless a plain string, a number's sign or point, a comment or a word such as NULL starts here. */
-    private int pastValue(char first, int from) {
-        if (first == '\'') {
-            int close = closingQuote('\'', backslashEscapes, from + 1);
-            return close < 0 ? from : close + 1;
-        } else if (first == '.' ? isDigit(at(from - 1)) : first == '-' && isDigit(at(from + 1))) {
-            return from + 1;
-        } else if (isWordPart(first)) {
-            int after = wordEnd(from);
-            boolean alone = (at(after) == ',' || at(after) == ')') && !isWordPart(at(from - 1));
-            return alone && Keyword.VALUE_WORDS.contains(Keyword.of(sql, from, after)) ? after : from;
-        }
-        position = from;
-        skipBlanks();
-        return position;
-    }
-
     /** Stays put unless a name starts here that is no keyword, no prefix of a quote, and no pg_ name. */
-    private int pastPlainWord(char first, int from) {
+    int pastPlainWord(char first, int from) {
         if (first == '$' || isDigit(first) || !isWordPart(first)) {
             return from;
         }
         int after = wordEnd(from + 1);
         char following = at(after);
-        boolean plain = following != '\''
-                && following != '&'
-                && ((first | 0x20) != 'p' || at(from + 2) != '_')
-                && Keyword.of(sql, from, after) == Keyword.NONE;
-        return plain ? after : from;
+        return following != '\'' && following != '&' && isUsersOwn(from, after) ? after : from;
     }
 
-    private int wordEnd(int from) {
+    /** Whether this part of the text spells neither a keyword nor a name that PostgreSQL keeps for itself. */
+    boolean isUsersOwn(int from, int to) {
+        return ((at(from) | 0x20) != 'p' || at(from + 2) != '_') && Keyword.of(sql, from, to) == Keyword.NONE;
+    }
+
+    int wordEnd(int from) {
         int after = from;
         while (after < sql.length() && isWordPart(sql.charAt(after))) {
             after++;
