@@ -21,16 +21,13 @@ abstract class CatalogReader {
         void run(Connection connection) throws SQLException;
     }
 
-    private static final long PAGE_BYTES = 2 << 20;
-    private static final long PAGE_ROUTINES = 2000;
-
     final CallGraph graph = new CallGraph();
     final Deque<Step> steps = new ArrayDeque<>();
 
     /** How long the server may take over one query. */
     final int timeoutMillis;
 
-    private long pages;
+    private CatalogSize size = CatalogSize.SMALL;
 
     CatalogReader(int timeoutMillis) {
         this.timeoutMillis = timeoutMillis;
@@ -48,19 +45,26 @@ abstract class CatalogReader {
         return steps.isEmpty();
     }
 
-    /** Whether the routines take more than one page, which is known after the first step. */
-    final boolean isLarge() {
-        return pages > 1;
+    /** This is known after the first step. */
+    final CatalogSize size() {
+        return size;
     }
 
     abstract Catalog finish();
+
+    /** In how many queries routines are read, given their number and the size of their source. */
+    long pages(long routines, long bytes) {
+        return 1 + Math.max(routines / CatalogSize.LARGE.fewestRoutines, bytes / CatalogSize.LARGE.fewestBytes);
+    }
 
     abstract void readPage(Connection connection, long page, long pages) throws SQLException;
 
     /** Takes the number of routines and the size of their source from the first two columns. */
     final void planPages(ResultSet census) throws SQLException {
         long routines = census.getLong(1);
-        pages = routines == 0 ? 0 : 1 + Math.max(routines / PAGE_ROUTINES, census.getLong(2) / PAGE_BYTES);
+        long bytes = census.getLong(2);
+        size = CatalogSize.of(routines, bytes);
+        long pages = routines == 0 ? 0 : pages(routines, bytes);
         for (long i = 0; i < pages; i++) {
             long page = i;
             steps.add(connection -> readPage(connection, page, pages));

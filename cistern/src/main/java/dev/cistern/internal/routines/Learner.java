@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Learner {
     /** Says after each query whether the connection may be kept for another. */
     public interface Patience {
-        boolean lasts(long nanosHeld, boolean largeCatalog);
+        boolean lasts(long nanosHeld, CatalogSize size);
     }
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
@@ -112,7 +112,7 @@ public final class Learner {
         reading = null;
         while (!current.step(connection)) {
             long held = clock.getAsLong() - start;
-            if (!patience.lasts(held, current.isLarge())) {
+            if (!patience.lasts(held, current.size())) {
                 spent += held;
                 reading = current;
                 return false;

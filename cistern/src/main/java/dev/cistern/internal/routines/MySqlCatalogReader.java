@@ -29,13 +29,15 @@ final class MySqlCatalogReader extends CatalogReader {
 
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
 
+    private static final long MARIADB_PAGE_BYTES = 8 << 20;
+
     private final Set<Reference> procedures = new HashSet<>();
-    private boolean keepsEscapes;
+    private boolean isMariaDb;
 
     MySqlCatalogReader(int timeoutMillis) {
         super(timeoutMillis);
         steps.add(connection -> {
-            keepsEscapes = String.valueOf(connection.getMetaData().getDatabaseProductVersion())
+            isMariaDb = String.valueOf(connection.getMetaData().getDatabaseProductVersion())
                     .contains("MariaDB");
             select(connection, CENSUS, this::planPages);
             steps.add(later -> select(later, TRIGGERS, this::takeTrigger));
@@ -49,6 +51,12 @@ final class MySqlCatalogReader extends CatalogReader {
         graph.markUnlisted(BuiltIns::isInMySql);
         // The server puts LAST_INSERT_ID() back when a function or a trigger ends.
         return graph.resolve(procedures::contains);
+    }
+
+    /** MariaDB loads every routine for each query, however few it returns, so pages are only there to bound the memory. */
+    @Override
+    long pages(long routines, long bytes) {
+        return isMariaDb ? 1 + bytes / MARIADB_PAGE_BYTES : super.pages(routines, bytes);
     }
 
     @Override
@@ -121,7 +129,7 @@ final class MySqlCatalogReader extends CatalogReader {
     }
 
     private Reach reachOf(String source) {
-        return Outline.ofBody(keepsEscapes ? source : Apostrophes.restore(source), Syntax.MYSQL);
+        return Outline.ofBody(isMariaDb ? source : Apostrophes.restore(source), Syntax.MYSQL);
     }
 
     private void passWrites(Reference view, String table) {

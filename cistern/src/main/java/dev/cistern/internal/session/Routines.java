@@ -3,6 +3,7 @@ package dev.cistern.internal.session;
 import dev.cistern.SessionReset;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.routines.Accounts;
+import dev.cistern.internal.routines.CatalogSize;
 import dev.cistern.internal.routines.Learner;
 import dev.cistern.internal.routines.RoutineVerdict;
 import dev.cistern.internal.routines.RoutineVerdict.Definition;
@@ -132,7 +133,7 @@ public final class Routines {
         if (learner == null || judge(learner, text).doubt() != Doubt.UNKNOWN_NAME) {
             return false;
         }
-        read(session, learner, longestHold() / 2, (held, large) -> !large && held < longestHold());
+        read(session, learner, longestHold() / 2, (held, size) -> size != CatalogSize.LARGE && held < longestHold());
         Set<Trait> traits = judge(learner, text).traits();
         return traits.contains(Trait.TAKES_LOCK) && !traits.contains(Trait.RELEASES_LOCK);
     }
@@ -141,8 +142,8 @@ public final class Routines {
     void onOpen(Session session) throws SQLException {
         Learner learner = learnerOf(session);
         if (learner != null && learner.wantsConnection()) {
-            // A large catalog is left for later, since the start of the pool may be waiting for this connection.
-            session.bounded(() -> read(session, learner, 0, (held, large) -> !large && held < longestHold()));
+            // Any but a small catalog is left for later, since the start of the pool may be waiting for this connection.
+            session.bounded(() -> read(session, learner, 0, (held, size) -> size == CatalogSize.SMALL && held < longestHold()));
         }
     }
 
@@ -230,7 +231,7 @@ public final class Routines {
     /** Replaces the connection unless a fresh reading shows that the texts left nothing in it. */
     private void settle(Session session, Learner learner, Set<String> texts) throws SQLException {
         boolean costsLogin = session.reset == null;
-        Learner.Patience patience = costsLogin ? (held, large) -> held < longestHold() : this::keepsNobodyWaiting;
+        Learner.Patience patience = costsLogin ? (held, size) -> held < longestHold() : this::keepsNobodyWaiting;
         read(session, learner, costsLogin ? longestHold() / 2 : 0, patience);
         for (String sql : texts) {
             RoutineVerdict verdict = judge(learner, outline(session, sql));
@@ -248,7 +249,7 @@ public final class Routines {
         }
     }
 
-    private boolean keepsNobodyWaiting(long held, boolean large) {
+    private boolean keepsNobodyWaiting(long held, CatalogSize size) {
         return held < BRIEF
                 || (held < longestHold() && context.engine.control().stats().waiting() == 0);
     }
