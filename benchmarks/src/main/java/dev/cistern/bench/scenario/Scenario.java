@@ -14,6 +14,7 @@ public enum Scenario {
     ROWS(RowsScenario::run),
     STATEMENTS(StatementsScenario::run),
     FRESHSQL(FreshSqlScenario::run),
+    ROUTINES(RoutinesScenario::run),
     USERS(UsersScenario::run),
     MICROMETER(MicrometerScenario::run),
     TRANSACTIONS(TransactionsScenario::run),
