@@ -21,7 +21,7 @@ public final class Learner {
     /** The time between two readings is at least this many times as long as a reading takes. */
     private static final int PERIOD_IN_READINGS = 500;
 
-    /** Beyond their first two seconds, readings of the catalog take at most a tenth of one connection's time. */
+    /** Beyond their first two seconds, readings after the first take at most a tenth of one connection's time. */
     private static final int REST_IN_READINGS = 10;
 
     private static final long SAVED_REST = 20 * SECOND;
@@ -121,7 +121,8 @@ public final class Learner {
         Catalog catalog = current.finish();
         long now = clock.getAsLong();
         spent += now - start;
-        restsUntil = Math.max(restsUntil, now - SAVED_REST) + REST_IN_READINGS * spent;
+        // The first reading cannot be avoided, and a cold JVM makes it slow, just before migrations ask for another.
+        restsUntil = Math.max(restsUntil, now - SAVED_REST) + (knowledge.hasCatalog() ? REST_IN_READINGS * spent : 0);
         agesAt = now + Math.max(PERIOD, PERIOD_IN_READINGS * spent);
         failures = 0;
         knowledge.learn(catalog, began);

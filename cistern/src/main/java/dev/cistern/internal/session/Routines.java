@@ -142,8 +142,10 @@ public final class Routines {
     void onOpen(Session session) throws SQLException {
         Learner learner = learnerOf(session);
         if (learner != null && learner.wantsConnection()) {
-            // Any but a small catalog is left for later, since the start of the pool may be waiting for this connection.
-            session.bounded(() -> read(session, learner, 0, (held, size) -> size == CatalogSize.SMALL && held < longestHold()));
+            // Any but a small catalog is left for later, since the start of the pool may be waiting for this
+            // connection.
+            session.bounded(
+                    () -> read(session, learner, 0, (held, size) -> size == CatalogSize.SMALL && held < longestHold()));
         }
     }
 

@@ -16,7 +16,7 @@ class GistTest {
     private static final List<String> ITEMS = List.of(("1|-2.5|1e5|?|null|true|'a'|'it''s'|'session'|'a\\\\b'|e'a\\'b'"
                     + "|$$a$$|/* ) */ 1|-- ,\n2|--/**/2|/*! 1 */|()|(1)|f(1)|t.c|@v|'a'::t|'a'.b|nextval('s')|lastval()"
                     + "|get_lock('a', 0)|release_lock('b')|set_config('a.b', 'c', true)|(select a, b from t)"
- + "|a|a as b|\"a\".`b`|t.pg_settings|pg_temp_1.t|1.from t|join t|update t|with nextval(a,b,c) as (1)")
+                    + "|a|a as b|\"a\".`b`|t.pg_settings|pg_temp_1.t|1.from t|join t|update t|with nextval(a,b,c) as (1)")
             .split("\\|", -1));
 
     @ParameterizedTest
@@ -57,7 +57,8 @@ class GistTest {
     /** Quadratic work on any of these would take minutes. */
     @Test
     void aMegabyteOfUnfinishedListsIsReadToItsEnd() {
-        for (String unit : List.of("(", ",", "(1,", "(1),", ",1)", ", (", "1 ", "(),", "(1,x),", "a,", "a.", ",a.b ", "(1,/*", "('")) {
+        for (String unit : List.of(
+                "(", ",", "(1,", "(1),", ",1)", ", (", "1 ", "(),", "(1,x),", "a,", "a.", ",a.b ", "(1,/*", "('")) {
             String sql = "select " + unit.repeat((1 << 20) / unit.length()) + " x; commit";
             assertThat(Gist.of(sql, Syntax.MYSQL)).as(unit).endsWith("x; commit");
         }

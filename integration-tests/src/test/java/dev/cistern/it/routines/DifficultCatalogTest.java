@@ -4,12 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.SessionReset;
+import dev.cistern.internal.routines.Learner;
+import dev.cistern.internal.sql.Outline;
+import dev.cistern.internal.sql.Syntax;
 import dev.cistern.it.RealDriver;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Catalogs that are large, locked or closed to the pool. */
 class DifficultCatalogTest {
@@ -31,15 +40,32 @@ class DifficultCatalogTest {
     }
 
     @Test
-    void aLargeOneIsReadAfterTheStartAndFollowedAcrossItsPages() throws SQLException {
+    void aSlowFirstReadingDoesNotPutOffTheSecondButTheSecondPutsOffTheThird() throws SQLException {
+        AtomicLong now = new AtomicLong();
+        Learner learner = new Learner(Syntax.POSTGRESQL, now::get);
+        Learner.Patience slowly = (held, size) -> now.addAndGet(TimeUnit.SECONDS.toNanos(10)) > 0;
+        try (Connection connection = pool.getConnection()) {
+            for (String unknown : List.of("first", "second")) {
+                assertThat(learner.advance(connection, 0, 10_000, slowly))
+                        .as(unknown)
+                        .isTrue();
+                learner.knowledge.judge(Outline.of("select unknown_" + unknown + "()", Syntax.POSTGRESQL));
+            }
+        }
+        assertThat(learner.wantsConnection()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {600, 2100})
+    void aLargeOneIsReadAfterTheStartAndFollowedAcrossItsPages(int routines) throws SQLException {
         stage.define("""
-                do $$begin for i in 1..2100 loop
+                do $$begin for i in 1..LAST loop
                   execute format('create function f%s() returns text language plpgsql as %L', i,
                     format('begin return %s; end', case when i <= 50 then 'f' || i - 1 || '()' else 'null' end));
-                end loop; end$$""");
-        Stage.loan(pool, "select f2100()");
+                end loop; end$$""".replace("LAST", String.valueOf(routines)));
+        Stage.loan(pool, "select f600()");
         assertThat(stage.resets()).as("before it is known").isEqualTo(1);
-        assertThat(stage.costOfReturn(pool, "select f2100(), f51() from items")).isZero();
+        assertThat(stage.costOfReturn(pool, "select f600(), f51() from items")).isZero();
         assertThat(Stage.loan(pool, "select f50()")).isEqualTo("a");
         assertThat(stage.tenant(pool)).isNull();
     }
