@@ -39,7 +39,7 @@ class GistTest {
     @ParameterizedTest
     @EnumSource
     void rowsOfAnythingAreReadTheSameOnceAbridged(Syntax syntax) {
-        Random random = new Random(syntax.ordinal());
+        Random random = new Random(syntax.name().hashCode());
         for (int i = 0; i < 2000; i++) {
             StringBuilder sql = new StringBuilder(random.nextBoolean() ? "insert into t values " : "select ");
             for (int kinds = 1 + random.nextInt(2); kinds > 0; kinds--) {
