@@ -117,6 +117,11 @@ public final class BorrowedSession {
         }
     }
 
+    /** Whether the text names a temporary table of {@code initSql}'s that keeps its rows after a commit. */
+    public boolean namesSetUpTable(String sql) {
+        return handle.session.impacts.namesSetUpTable(sql);
+    }
+
     /** Has the return reset the session, as it does after session-changing SQL. */
     public void changedSession() {
         if (handle.slot.markDirty(handle.stamp)) {

@@ -20,9 +20,8 @@ import org.jspecify.annotations.Nullable;
  * A write to such a table looks like any other, and its rows would not follow the handle to its next connection.
  */
 final class TemporaryTables {
-    /** Takes the name from SQL that makes one. */
-    private static final Pattern MADE = Pattern.compile(
-            "(?i)(?:\\btemp(?:orary)?\\s+table\\s+(?:if\\s+not\\s+exists\\s+)?|\\bpg_temp\\.|\\btable\\s+(?=#))([^\\s(;]+)");
+    private static final Pattern MAKES_ONE =
+            Pattern.compile("(?i)\\btemp(orary)?\\s+table\\b|\\bpg_temp\\.|\\btable\\s+#");
 
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}_$#]+");
 
@@ -35,7 +34,7 @@ final class TemporaryTables {
     private record Listed(Set<String> names, long at) {}
 
     private final PoolTime time;
-    private final Set<String> madeByInitSql = new HashSet<>();
+    private final boolean madeByInitSql;
 
     private volatile @Nullable Boolean answer;
     private volatile @Nullable Listed listed;
@@ -43,18 +42,16 @@ final class TemporaryTables {
     /** @param initSql the pool's own set-up, which may make such a table in every session */
     TemporaryTables(@Nullable String initSql, PoolTime time) {
         this.time = time;
-        if (initSql != null) {
-            MADE.matcher(initSql).results().forEach(made -> addName(made.group(1), madeByInitSql));
-        }
+        this.madeByInitSql = initSql != null && MAKES_ONE.matcher(initSql).find();
     }
 
     boolean mayExist(BorrowedSession on) throws SQLException {
-        return !madeByInitSql.isEmpty() || mayBeInCatalog(on);
+        return madeByInitSql || mayBeInCatalog(on);
     }
 
     /** Whether this write names such a table. */
     boolean isOneIn(String sql, BorrowedSession on) throws SQLException {
-        return isNamed(sql, madeByInitSql) || (mayBeInCatalog(on) && isNamed(sql, namesInCatalog(sql, on)));
+        return on.namesSetUpTable(sql) || (mayBeInCatalog(on) && isNamed(sql, namesInCatalog(sql, on)));
     }
 
     private Set<String> namesInCatalog(String sql, BorrowedSession on) throws SQLException {
@@ -63,7 +60,7 @@ final class TemporaryTables {
             known = new Listed(list(on), time.now());
             listed = known;
         }
-        if (MADE.matcher(sql).find()) {
+        if (MAKES_ONE.matcher(sql).find()) {
             listed = null;
         }
         return known.names;

@@ -26,6 +26,10 @@ public final class SqlImpacts {
         this.setUpTables = setUpTables;
     }
 
+    public boolean namesSetUpTable(String sql) {
+        return setUpTables != null && setUpTables.matcher(sql).find();
+    }
+
     /** A quick look, which may say no for a text that is plain. */
     public boolean isKnownPlain(String sql) {
         return known.isKnownAs(sql, SqlImpact.PLAIN, SqlImpact.PLAIN_QUERY);
@@ -63,9 +67,7 @@ public final class SqlImpacts {
 
     private SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
         Syntax syntax = session.dialect.syntax();
-        boolean leavesRows = setUpTables != null
-                && footprint.writes()
-                && setUpTables.matcher(gist).find();
+        boolean leavesRows = footprint.writes() && namesSetUpTable(gist);
         Effect effect =
                 leavesRows ? Effect.SESSION : SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
         RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist);
