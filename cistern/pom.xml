@@ -15,7 +15,7 @@
     <generated.wrappers>${project.build.directory}/generated-sources/wrappers</generated.wrappers>
     <generated.settings>${project.build.directory}/generated-sources/settings</generated.settings>
     <generator.name>WrapperGenerator</generator.name>
-    <jar.mostBytes>1040000</jar.mostBytes>
+    <jar.mostBytes>1080000</jar.mostBytes>
   </properties>
 
   <dependencies>

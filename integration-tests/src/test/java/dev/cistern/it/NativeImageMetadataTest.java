@@ -84,6 +84,7 @@ class NativeImageMetadataTest {
                         "DriverApi",
                         "LaterMethods",
                         "Origin",
+                        "Preloader",
                         "PrivateField",
                         "Secrets",
                         "SessionOpener",
