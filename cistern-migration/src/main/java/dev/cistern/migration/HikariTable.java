@@ -79,7 +79,7 @@ final class HikariTable {
         table.row("maximumPoolSize", "`maxSize`", (value, given) -> to("maxSize", maximum(given)));
         table.row(
                         "minimumIdle",
-                        "`minSize`, which also counts connections in use. At most `maxSize`. Unset: `maxSize`",
+                        "`minSize`, which also counts connections in use. At most `maxSize`. Unset: `maxSize`, or 2 with the starter",
                         (value, given) -> Rules.size("minSize", value.atLeast(0), maximum(given)))
                 .unset(given -> Rules.defaultSize(given, maximum(given)));
         table.row(
@@ -100,7 +100,7 @@ final class HikariTable {
         });
         table.row(
                 "idleTimeout",
-                "`idleTimeout`. As in HikariCP, under 10 s becomes 10 min, and over `maxLifetime` less 1 s means never",
+                "`idleTimeout`. As in HikariCP, under 10 s becomes 10 min, and a value above `maxLifetime` minus 1 s turns it off",
                 HikariTable::idleTimeout);
         table.row(
                 "maxLifetime",
