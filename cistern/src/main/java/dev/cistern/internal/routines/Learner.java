@@ -132,7 +132,8 @@ public final class Learner {
     private void failed(Exception failure) {
         String state = failure instanceof SQLException error ? String.valueOf(error.getSQLState()) : "0A";
         boolean lasting = state.startsWith("42") || state.startsWith("0A");
-        refused = lasting && !knowledge.hasCatalog();
+        // Only the server can show that it has no catalog. After a fault in the driver, it is asked again later.
+        refused = lasting && failure instanceof SQLException && !knowledge.hasCatalog();
         long now = clock.getAsLong();
         restsUntil = now + SECOND;
         if (lasting || ++failures >= MOST_FAILURES) {

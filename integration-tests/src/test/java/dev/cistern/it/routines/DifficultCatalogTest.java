@@ -1,6 +1,7 @@
 package dev.cistern.it.routines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.SessionReset;
@@ -8,6 +9,7 @@ import dev.cistern.internal.routines.Learner;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.it.RealDriver;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -89,6 +91,28 @@ class DifficultCatalogTest {
         assertThat(stage.costOfReturn(pool, "select f0(), md5('a') from items")).isZero();
         stage.pass(Duration.ofMinutes(2));
         assertThat(stage.costOfReturn(pool, "select f0(), md5('a') from items")).isZero();
+    }
+
+    @Test
+    void aFaultInTheDriverIsNoRefusal() throws SQLException {
+        AtomicLong now = new AtomicLong();
+        Learner learner = new Learner(Syntax.POSTGRESQL, now::get);
+        try (Connection connection = pool.getConnection()) {
+            Connection faulty = (Connection) Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                        throw new IllegalStateException("a bug");
+                    });
+            assertThatThrownBy(() -> learner.advance(faulty, 0, 10_000, (held, size) -> true))
+                    .hasMessage("a bug");
+
+            now.addAndGet(TimeUnit.MINUTES.toNanos(2));
+
+            assertThat(learner.needsAttention()).isTrue();
+            learner.knowledge.judge(Outline.of("select f0()", Syntax.POSTGRESQL));
+            assertThat(learner.advance(connection, 0, 10_000, (held, size) -> true))
+                    .isTrue();
+            assertThat(learner.knowledge.isBlind()).isFalse();
+        }
     }
 
     @Test
