@@ -3,6 +3,7 @@ package dev.cistern;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.testkit.stub.Gate;
 import dev.cistern.testkit.stub.StubConnection;
@@ -109,6 +110,18 @@ class LeaseWaitTest extends PoolFixture {
             select(early);
         }
         loan(PoolFixture::select);
+    }
+
+    @Test
+    void aSecondStartMakesItsOwnAttemptThoughRetriesArePaused() throws Exception {
+        pool.resize(0, 1);
+        db.fail("connect", () -> new SQLException("refused", "08001")).once();
+        // The handle keeps the pool, and so its pause, alive after the failed start.
+        try (Connection early = pool.getConnection()) {
+            assertThatThrownBy(pool::start).hasMessageContaining("refused");
+            pool.start();
+            select(early);
+        }
     }
 
     private Borrower<Boolean> queueStatement(Connection handle) {

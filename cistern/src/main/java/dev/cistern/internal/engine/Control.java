@@ -64,7 +64,7 @@ public final class Control<T> {
         change(now -> {
             main.pacer.wanted(now);
             if (inventory.opened + capacity.opening() == 0) {
-                engine.opener.openOne(main, now);
+                engine.opener.openForStart(main, now);
             }
             earlier[0] = capacity.opening() > 0 ? main.pacer.currentFailure() : null;
         });

@@ -69,6 +69,15 @@ final class Opener<T> {
         return allowed;
     }
 
+    /** A start cuts the pause after a refused connect short, or it would report that old failure as its own. */
+    void openForStart(KeyGroup<T> group, long now) {
+        OpenPacer.Failure latest = group.pacer.currentFailure();
+        boolean wasRefused = latest != null && latest.reason() == FailureReason.UNREACHABLE && capacity.hung() == 0;
+        if (!openOne(group, now) && wasRefused && inventory.mode == PoolMode.OPEN && capacity.hasRoom()) {
+            start(group, now);
+        }
+    }
+
     boolean mayOpen(KeyGroup<T> group, long now) {
         engine.assertLocked();
         return inventory.mode == PoolMode.OPEN && capacity.hasRoom() && mayStart(group, now);
