@@ -115,10 +115,11 @@ class LeaseWaitTest extends PoolFixture {
     @Test
     void aSecondStartMakesItsOwnAttemptThoughRetriesArePaused() throws Exception {
         pool.resize(0, 1);
-        db.fail("connect", () -> new SQLException("refused", "08001")).once();
+        var outage = db.fail("connect", () -> new SQLException("refused", "08001"));
         // The handle keeps the pool, and so its pause, alive after the failed start.
         try (Connection early = pool.getConnection()) {
             assertThatThrownBy(pool::start).hasMessageContaining("refused");
+            outage.remove();
             pool.start();
             select(early);
         }
