@@ -174,6 +174,8 @@
                 <arg>-XX:+UseSerialGC</arg>
               </jvmArgs>
               <timeoutConstant>5000</timeoutConstant>
+              <!-- More than there are cores, since most of the time goes on tests that wait in vain. -->
+              <threads>4</threads>
             </configuration>
             <executions>
               <execution>
