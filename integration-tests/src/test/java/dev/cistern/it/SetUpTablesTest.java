@@ -4,8 +4,10 @@ import static dev.cistern.it.Loans.alone;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,6 +28,17 @@ class SetUpTablesTest {
             assertThat(pool.resetStats().resets()).as("after a read").isZero();
 
             alone(pool, write);
+            assertThat(alone(pool, "select count(*) from scratch")).isEqualTo("0");
+        }
+    }
+
+    @Test
+    void norDoThoseOfATableThatIsNamedInAString(@TempDir Path folder) throws SQLException {
+        try (CisternDataSource pool = new CisternDataSource()) {
+            pool.setUrl("jdbc:sqlite:" + folder.resolve("db"));
+            pool.setMaxSize(1);
+            pool.setInitSql("create temp table scratch (n int)");
+            alone(pool, "insert into 'scratch' values (1)");
             assertThat(alone(pool, "select count(*) from scratch")).isEqualTo("0");
         }
     }

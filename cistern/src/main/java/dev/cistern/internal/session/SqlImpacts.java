@@ -47,7 +47,8 @@ public final class SqlImpacts {
         if (impact != null) {
             return impact;
         }
-        String gist = Gist.of(sql, session.dialect.syntax());
+        // A gist has no literals, and one of those may name such a table.
+        String gist = namesSetUpTable(sql) ? sql : Gist.of(sql, session.dialect.syntax());
         Footprint footprint = session.texts.footprints().of(sql, gist);
         impact = table.find(gist);
         // Only an ordinary text's impact follows from its gist alone.
