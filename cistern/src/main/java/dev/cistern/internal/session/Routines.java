@@ -238,7 +238,7 @@ public final class Routines {
         for (String sql : texts) {
             RoutineVerdict verdict = judge(learner, outline(session, sql));
             if (changesSession(session, verdict)
-                    || (costsLogin && verdict.doubt().compareTo(Doubt.OUTDATED) >= 0)) {
+                    || (costsLogin && verdict.doubt().compareTo(Doubt.AGED) > 0)) {
                 String cause = session.texts.masks().of(sql);
                 if (costsLogin) {
                     context.resets.count(cause, true);

@@ -7,14 +7,19 @@ import dev.cistern.ResetStats;
 import dev.cistern.it.RealDriver;
 import dev.cistern.pool.CloseCause;
 import dev.cistern.testkit.server.Login;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 @ParameterizedClass
 @EnumSource(names = {"MARIADB", "MYSQL"})
@@ -141,6 +146,36 @@ class MySqlRoutinesTest {
         assertThat(Stage.loan(pool, driver.sessionIdQuery())).isNotEqualTo(session);
         assertThat(pool.stats().closed(CloseCause.NOT_RESET)).isEqualTo(1);
         assertThat(pool.resetStats().causes()).containsExactly(new ResetStats.Cause("select later_entering()", 1, 1));
+    }
+
+    @Test
+    void whereAResetCostsALoginAConnectionUsedBeforeAnyReadingIsReplaced() throws SQLException {
+        CisternDataSource pool = stage.pool();
+        String url = pool.getUrl() + (pool.getUrl().contains("?") ? "&" : "?") + "sessionVariables=@origin=1";
+        pool.setUrl(null);
+        pool.setDataSource(withoutCatalog(DataSource.class, new DriverManagerDataSource(url)));
+
+        Stage.loan(pool, "insert into watched values (1)");
+
+        assertThat(stage.tenant(pool)).isNull();
+    }
+
+    /** Fails each catalog query as a busy server does, which is no reason to give the catalog up. */
+    private static <T> T withoutCatalog(Class<T> type, Object target) {
+        InvocationHandler handler = (proxy, method, arguments) -> {
+            if (method.getName().equals("execute") && arguments[0].toString().contains("MAX_EXECUTION_TIME")) {
+                throw new SQLException("Query execution was interrupted", "70100");
+            }
+            try {
+                Object result = method.invoke(target, arguments);
+                return method.getName().matches("getConnection|createStatement")
+                        ? withoutCatalog(method.getReturnType(), result)
+                        : result;
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     /** To name a user variable is itself a reason to reset, so the loan that is judged does not look. */
