@@ -19,6 +19,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -106,6 +108,28 @@ class PgBouncerTest {
                 }
             }
         }
+    }
+
+    @Test
+    void anotherThreadMayInsertAfterAKeyWasAskedFor() throws Exception {
+        PostgresServer server = PostgresServer.shared();
+        server.execute("create table keyed (id serial, n int)", "alter table keyed owner to " + server.user());
+        pool.setMaxSize(1);
+        Callable<Long> insert = () -> {
+            try (Connection connection = pool.getConnection()) {
+                connection.setAutoCommit(false);
+                execute(connection, "insert into keyed (n) select 1");
+                long key = number(connection, "select lastval()");
+                connection.commit();
+                return key;
+            }
+        };
+        assertThat(insert.call()).isOne();
+
+        FutureTask<Long> other = new FutureTask<>(insert);
+        new Thread(other).start();
+
+        assertThat(other.get()).isEqualTo(2);
     }
 
     @Test

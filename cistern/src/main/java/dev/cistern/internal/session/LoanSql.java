@@ -79,7 +79,7 @@ public final class LoanSql {
             });
         }
         if (impact.drawsKey()) {
-            keys.beforeDrawing(loan, sql);
+            keys.beforeDrawing(loan, sql, impact.asksKey());
         }
         note(loan, sql, impact, undoable == null ? impact.effect() : undoable.rest());
         latest = impact;
@@ -133,7 +133,7 @@ public final class LoanSql {
     /** An updatable result is about to insert a row, which is the same as running an insert. */
     public void insertingRow(CurrentLoan loan) throws SQLException {
         loan.requireOn();
-        keys.beforeDrawing(loan, "");
+        keys.beforeDrawing(loan, "", false);
         keys.drawn(loan);
     }
 

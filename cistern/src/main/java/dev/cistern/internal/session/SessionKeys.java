@@ -55,14 +55,21 @@ final class SessionKeys {
         }
     }
 
-    /** Counts even if the statement then fails, because a failed insert may still have drawn from a sequence. */
-    void beforeDrawing(CurrentLoan loan, String sql) throws SQLException {
+    /**
+     * Counts even if the statement then fails, because a failed insert may still have drawn from a sequence.
+     *
+     * @param asksKey whether the text also reads the key, which {@link #requireOwn} has then found to be the borrower's
+     */
+    void beforeDrawing(CurrentLoan loan, String sql, boolean asksKey) throws SQLException {
         drawnBy = sql;
         Draw before = latest;
         if (before != null && before.isOfThisThread()) {
             return;
         }
+        // Where a proxy shares sessions, SQL that changes one is refused, and the key is not this connection's anyway.
         if (before != null
+                && !asksKey
+                && !session.sharesSessions
                 && drawnUnder != loan.stamp()
                 && (threads.askedAcrossLoans || (threads.askedAfterUncertainInsert && mayAddNoRow(sql)))) {
             clearOnServer(loan);
