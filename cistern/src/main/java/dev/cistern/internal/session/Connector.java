@@ -34,6 +34,11 @@ public sealed interface Connector {
     /** The class of the driver or the data source. */
     Class<?> type();
 
+    /** With {@code loginTimeout}, pgjdbc logs in on a thread of its own. A data source's setting cannot be overruled. */
+    default Connector withoutLoginTimeout() {
+        return this;
+    }
+
     /** Throws IllegalArgumentException if there is no driver to be had */
     static Connector of(Settings settings, boolean forXa) {
         CommonDataSource source = settings.get(JdbcSettings.DATA_SOURCE);
@@ -105,6 +110,14 @@ public sealed interface Connector {
         @Override
         public Class<?> type() {
             return driver.getClass();
+        }
+
+        @Override
+        public Connector withoutLoginTimeout() {
+            Map<String, String> properties = new HashMap<>(driverProperties);
+            properties.put("loginTimeout", "0");
+            // The URL wins over the properties.
+            return new ByUrl(driver, url.replaceAll("(?<=[?&]loginTimeout=)[^&]*", "0"), properties, dialect);
         }
 
         private boolean isSetByUser(String name, Properties properties) {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,9 @@ final class ProxyDetector {
 
         /** A last trial whose witness was merely late is repeated, but only once. */
         boolean hadExtraTrial;
+
+        /** Whether a connect has waited in vain for another user's witness. Later ones do not wait. */
+        boolean waitedInVain;
 
         boolean isDecided() {
             return outcome == Outcome.OWN || outcome == Outcome.SHARED;
@@ -124,6 +128,7 @@ final class ProxyDetector {
             findings.clear();
         }
         Finding finding = findings.computeIfAbsent(user, unused -> new Finding());
+        awaitTurnForFirstTrial(finding);
         if ((finding.trialsLeft > 0 || finding.outcome == Outcome.UNKNOWN) && !witnessIsOut) {
             // A server that cannot keep a mark is not PostgreSQL, and its trial would never show anything.
             Outcome outcome = Objects.requireNonNullElse(
@@ -139,6 +144,24 @@ final class ProxyDetector {
         }
         trialIsOwed |= finding.trialsLeft > 0;
         return finding.outcome;
+    }
+
+    /** While another user's witness is out there can be no trial, and without one this user would be restricted. */
+    private void awaitTurnForFirstTrial(Finding finding) throws SQLException {
+        long start = System.nanoTime();
+        while (witnessIsOut && finding.trialsLeft == MOST_TRIALS && !finding.waitedInVain) {
+            long left = context.engine.limits().connectTimeout() - (System.nanoTime() - start);
+            if (left <= 0) {
+                finding.waitedInVain = true;
+                context.engine.events().warn(UNDECIDED, null);
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new SQLException("Interrupted while waiting to find out the proxy's mode", "08001", e);
+            }
+        }
     }
 
     private void replaceMisjudged(@Nullable String user, boolean shares) {
@@ -190,10 +213,12 @@ final class ProxyDetector {
     private @Nullable Link summon(ProxyWitness witness, Credentials credentials, Finding finding) {
         int timeout = PoolTime.ceilMillis(context.engine.limits().connectTimeout());
         boolean isFirst = finding.trialsLeft == MOST_TRIALS;
+        // Only the stack of the worker itself can show that the witness waits for a session.
+        Connector onWorker = connector.withoutLoginTimeout();
         context.engine
                 .control()
                 .runOnWorker(() -> witness.logIn(
-                        () -> connector.connect(credentials, timeout),
+                        () -> onWorker.connect(credentials, timeout),
                         isFirst,
                         timeout,
                         tookMillis -> witnessMissedTrial(finding, tookMillis)));
@@ -211,6 +236,7 @@ final class ProxyDetector {
      */
     private synchronized void witnessMissedTrial(Finding finding, long tookMillis) {
         witnessIsOut = false;
+        notifyAll();
         finding.lateWitnessMillis = tookMillis;
         if (tookMillis > 0 && !finding.isDecided() && finding.trialsLeft == 0 && !finding.hadExtraTrial) {
             finding.hadExtraTrial = true;
