@@ -94,7 +94,8 @@ public final class Routines {
                 mayLock || traits.contains(Trait.RELEASES_LOCK),
                 unknown || traits.contains(Trait.DRAWS_KEY),
                 postgres && mayRedirect,
-                postgres && (traits.contains(Trait.OUTDATES_PLANS) || doubt.compareTo(Doubt.AGED) > 0),
+                traits.contains(Trait.OUTDATES_PLANS)
+                        || (traits.contains(Trait.DROPS_OBJECT) && traits.contains(Trait.CREATES_OBJECT)),
                 session.hiddenCode != null && mayHide && !changes,
                 unknown
                         || learner.knowledge.isBlind()

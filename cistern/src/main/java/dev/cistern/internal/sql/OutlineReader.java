@@ -91,8 +91,10 @@ final class OutlineReader {
     private String object = Words.NOTHING;
     private boolean awaitsRoutineName;
 
-    /** Whether the DDL in hand adds or removes a partition, which changes no query's columns. */
+    /** Whether the DDL in hand creates a partition, which changes no query's columns. */
     private boolean partitions;
+
+    private boolean changesColumns;
 
     /** A routine's body has begun outside quotes. Its end is hard to tell, so it takes the rest of the text. */
     private boolean inBody;
@@ -143,10 +145,12 @@ final class OutlineReader {
     private void endStatement() {
         session.endStatement(reach);
         targets.endStatement(reach);
-        if (words.syntax == Syntax.POSTGRESQL && !partitions && PostgresScope.reshapes(ddl, object)) {
-            outline.runs.traits.add(Trait.OUTDATES_PLANS);
+        Trait trait = PostgresScope.traitOf(ddl, object, changesColumns);
+        if (words.syntax == Syntax.POSTGRESQL && !partitions && trait != null) {
+            outline.runs.traits.add(trait);
         }
         partitions = false;
+        changesColumns = false;
         reach = inBody ? outline.stores : outline.runs;
         ddl = Words.NOTHING;
         object = Words.NOTHING;
@@ -167,9 +171,8 @@ final class OutlineReader {
             outline.routines.add(words.name);
             awaitsRoutineName = false;
         }
-        partitions |= words.is("inherits")
-                || (words.is("partition")
-                        && (words.precedes("of") || words.follows("attach") || words.follows("detach")));
+        partitions |= words.is("inherits") || (words.is("partition") && words.precedes("of"));
+        changesColumns |= !opens && PostgresScope.changesColumns(words);
         inBody |= words.is("atomic") && words.follows("begin");
     }
 

@@ -1,6 +1,7 @@
 package dev.cistern.internal.sql;
 
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a PostgreSQL text more closely than {@link SqlClassifier}, for decisions where a guess would do harm. */
 public final class PostgresScope {
@@ -13,6 +14,10 @@ public final class PostgresScope {
     /** The words that may stand between the verb and the kind of a lasting object. */
     private static final Set<String> QUALIFIERS =
             Set.of("or", "replace", "unlogged", "foreign", "materialized", "recursive");
+
+    /** What {@code ALTER} may add or drop besides a column. */
+    private static final Set<String> NOT_COLUMNS =
+            Set.of("constraint", "check", "primary", "unique", "foreign", "exclude", "default", "not");
 
     private PostgresScope() {}
 
@@ -44,8 +49,36 @@ public final class PostgresScope {
         return mayStay && !Outline.of(statement, Syntax.POSTGRESQL).runs.traits.contains(Trait.CHANGES_SESSION);
     }
 
+    /**
+     * What one DDL statement means for prepared queries if it stands in a routine. A trigger may run with every insert
+     * and seldom reach its DDL, so less counts here than in a text that is sure to run.
+     *
+     * @param changesColumns whether {@link #changesColumns} held at one of its words
+     */
+    static @Nullable Trait traitOf(String verb, String kind, boolean changesColumns) {
+        if (!SHAPING.contains(kind)) {
+            return null;
+        }
+        return switch (verb) {
+            case "create" -> changesColumns && kind.equals("view") ? Trait.OUTDATES_PLANS : Trait.CREATES_OBJECT;
+            case "drop" -> reshapes(verb, kind) ? Trait.OUTDATES_PLANS : Trait.DROPS_OBJECT;
+            default -> changesColumns ? Trait.OUTDATES_PLANS : null;
+        };
+    }
+
+    /** Whether the word in view, which is in DDL after its verb, changes an object's columns or its name. */
+    static boolean changesColumns(Words words) {
+        return switch (words.word) {
+            case "add", "drop" -> !NOT_COLUMNS.contains(words.after);
+            case "type", "update" -> !words.follows("alter") && !words.follows("on");
+            case "replace" -> words.follows("or");
+            case "schema" -> words.follows("set");
+            default -> words.is("rename");
+        };
+    }
+
     /** A dropped table makes a query fail for good reason. What matters is the creation that follows it. */
-    static boolean reshapes(String verb, String kind) {
+    private static boolean reshapes(String verb, String kind) {
         return switch (verb) {
             case "create", "alter" -> SHAPING.contains(kind);
             // These may take columns from other tables with them.

@@ -10,6 +10,10 @@ public enum Trait {
     REDIRECTS_NAMES,
     /** May change the columns of a query that some connection has prepared. */
     OUTDATES_PLANS,
+    /** Drops a table, a view or the like. Only with {@link #CREATES_OBJECT} can that give a query other columns. */
+    DROPS_OBJECT,
+    /** Creates such an object, other than a partition. */
+    CREATES_OBJECT,
     /** Writes a table, which may have triggers that the catalog does not list. */
     WRITES,
     /** Takes a lock until the transaction ends, or does something that only a commit makes known. */

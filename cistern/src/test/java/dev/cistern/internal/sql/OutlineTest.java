@@ -44,6 +44,8 @@ class OutlineTest {
                     String traits = reach.traits.stream()
                             .filter(trait -> trait != Trait.REDIRECTS_NAMES
                                     && trait != Trait.OUTDATES_PLANS
+                                    && trait != Trait.DROPS_OBJECT
+                                    && trait != Trait.CREATES_OBJECT
                                     && trait != Trait.AWAITS_COMMIT)
                             .map(Trait::name)
                             .collect(joining(" "));
@@ -137,7 +139,7 @@ class OutlineTest {
         Outline outline = Outline.of(sql, syntax);
         assertThat(outline.routines).containsExactly("f");
         assertThat(outline.definesCode()).isTrue();
-        assertThat(outline.runs.traits).isSubsetOf(Trait.OUTDATES_PLANS);
+        assertThat(outline.runs.traits).isSubsetOf(Trait.CREATES_OBJECT);
         assertThat(outline.stores.traits).containsExactly(Trait.CHANGES_SESSION);
         assertThat(outline.stores.references).noneMatch(reference -> reference.use() == Use.ASSIGN);
     }

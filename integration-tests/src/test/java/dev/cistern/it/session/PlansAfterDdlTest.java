@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,8 @@ class PlansAfterDdlTest {
             select reshape()                           | alter table shaped add b int
             select reshape()                           | execute format('alter table %I add b int', 'shaped')
             select reshape()                           | drop table shaped; create table shaped (a int, b int)
+            select reshape()                           | execute 'drop table shaped'; execute 'create table shaped (a int, b int)'
+            select reshape()                           | alter table shaped add check (a > 0), add column b int
             call reshape_indirectly()                  | alter table shaped add b int
             do $$ begin perform reshape(); end $$      | alter table shaped add b int
             """)
@@ -87,15 +90,12 @@ class PlansAfterDdlTest {
     }
 
     @Test
-    void soDoesDdlInARoutineThatThePoolHasNotRead() throws SQLException {
-        RealDriver.POSTGRESQL.server().execute("drop function if exists reshape");
-        try (Connection reader = pool.getConnection();
-                Connection changer = pool.getConnection()) {
-            assertColumns(1, reader);
-            defineReshape(ADD_COLUMN);
-            execute(changer, "select reshape()");
-            assertColumns(2, reader);
-        }
+    void aRoutineThatThePoolHasNotReadCostsOtherConnectionsNoPlan() throws SQLException {
+        String name = "unread_" + System.nanoTime();
+        assertNoPlanIsLost(other -> {
+            RealDriver.POSTGRESQL.server().execute("create function " + name + "() returns int return 1");
+            execute(other, "select " + name + "()");
+        });
     }
 
     /** Triggers that make partitions run with every insert. */
@@ -105,6 +105,9 @@ class PlansAfterDdlTest {
                 "create table shaped_child () inherits (shaped); drop table shaped_child",
                 "if false then create table part partition of shaped default; end if",
                 "if false then alter table shaped detach partition part; end if",
+                "if false then create table part (like shaped); alter table part inherit shaped; end if",
+                "if false then execute format('alter table %I add check (a > 0), owner to me', 'part'); end if",
+                "if false then alter table part no inherit shaped; drop table part; end if",
                 "create temp table staging (n int) on commit drop",
                 "create index on shaped (a)"
             })
@@ -151,6 +154,10 @@ class PlansAfterDdlTest {
                 "insert into shaped select length('alter table');"
             })
     void otherSqlCostsOtherConnectionsNoPlan(String sql) throws SQLException {
+        assertNoPlanIsLost(other -> execute(other, sql));
+    }
+
+    private void assertNoPlanIsLost(ThrowingConsumer<Connection> change) throws SQLException {
         String plans =
                 "select string_agg(name, ' ') from pg_prepared_statements where statement = 'select * from shaped'";
         try (Connection reader = pool.getConnection()) {
@@ -159,7 +166,7 @@ class PlansAfterDdlTest {
             reader.commit();
 
             try (Connection other = pool.getConnection()) {
-                execute(other, sql);
+                change.accept(other);
             }
 
             assertColumns(1, reader);
