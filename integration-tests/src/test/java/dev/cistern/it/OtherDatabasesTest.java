@@ -4,6 +4,7 @@ import static dev.cistern.it.Loans.outcomeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.LeaseMode;
 import dev.cistern.testkit.server.FirebirdServer;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -58,6 +59,38 @@ class OtherDatabasesTest {
         Loans.run(pool, "create global temporary table scratch (id int)", "insert into scratch values (1)");
 
         assertThat(pool.resetStats().resets()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            false | insert into items values ('a')
+            false | /* tagged */ update public.items i set scratch = 'items'
+            false | delete from items where scratch in (select scratch from other.items)
+            true  | insert into scratch values ('a')
+            true  | insert into "OTHER"."ITEMS" select * from items
+            true  | update other.items set scratch = 'a'
+            true  | insert into items values ('a'); insert into scratch values ('a')
+            """)
+    void onlyAWriteToATemporaryTableChangesTheSession(boolean changes, String sql) throws SQLException {
+        String url = "jdbc:hsqldb:mem:" + UUID.randomUUID() + ";shutdown=true";
+        pool.setUrl(url);
+        pool.setLeaseMode(LeaseMode.TRANSACTION);
+        pool.setMaxSize(1);
+        try (Connection owner = DriverManager.getConnection(url)) {
+            Sql.execute(owner, "create schema other");
+            Sql.execute(owner, "create table items (scratch varchar(9))");
+            for (String table : new String[] {"scratch", "other.items"}) {
+                Sql.execute(
+                        owner,
+                        "create global temporary table " + table + " (scratch varchar(9)) on commit preserve rows");
+            }
+
+            Loans.run(pool, sql);
+
+            assertThat(Loans.read(pool, outcomeOf("select count(*) from scratch")))
+                    .isEqualTo("0");
+            assertThat(pool.stats().opened()).isEqualTo(changes ? 2 : 1);
+        }
     }
 
     /** Each kind of table goes when its database is left without a connection. */

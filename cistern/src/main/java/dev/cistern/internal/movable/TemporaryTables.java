@@ -2,15 +2,20 @@ package dev.cistern.internal.movable;
 
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.handle.BorrowedSession;
+import dev.cistern.internal.sql.SoleTarget;
 import dev.cistern.internal.sql.Syntax;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +30,19 @@ final class TemporaryTables {
 
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}_$#]+");
 
-    private static final String ORACLE_TABLES = "select table_name from all_tables where duration = 'SYS$SESSION'";
+    private static final String ORACLE_TABLES =
+            "select owner table_schem, table_name from all_tables where duration = 'SYS$SESSION'";
 
     /** Another program may make a table, so the catalog is read again after this long. */
     private static final long LIST_LIFE = TimeUnit.MINUTES.toNanos(1);
 
-    /** Tables are known by the last word of their names, in capitals, however SQL may quote or qualify them. */
-    private record Listed(Set<String> names, long at) {}
+    /**
+     * Tables are known by the last word of their names, in capitals, however SQL may quote them.
+     *
+     * @param schemas for each name, the schemas that have such a table. The name of an unknown schema is empty
+     * @param ordinary whether a qualified name has been found to be an ordinary table's
+     */
+    private record Listed(Map<String, Set<String>> schemas, Map<String, Boolean> ordinary, long at) {}
 
     private final PoolTime time;
     private final boolean madeByInitSql;
@@ -49,25 +60,64 @@ final class TemporaryTables {
         return madeByInitSql || mayBeInCatalog(on);
     }
 
-    /** Whether this write names such a table. */
+    /** Whether this write may change such a table. If its target cannot be told, any word of it counts. */
     boolean isOneIn(String sql, BorrowedSession on) throws SQLException {
-        return on.namesSetUpTable(sql) || (mayBeInCatalog(on) && isNamed(sql, namesInCatalog(sql, on)));
+        boolean namesSetUpTable = on.namesSetUpTable(sql);
+        Listed known = mayBeInCatalog(on) ? inCatalog(sql, on) : null;
+        if (!namesSetUpTable && (known == null || !isNamed(sql, known.schemas.keySet()))) {
+            return false;
+        }
+        SoleTarget target = SoleTarget.of(sql, on.dialect().syntax());
+        return target == null || on.namesSetUpTable(target.table()) || (known != null && isListed(target, known, on));
     }
 
-    private Set<String> namesInCatalog(String sql, BorrowedSession on) throws SQLException {
+    private static boolean isListed(SoleTarget target, Listed known, BorrowedSession on) throws SQLException {
+        Set<String> schemas = known.schemas.get(lastWord(target.table()));
+        if (schemas == null) {
+            return false;
+        }
+        try {
+            String schema = target.schema().isEmpty() ? on.connection().getSchema() : target.schema();
+            if (schema == null || schemas.contains("") || schemas.contains(lastWord(schema))) {
+                return true;
+            }
+            // The name may still be a synonym for the temporary table of another schema.
+            String name = schema + "." + target.table();
+            Boolean ordinary = known.ordinary.get(name);
+            if (ordinary == null) {
+                ordinary = isOrdinary(schema, target.table(), on);
+                known.ordinary.put(name, ordinary);
+            }
+            return !ordinary;
+        } catch (SQLException e) {
+            if (!on.isOn()) {
+                throw e;
+            }
+            return true;
+        }
+    }
+
+    private static boolean isOrdinary(String schema, String table, BorrowedSession on) throws SQLException {
+        Map<String, Set<String>> found = new HashMap<>();
+        String[] types = {"TABLE"};
+        addNames(on.connection().getMetaData().getTables(null, capitals(schema), capitals(table), types), found);
+        return found.getOrDefault(lastWord(table), Set.of()).contains(lastWord(schema));
+    }
+
+    private Listed inCatalog(String sql, BorrowedSession on) throws SQLException {
         Listed known = listed;
         if (known == null || time.now() - known.at > LIST_LIFE) {
-            known = new Listed(list(on), time.now());
+            known = new Listed(list(on), new ConcurrentHashMap<>(), time.now());
             listed = known;
         }
         if (MAKES_ONE.matcher(sql).find()) {
             listed = null;
         }
-        return known.names;
+        return known;
     }
 
-    private static Set<String> list(BorrowedSession on) throws SQLException {
-        Set<String> names = new HashSet<>();
+    private static Map<String, Set<String>> list(BorrowedSession on) throws SQLException {
+        Map<String, Set<String>> names = new HashMap<>();
         try {
             if (on.dialect().syntax() == Syntax.ORACLE) {
                 // Oracle's driver lists them as ordinary tables.
@@ -89,26 +139,30 @@ final class TemporaryTables {
         return names;
     }
 
-    private static void addNames(ResultSet tables, Set<String> names) throws SQLException {
+    private static void addNames(ResultSet tables, Map<String, Set<String>> names) throws SQLException {
         try (tables) {
             while (tables.next()) {
-                addName(tables.getString("TABLE_NAME"), names);
+                String schema = lastWord(Objects.requireNonNullElse(tables.getString("TABLE_SCHEM"), ""));
+                names.computeIfAbsent(lastWord(tables.getString("TABLE_NAME")), unused -> new HashSet<>())
+                        .add(schema);
             }
         }
     }
 
-    private static void addName(String name, Set<String> names) {
-        WORD.matcher(name)
+    private static String lastWord(String name) {
+        return WORD.matcher(name)
                 .results()
                 .reduce((earlier, later) -> later)
-                .ifPresent(word -> names.add(word.group().toUpperCase(Locale.ROOT)));
+                .map(word -> capitals(word.group()))
+                .orElse("");
+    }
+
+    private static String capitals(String name) {
+        return name.toUpperCase(Locale.ROOT);
     }
 
     private static boolean isNamed(String sql, Set<String> names) {
-        return !names.isEmpty()
-                && WORD.matcher(sql)
-                        .results()
-                        .anyMatch(word -> names.contains(word.group().toUpperCase(Locale.ROOT)));
+        return !names.isEmpty() && WORD.matcher(sql).results().anyMatch(word -> names.contains(capitals(word.group())));
     }
 
     private boolean mayBeInCatalog(BorrowedSession on) throws SQLException {
