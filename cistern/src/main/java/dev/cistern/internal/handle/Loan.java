@@ -156,6 +156,8 @@ public abstract class Loan implements CurrentLoan {
             }
         } catch (Error e) {
             slot.hitByError = true;
+            // The call may still hold the driver's lock. Ending it twice does no harm.
+            session.endOwnCall();
             throw e;
         } finally {
             slot.exit(now);
