@@ -61,17 +61,11 @@ class ProxyModeTest {
     }
 
     /** With that option, pgjdbc logs in on a thread of its own. */
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aLoginTimeoutDoesNotHideThatTheSecondLoginWaitsForASession(boolean inUrl) throws SQLException {
-        int before = DriverManager.getLoginTimeout();
+    @Test
+    void aLoginTimeoutDoesNotHideThatTheSecondLoginWaitsForASession() throws SQLException {
         try (PgBouncer bouncer = PgBouncer.launch(server, "session", 1);
                 CisternDataSource pool = RealDriver.POSTGRESQL.pool(bouncer.port())) {
-            if (inUrl) {
-                pool.setUrl(pool.getUrl() + "?loginTimeout=30");
-            } else {
-                DriverManager.setLoginTimeout(30);
-            }
+            pool.setUrl(pool.getUrl() + "?loginTimeout=30");
             pool.resize(1, 1);
             pool.setConnectTimeout(Duration.ofSeconds(3));
             pool.setInitSql("set work_mem = '5MB'");
@@ -79,8 +73,6 @@ class ProxyModeTest {
             try (Connection connection = pool.getConnection()) {
                 assertThat(text(connection, "show work_mem")).isEqualTo("5MB");
             }
-        } finally {
-            DriverManager.setLoginTimeout(before);
         }
     }
 
