@@ -2,11 +2,15 @@ package dev.cistern;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cistern.testkit.Await;
 import dev.cistern.testkit.VirtualThreads;
 import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +56,34 @@ class VirtualThreadTest extends PoolFixture {
         connected.complete(null);
         assertThat(served.await(20, TimeUnit.SECONDS)).isTrue();
         assertThat(connector.get()).startsWith("Thread[").contains("-worker-");
+    }
+
+    @Test
+    void eachWaiterTimesOutAtItsOwnDeadline() throws Exception {
+        startFull(1);
+        try (Connection held = pool.getConnection()) {
+            CompletableFuture<Throwable> patient = borrowWithin(Duration.ofSeconds(20));
+            awaitStats("one is queued", stats -> stats.waiting() == 1);
+            CompletableFuture<Throwable> hasty = borrowWithin(Duration.ofMillis(30));
+            awaitStats("both are queued", stats -> stats.waiting() == 2);
+
+            advance(Duration.ofMillis(29));
+            assertThat(pool.stats().waiting()).isEqualTo(2);
+            advance(Duration.ofMillis(1));
+            assertThat(hasty.get(20, TimeUnit.SECONDS)).isInstanceOf(SQLTransientConnectionException.class);
+            assertThat(patient).isNotDone();
+
+            advance(Duration.ofMillis(19_970));
+            assertThat(patient.get(20, TimeUnit.SECONDS)).isInstanceOf(SQLTransientConnectionException.class);
+            assertThat(pool.stats().timeouts()).isEqualTo(2);
+            assertThat(held.isClosed()).isFalse();
+        }
+    }
+
+    private CompletableFuture<Throwable> borrowWithin(Duration timeout) {
+        CompletableFuture<Throwable> failure = new CompletableFuture<>();
+        VirtualThreads.start(() -> failure.complete(catchThrowable(() -> pool.getConnection(timeout))));
+        return failure;
     }
 
     @Test

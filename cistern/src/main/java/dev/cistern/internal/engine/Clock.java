@@ -22,7 +22,12 @@ public interface Clock {
 
         @Override
         public void parkUntil(long nanoTime) {
-            LockSupport.parkNanos(this, nanoTime - System.nanoTime());
+            long nanos = nanoTime - System.nanoTime();
+            if (nanos > PoolTime.NEVER / 2) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, nanos);
+            }
         }
     };
 

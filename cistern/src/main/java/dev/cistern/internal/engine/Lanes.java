@@ -100,6 +100,10 @@ final class Lanes<T> {
         if (unsorted) {
             sort(now);
         }
+        stalled = false;
+        if (heldBack.isEmpty() && admitted.isEmpty()) {
+            return changed;
+        }
         int maxSize = engine.limits.maxSize();
         int share = maxSize - reserve;
         int slow = loans.countSlow();
@@ -110,7 +114,6 @@ final class Lanes<T> {
         if (slow + heldBack.size() > maxSize) {
             progress.crowded(now);
         }
-        stalled = false;
         Place next;
         while ((next = heldBack.firstThat(place -> !failingKeys.contains(place.waiter.group.key))) != null) {
             if (slow < share) {

@@ -62,6 +62,9 @@ final class SiteLoans {
                 ending.ended(loan, now);
             }
         }
+        if (running.size() == slots.size()) {
+            return;
+        }
         for (Slot<?> slot : slots) {
             if (slot.isInUse() && !running.containsKey(slot)) {
                 began(slot, null, Math.max(slot.changedAt, now - OLDEST_FOUND), false, now);
