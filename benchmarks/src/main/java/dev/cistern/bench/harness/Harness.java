@@ -165,7 +165,11 @@ public final class Harness {
 
     /** Prints a table that does not rank pools. The body is Markdown. */
     public void print(String title, String method, String body) {
-        System.out.println(Markdown.heading(title, method, machine(options.jdk)) + body);
+        print(title, options.jdk, method, body);
+    }
+
+    void print(String title, Jdk jdk, String method, String body) {
+        System.out.println(Markdown.heading(title, method, machine(jdk)) + body);
     }
 
     /** Measures Cistern alone, and prints a row for each metric and a column for each trial, with the targets. */
@@ -184,7 +188,11 @@ public final class Harness {
 
     /** Runs a trial whose failure counts as Cistern's, and so sets the exit status. */
     public Outcome runCistern(String label, Trial trial) throws IOException, InterruptedException {
-        Outcome outcome = run(label, options.jdk, trial);
+        return runCistern(label, options.jdk, trial);
+    }
+
+    Outcome runCistern(String label, Jdk jdk, Trial trial) throws IOException, InterruptedException {
+        Outcome outcome = run(label, jdk, trial);
         cisternFailed |= outcome instanceof Outcome.Failed;
         return outcome;
     }

@@ -3,11 +3,12 @@ package dev.cistern.bench.scenario;
 import dev.cistern.bench.harness.GrowthTrial;
 import dev.cistern.bench.harness.Harness;
 import dev.cistern.bench.harness.SizedWork;
+import dev.cistern.bench.harness.TurnTrial;
 import dev.cistern.bench.measure.Stopwatch;
+import dev.cistern.bench.measure.TimedLoop;
 import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import dev.cistern.bench.pools.ServerKind;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,12 +16,17 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Requests whose SQL no cache has seen. The size is the text's length. */
-record FreshSqlScenario(Database database, boolean real) implements SizedWork {
+record FreshSqlScenario() implements SizedWork {
     private static final String TITLE = "Never-repeated SQL";
+    private static final String METHOD = """
+            Borrow, prepare, query and close on %s, each time with a new text of that many bytes: a `values`
+            list with literals and comments, made before the clock starts.""";
+    private static final List<Integer> SIZES = List.of(100, 100_000, 1_000_000);
     private static final String HEAD = "/* orders */ select count(*) from (values\n(";
     private static final String END = ") t -- ";
     private static final List<String> NOTES =
@@ -29,24 +35,54 @@ record FreshSqlScenario(Database database, boolean real) implements SizedWork {
     /** Every value has ten digits, so that texts keep their length. */
     private static final AtomicLong serial = new AtomicLong(1_000_000_000);
 
-    static void run(Harness harness) throws Exception {
-        for (String where : harness.chosen(List.of("noop", "postgresql"))) {
-            if (where.equals("noop")) {
-                new FreshSqlScenario(Database.noOp(), false).compare(harness, where);
-            } else {
-                harness.withServer(
-                        TITLE,
-                        ServerKind.POSTGRESQL,
-                        server -> new FreshSqlScenario(Database.on(server), true).compare(harness, where));
+    private record OnServer(Database database, int length) implements TurnTrial.Work {
+        @Override
+        public String title() {
+            return String.format(Locale.ROOT, "%,d bytes", length);
+        }
+
+        /** Short texts get the code compiled, which a few long ones would not. */
+        @Override
+        public void warmUp(OpenPool pool) {
+            TimedLoop.of(earlier -> requests(pool, texts(100, 200)), Duration.ofMillis(1500));
+            round(pool);
+        }
+
+        @Override
+        public double round(OpenPool pool) {
+            int count = Math.max(1, 20_000 / length);
+            Queue<String> texts = texts(count, length);
+            long start = System.nanoTime();
+            requests(pool, texts);
+            return count * 1e9 / (System.nanoTime() - start);
+        }
+
+        private static void requests(OpenPool pool, Queue<String> texts) {
+            try {
+                request(pool, texts, new Stopwatch(false));
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
             }
         }
     }
 
-    private void compare(Harness harness, String name) throws IOException, InterruptedException {
-        String description = """
-                Borrow, prepare, query and close on %s, each time with a new text of that many bytes: a `values`
-                list with literals and comments, made before the clock starts. A growth of 10 is in step with the work.""".formatted(real ? "a local PostgreSQL" : "the do-nothing driver");
-        GrowthTrial.compare(harness, harness.jdk(), TITLE + " (" + name + ")", description, this);
+    static void run(Harness harness) throws Exception {
+        for (String where : harness.chosen(List.of("noop", "postgresql"))) {
+            String title = TITLE + " (" + where + ")";
+            if (where.equals("noop")) {
+                String description =
+                        METHOD.formatted("the do-nothing driver") + " A growth of 10 is in step with the work.";
+                GrowthTrial.compare(harness, harness.jdk(), title, description, new FreshSqlScenario());
+            } else {
+                harness.withServer(title, ServerKind.POSTGRESQL, server -> {
+                    List<OnServer> works = SIZES.stream()
+                            .map(length -> new OnServer(Database.on(server), length))
+                            .toList();
+                    String description = METHOD.formatted("a local PostgreSQL");
+                    TurnTrial.compare(harness, harness.jdk(), title, description, works, Duration.ofSeconds(6));
+                });
+            }
+        }
     }
 
     @Override
@@ -56,7 +92,7 @@ record FreshSqlScenario(Database database, boolean real) implements SizedWork {
 
     @Override
     public List<Integer> sizes() {
-        return List.of(100, 100_000, 1_000_000);
+        return SIZES;
     }
 
     @Override
@@ -65,15 +101,16 @@ record FreshSqlScenario(Database database, boolean real) implements SizedWork {
     }
 
     @Override
-    public Duration window() {
-        return real ? Duration.ofSeconds(1) : SizedWork.super.window();
-    }
-
-    @Override
     public int run(OpenPool pool, int length, Stopwatch stopwatch) throws SQLException {
-        int count = real ? Math.max(2, 10_000 / length) : Math.min(10_000, 16_000_000 / length);
+        int count = Math.min(10_000, 16_000_000 / length);
         Queue<String> texts = texts(count, length);
         stopwatch.start();
+        request(pool, texts, stopwatch);
+        stopwatch.weighHeap();
+        return count;
+    }
+
+    private static void request(OpenPool pool, Queue<String> texts, Stopwatch stopwatch) throws SQLException {
         while (!texts.isEmpty()) {
             try (Connection connection = pool.dataSource().getConnection();
                     PreparedStatement statement = connection.prepareStatement(texts.remove());
@@ -86,8 +123,6 @@ record FreshSqlScenario(Database database, boolean real) implements SizedWork {
                 }
             }
         }
-        stopwatch.weighHeap();
-        return count;
     }
 
     private static Queue<String> texts(int count, int length) {

@@ -41,7 +41,7 @@ record WaitersScenario() implements SizedWork {
     /** The window allows several laps, since a lap that meets new branches pays to deoptimize every parked thread. */
     @Override
     public Duration window() {
-        return Duration.ofSeconds(4);
+        return Duration.ofSeconds(12);
     }
 
     @Override
