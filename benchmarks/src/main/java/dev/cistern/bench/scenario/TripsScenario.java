@@ -105,7 +105,8 @@ record TripsScenario(Database database, boolean distant, boolean quick) implemen
     private void compare(
             Case each, List<Side> sides, List<Runnable> tasks, ExecutorService callers, Map<Metric, Double> figures)
             throws Exception {
-        int rounds = (each.callers == 1 ? 20 : 4) * (quick ? 1 : 2);
+        // The pools differ least in a write, so it takes the most rounds to tell them apart.
+        int rounds = (each.work == TripWork.WRITE ? 100 : each.callers == 1 ? 20 : 4) * (quick ? 1 : 2);
         Duration length = Duration.ofMillis(each.callers == 1 ? 25 : 150);
         double[][] rates = new double[POOLS.size()][rounds];
         double[] counts = new double[POOLS.size()];
