@@ -54,6 +54,17 @@ class LeaseTest extends PoolFixture {
     }
 
     @Test
+    void aDriverThatGivesNoListOfTableTypesMayStillWrite() throws Exception {
+        db.answer("DatabaseMetaData.getTableTypes", null);
+        try (Connection handle = pool.getConnection()) {
+            handle.setAutoCommit(false);
+            execute(handle, "insert");
+            handle.commit();
+        }
+        assertThat(db.committed()).containsExactly("insert");
+    }
+
+    @Test
     void anOpenResultKeepsTheConnectionUntilItIsClosed() throws Exception {
         try (Connection handle = pool.getConnection();
                 PreparedStatement statement = handle.prepareStatement("select 1")) {

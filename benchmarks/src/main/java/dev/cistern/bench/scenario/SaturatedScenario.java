@@ -3,7 +3,6 @@ package dev.cistern.bench.scenario;
 import dev.cistern.bench.harness.Harness;
 import dev.cistern.bench.harness.Jdk;
 import dev.cistern.bench.harness.Trial;
-import dev.cistern.bench.harness.TurnTrial;
 import dev.cistern.bench.measure.ClosedLoop;
 import dev.cistern.bench.measure.SelectOne;
 import dev.cistern.bench.pools.Contender;
@@ -43,28 +42,6 @@ record SaturatedScenario(Contender pool, Database database, Crowd crowd, boolean
         }
     }
 
-    private record InTurns(Database database, Crowd crowd, boolean quick) implements TurnTrial.Work {
-        @Override
-        public String title() {
-            return crowd.title();
-        }
-
-        @Override
-        public void warmUp(OpenPool pool) throws InterruptedException {
-            compile(pool, crowd, Duration.ofSeconds(1), bursts(quick) / 2);
-        }
-
-        @Override
-        public double round(OpenPool pool) throws InterruptedException {
-            double rate = new ClosedLoop(pool.dataSource(), SelectOne::on)
-                    .run(crowd.clients(), crowd.threads(), Duration.ofMillis(150), Duration.ofMillis(500))
-                    .perSecond();
-            // The clients that were still waiting must be gone before the other pool's turn.
-            Thread.sleep(100);
-            return rate;
-        }
-    }
-
     static void run(Harness harness) throws Exception {
         harness.withServer("Saturated", ServerKind.POSTGRESQL, server -> {
             var database = Database.on(server);
@@ -88,20 +65,20 @@ record SaturatedScenario(Contender pool, Database database, Crowd crowd, boolean
         var table = new Table(
                 crowd.title(), method, List.of(RATE, WORST_WAIT), List.of(MEDIAN_WAIT, P99_WAIT, ERRORS, UNSERVED));
         harness.compare(table, jdk, pool -> new SaturatedScenario(pool, database, crowd, quick));
-        TurnTrial.compare(
-                harness,
-                jdk,
-                crowd.title() + ", in turns",
-                "The same loop, in rounds of half a second.",
-                List.of(new InTurns(database, crowd, quick)),
-                Duration.ofSeconds(12));
     }
 
     @Override
     public Map<Metric, Double> measure() throws Exception {
         // The pool starts full, since Agroal's borrowers spin while it connects and would starve the connects.
         OpenPool open = pool.openFilled(database);
-        compile(open, crowd, warmUp(quick), bursts(quick));
+        // Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed
+        // uncompiled.
+        new ClosedLoop(open.dataSource(), SelectOne::on).run(1, crowd.threads(), warmUp(quick), Duration.ZERO);
+        for (int burst = 0; burst < bursts(quick); burst++) {
+            new ClosedLoop(open.dataSource(), SelectOne::on)
+                    .run(crowd.clients(), crowd.threads(), BURST, Duration.ZERO);
+            Thread.sleep(BURST.toMillis());
+        }
         ClosedLoop.Totals totals = new ClosedLoop(open.dataSource(), SelectOne::on)
                 .run(crowd.clients(), crowd.threads(), warmUp(quick), window(quick));
         return Map.of(
@@ -120,16 +97,6 @@ record SaturatedScenario(Contender pool, Database database, Crowd crowd, boolean
                 .plus(window(quick))
                 .plus(BURST.multipliedBy(3L * bursts(quick)))
                 .plusSeconds(2);
-    }
-
-    /** Among hundreds of busy threads the JIT compiler gets next to no CPU, and the driver would be timed uncompiled. */
-    private static void compile(OpenPool pool, Crowd crowd, Duration alone, int bursts) throws InterruptedException {
-        new ClosedLoop(pool.dataSource(), SelectOne::on).run(1, crowd.threads(), alone, Duration.ZERO);
-        for (int burst = 0; burst < bursts; burst++) {
-            new ClosedLoop(pool.dataSource(), SelectOne::on)
-                    .run(crowd.clients(), crowd.threads(), BURST, Duration.ZERO);
-            Thread.sleep(BURST.toMillis());
-        }
     }
 
     private static int bursts(boolean quick) {

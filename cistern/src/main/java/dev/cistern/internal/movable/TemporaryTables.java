@@ -4,6 +4,7 @@ import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.sql.SoleTarget;
 import dev.cistern.internal.sql.Syntax;
+import dev.cistern.internal.sql.TextTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -46,6 +47,7 @@ final class TemporaryTables {
 
     private final PoolTime time;
     private final boolean madeByInitSql;
+    private final TextTable<Boolean> makers = new TextTable<>();
 
     private volatile @Nullable Boolean answer;
     private volatile @Nullable Listed listed;
@@ -89,7 +91,7 @@ final class TemporaryTables {
                 known.ordinary.put(name, ordinary);
             }
             return !ordinary;
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             if (!on.isOn()) {
                 throw e;
             }
@@ -110,10 +112,17 @@ final class TemporaryTables {
             known = new Listed(list(on), new ConcurrentHashMap<>(), time.now());
             listed = known;
         }
-        if (MAKES_ONE.matcher(sql).find()) {
+        if (makesOne(sql)) {
             listed = null;
         }
         return known;
+    }
+
+    private boolean makesOne(String sql) {
+        Boolean known = makers.find(sql);
+        return known != null
+                ? known
+                : makers.remember(sql, MAKES_ONE.matcher(sql).find());
     }
 
     private static Map<String, Set<String>> list(BorrowedSession on) throws SQLException {
@@ -131,7 +140,7 @@ final class TemporaryTables {
                     addNames(on.connection().getMetaData().getTables(null, null, "%", types), names);
                 }
             }
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             if (!on.isOn()) {
                 throw e;
             }
@@ -180,7 +189,7 @@ final class TemporaryTables {
     private static boolean isListedByDriver(BorrowedSession on) throws SQLException {
         try {
             return typesOf(on).length > 0;
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             if (!on.isOn()) {
                 throw e;
             }
