@@ -1,7 +1,6 @@
 package dev.cistern.internal.sql;
 
 import java.lang.ref.WeakReference;
-import java.util.Arrays;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +34,11 @@ public final class TextTable<V> {
     /** The most characters that the values may hold together. */
     private static final int MOST_CHARACTERS = 256 * 1024;
 
+    /** Stands in until the first text, since a pool has several tables that it may never use. It is never written. */
+    private static final Entry<?>[] UNUSED = new Entry<?>[ENTRIES];
+
     @SuppressWarnings("unchecked")
-    private final @Nullable Entry<V>[] entries = (Entry<V>[]) new Entry<?>[ENTRIES];
+    private @Nullable Entry<V>[] entries = (Entry<V>[]) UNUSED;
 
     private final ToIntFunction<V> lengthOf;
 
@@ -84,14 +86,17 @@ public final class TextTable<V> {
     }
 
     /** Remembers the value for the text, and returns that value. */
+    @SuppressWarnings("unchecked")
     public V remember(String sql, V value) {
+        @Nullable Entry<V>[] table = entries;
         characters += lengthOf.applyAsInt(value);
-        if (characters > MOST_CHARACTERS) {
-            characters = 0;
-            Arrays.fill(entries, null);
+        if (table == UNUSED || characters > MOST_CHARACTERS) {
+            characters = lengthOf.applyAsInt(value);
+            table = (Entry<V>[]) new Entry<?>[ENTRIES];
+            entries = table;
         }
         int hash = hash(sql);
-        entries[placeForNew(hash)] = new Entry<>(sql, hash, value);
+        table[placeForNew(hash)] = new Entry<>(sql, hash, value);
         return value;
     }
 
