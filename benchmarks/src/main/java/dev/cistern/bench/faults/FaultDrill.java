@@ -31,6 +31,7 @@ public final class FaultDrill {
         void run(FaultFixture fixture) throws Exception;
     }
 
+    private static final long NEVER_ANSWERED = Long.MAX_VALUE;
     private static final int REQUESTS = 20;
     private static final String QUERY = "select 1";
 
@@ -78,6 +79,7 @@ public final class FaultDrill {
     private void killIdle(FaultFixture fixture) throws Exception {
         fillAndIdle(fixture);
         fixture.killSessions();
+        outlastProofs(fixture);
         note(Target.IDLE_KILLED, errors(fixture, QUERY));
     }
 
@@ -91,6 +93,7 @@ public final class FaultDrill {
         fillAndIdle(fixture);
         fixture.proxy().stallNew();
         fixture.proxy().stallExisting();
+        outlastProofs(fixture);
         double worst = Collections.max(results(start(REQUESTS, () -> millisToAnswer(fixture))));
         note(Target.SILENT_OVERRUN, worst - fixture.pool().getAcquireTimeout().toMillis());
         note(
@@ -108,7 +111,9 @@ public final class FaultDrill {
         note(Target.REFUSED_CONNECTS, fixture.proxy().connectAttempts());
         long back = System.nanoTime();
         fixture.proxy().acceptNew();
-        note(Target.REFUSED_SERVED, (Collections.min(results(answers)) - back) / 1e6);
+        List<Long> answeredAt = results(answers);
+        note(Target.REFUSED_SERVED, (Collections.min(answeredAt) - back) / 1e6);
+        note(Target.REFUSED_ERRORS, Collections.frequency(answeredAt, NEVER_ANSWERED));
     }
 
     private void hangConnects(FaultFixture fixture) throws Exception {
@@ -207,8 +212,12 @@ public final class FaultDrill {
     /** Starts concurrent requests. Each future gives the {@code nanoTime} at which its request was answered. */
     private List<Future<Long>> startRequests(FaultFixture fixture) {
         return start(REQUESTS, () -> {
-            fixture.request(QUERY);
-            return System.nanoTime();
+            try {
+                fixture.request(QUERY);
+                return System.nanoTime();
+            } catch (SQLException e) {
+                return NEVER_ANSWERED;
+            }
         });
     }
 
@@ -227,6 +236,11 @@ public final class FaultDrill {
     private static void fillAndIdle(FaultFixture fixture) throws SQLException, InterruptedException {
         fixture.fill();
         Thread.sleep(1_000);
+    }
+
+    /** A pool in use keeps one connection validated, and lends it unchecked for as long as a just-used one. */
+    private static void outlastProofs(FaultFixture fixture) throws InterruptedException {
+        Thread.sleep(fixture.pool().getValidationInterval().toMillis());
     }
 
     /** How long a borrow takes, whether it ends with a connection or an error. */

@@ -4,11 +4,12 @@ import dev.cistern.bench.report.Metric;
 
 /** Each figure that a {@link FaultDrill} measures, and the most that it may be. */
 public enum Target {
-    SILENT_OVERRUN("The network goes silent under idle connections: ms past the timeout, worst of 20 borrows", 100),
-    SILENT_LENT("The network goes silent under idle connections: dead connections lent", 0),
-    IDLE_KILLED("The server kills idle connections: errors in 20 requests", 0),
+    SILENT_OVERRUN("The network has been silent for 500 ms: ms past the timeout, worst of 20 borrows", 100),
+    SILENT_LENT("The network has been silent for 500 ms: dead connections lent", 0),
+    IDLE_KILLED("The server killed idle connections 500 ms ago: errors in 20 requests", 0),
     USED_KILLED("The server kills 10 connections just used: errors in 20 requests", 1),
     REFUSED_SERVED("The server refuses for 8 s: ms from its return to the first answer", 500),
+    REFUSED_ERRORS("The server refuses for 8 s: errors in 20 requests", 1),
     REFUSED_CONNECTS("The server refuses for 8 s: connects meanwhile, for 20 borrowers", 40),
     HUNG_SERVED("Connects hang for 5 s, then new ones work: ms from then to the first answer", 3_000),
     HUNG_FULL("Connects hang for 5 s, then new ones work: ms from then to full capacity", 4_000),
