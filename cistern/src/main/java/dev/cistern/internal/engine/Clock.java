@@ -22,12 +22,7 @@ public interface Clock {
 
         @Override
         public void parkUntil(long nanoTime) {
-            long nanos = nanoTime - System.nanoTime();
-            if (nanos > PoolTime.NEVER / 2) {
-                LockSupport.park(this);
-            } else {
-                LockSupport.parkNanos(this, nanos);
-            }
+            LockSupport.parkNanos(this, nanoTime - System.nanoTime());
         }
     };
 

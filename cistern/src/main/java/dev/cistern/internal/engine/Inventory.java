@@ -29,8 +29,8 @@ final class Inventory<T> {
     /** The waiters of all groups. */
     final LinkedQueue<Waiter<T>> queue = new LinkedQueue<>();
 
-    /** The waiters that the keeper times out, by deadline. */
-    final NavigableSet<Waiter<T>> timedByKeeper = new TreeSet<>((one, other) -> {
+    /** The asynchronous waiters, by deadline. They have no thread of their own, so the keeper times them out. */
+    final NavigableSet<Waiter<T>> asyncWaiters = new TreeSet<>((one, other) -> {
         int byDeadline = Long.compare(one.policy.deadline(), other.policy.deadline());
         return byDeadline != 0 ? byDeadline : Long.compare(one.ticket, other.ticket);
     });
@@ -109,7 +109,7 @@ final class Inventory<T> {
     void rebuild() {
         groups().forEach(KeyGroup::clear);
         groupsWithWaiters.clear();
-        timedByKeeper.clear();
+        asyncWaiters.clear();
         for (Slot<T> slot : slots()) {
             slot.group.add(slot);
         }
@@ -136,8 +136,8 @@ final class Inventory<T> {
 
     private void index(Waiter<T> waiter) {
         joinGroup(waiter);
-        if (waiter.isTimedByKeeper) {
-            timedByKeeper.add(waiter);
+        if (waiter.thread == null) {
+            asyncWaiters.add(waiter);
         }
     }
 
@@ -164,8 +164,8 @@ final class Inventory<T> {
     void dequeue(Waiter<T> waiter) {
         queue.remove(waiter.inQueue);
         leaveGroup(waiter);
-        if (waiter.isTimedByKeeper) {
-            timedByKeeper.remove(waiter);
+        if (waiter.thread == null) {
+            asyncWaiters.remove(waiter);
         }
         if (waiter.place != null) {
             waiter.place.leave();

@@ -75,11 +75,11 @@ final class WaitQueue<T> {
         }
     }
 
-    /** Times out the waiters that have no timer of their own, and says when to look again. */
+    /** Times out asynchronous waiters, and says when to look again. */
     long expire(long now) {
         engine.assertLocked();
-        while (!inventory.timedByKeeper.isEmpty()) {
-            Waiter<T> soonest = inventory.timedByKeeper.first();
+        while (!inventory.asyncWaiters.isEmpty()) {
+            Waiter<T> soonest = inventory.asyncWaiters.first();
             if (!soonest.policy.isLate(now)) {
                 return soonest.policy.deadline();
             }
@@ -128,7 +128,7 @@ final class WaitQueue<T> {
             if (waiter.woken || Thread.currentThread().isInterrupted() || waiter.policy.isLate(engine.time.exact())) {
                 lookAgain(waiter);
             } else if (stays.getAsBoolean()) {
-                engine.time.parkUntil(waiter.isTimedByKeeper ? PoolTime.NEVER : waiter.policy.deadline());
+                engine.time.parkUntil(waiter.policy.deadline());
             } else {
                 withdraw(waiter);
                 if (waiter.slot == null) {
@@ -243,7 +243,7 @@ final class WaitQueue<T> {
             }
             engine.time.jvmPauses.ensureBeating(now);
             engine.keeper.sweepBy(now + Keeper.HURRIED_SWEEP);
-            engine.keeper.wakeBy(waiter.isTimedByKeeper ? waiter.policy.deadline() : PoolTime.NEVER);
+            engine.keeper.wakeBy(waiter.thread == null ? waiter.policy.deadline() : PoolTime.NEVER);
         });
     }
 

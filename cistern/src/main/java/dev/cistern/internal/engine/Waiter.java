@@ -22,13 +22,6 @@ final class Waiter<T> extends DeferredAction {
     final @Nullable Thread thread;
 
     /**
-     * Whether the keeper ends the wait at its deadline. An asynchronous borrower has no thread to do so. For a virtual
-     * thread, a timer of its own would cost more than the rest of the wait, because the JDK wakes a platform thread to
-     * set or cancel one.
-     */
-    final boolean isTimedByKeeper;
-
-    /**
      * An asynchronous borrower's callback. It is dropped after the delivery, or it would keep a leaked handle from
      * being collected.
      */
@@ -75,7 +68,6 @@ final class Waiter<T> extends DeferredAction {
         this.policy = policy;
         this.thread = whenAnswered == null ? Thread.currentThread() : null;
         this.whenAnswered = whenAnswered;
-        this.isTimedByKeeper = thread == null || thread.getClass().getName().equals("java.lang.VirtualThread");
     }
 
     boolean isAnswered() {
