@@ -131,4 +131,20 @@ class StartTimeoutTest extends PoolFixture {
             advance(ofMillis(500));
         }
     }
+
+    @Test
+    void aStartWhoseAttemptANewPasswordHasOvertakenTriesAgain() throws Exception {
+        down.remove();
+        pool.resize(0, 1);
+        pool.setPassword("old");
+        db.fail("connect", () -> {
+                    pool.setPassword("new");
+                    return new SQLException("password authentication failed", "28P01");
+                })
+                .once();
+
+        pool.start();
+
+        assertThat(db.opened()).isEqualTo(1);
+    }
 }

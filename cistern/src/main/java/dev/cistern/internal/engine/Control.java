@@ -58,6 +58,23 @@ public final class Control<T> {
 
     /** Waits for the outcome of one attempt to open, unless one has succeeded already or the pool is paused. */
     public void awaitFirst() throws Refusal {
+        do {
+            awaitAttempt();
+        } while (!Thread.currentThread().isInterrupted() && engine.dispatcher.read(now -> needsAnotherAttempt()));
+        Refusal refusal = engine.dispatcher.<@Nullable Refusal>read(now -> whyNotStarted());
+        if (refusal != null) {
+            throw refusal;
+        }
+    }
+
+    /** An attempt may end with no outcome: it was another key's, or a new password has overtaken it. */
+    private boolean needsAnotherAttempt() {
+        return inventory.opened + capacity.opening() == 0
+                && inventory.main.pacer.currentFailure() == null
+                && engine.opener.mayOpen(inventory.main, engine.time.exact());
+    }
+
+    private void awaitAttempt() {
         KeyGroup<T> main = inventory.main;
         // An earlier attempt's failure says nothing about one that is under way.
         OpenPacer.@Nullable Failure[] earlier = {null};
@@ -69,12 +86,11 @@ public final class Control<T> {
             earlier[0] = capacity.opening() > 0 ? main.pacer.currentFailure() : null;
         });
         await(
-                () -> inventory.opened > 0 || inventory.mode != PoolMode.OPEN || hasFinalFailure(earlier[0]),
+                () -> inventory.opened > 0
+                        || inventory.mode != PoolMode.OPEN
+                        || hasFinalFailure(earlier[0])
+                        || needsAnotherAttempt(),
                 PoolTime.NEVER);
-        Refusal refusal = engine.dispatcher.<@Nullable Refusal>read(now -> whyNotStarted());
-        if (refusal != null) {
-            throw refusal;
-        }
     }
 
     /** The earlier failure stands once nothing is opening, since the pacer ignores an attempt that it has overtaken. */
