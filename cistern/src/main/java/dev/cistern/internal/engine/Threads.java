@@ -122,10 +122,13 @@ final class Threads {
         forLoans.stopLingering();
         forRefusals.stopLingering();
         long deadline = System.nanoTime() + waitNanos;
-        for (Thread thread : others()) {
-            TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        // The keeper's last round may start a worker meanwhile.
+        List<Thread> running = others();
+        while (!running.isEmpty() && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedJoin(running.get(0), deadline - System.nanoTime());
+            running = others();
         }
-        return others();
+        return running;
     }
 
     private List<Thread> others() {
