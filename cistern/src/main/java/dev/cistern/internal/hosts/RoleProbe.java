@@ -24,6 +24,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +51,8 @@ final class RoleProbe {
             PoolSettings.IDLE_TIMEOUT,
             PoolSettings.MAX_LIFETIME,
             PoolSettings.KEEP_ALIVE);
+
+    private static final int MOST_MILLIS_FOR_CHECK = 200;
 
     final ServerPool pool;
     private final ServerPool lending;
@@ -118,7 +122,7 @@ final class RoleProbe {
             return new RoleAnswer(lastRole, now, null, null);
         }
         for (int tries = before.idle(); tries > 0; tries--) {
-            BorrowedSession spare = lending.lendUnchecked();
+            BorrowedSession spare = lendOnceChecked();
             if (spare == null) {
                 break;
             }
@@ -131,6 +135,20 @@ final class RoleProbe {
             }
         }
         return null;
+    }
+
+    /** An idle connection cannot be lent while the pool is checking it, which takes about one round trip. */
+    private @Nullable BorrowedSession lendOnceChecked() {
+        BorrowedSession spare = lending.lendUnchecked();
+        for (int waited = 0;
+                spare == null
+                        && waited < MOST_MILLIS_FOR_CHECK
+                        && lending.stats().idle() > 0;
+                waited++) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+            spare = lending.lendUnchecked();
+        }
+        return spare;
     }
 
     /** Ends the loan. */
