@@ -150,9 +150,11 @@ final class ProxyDetector {
     private void awaitTurnForFirstTrial(Finding finding) throws SQLException {
         long start = System.nanoTime();
         while (witnessIsOut && finding.trialsLeft == MOST_TRIALS && !finding.waitedInVain) {
-            long left = context.engine.limits().connectTimeout() - (System.nanoTime() - start);
+            // The wait is part of a connect, which must end well within its own limit.
+            long left = context.engine.limits().connectTimeout() / 4 - (System.nanoTime() - start);
             if (left <= 0) {
                 finding.waitedInVain = true;
+                notifyAll();
                 context.engine.events().warn(UNDECIDED, null);
             }
             try {
