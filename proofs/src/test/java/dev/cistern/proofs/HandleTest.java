@@ -5,6 +5,7 @@ import static dev.cistern.proofs.Stage.poolOf;
 
 import dev.cistern.internal.config.JdbcSettings;
 import dev.cistern.proofs.Stage.Loan;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -40,21 +41,22 @@ class HandleTest {
     }
 
     @Test
-    void theBorrowersCallEndsTogetherWithACancel() throws Exception {
+    void theBorrowersCallsEndTogetherWithAnotherThreads() throws Exception {
         explore(poolOf(1), stage -> {
             CompletableFuture<Loan> borrowed = new CompletableFuture<>();
             CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
             stage.start("borrower", () -> {
                 Loan held = stage.borrow();
+                Statement statement = held.connection.createStatement();
                 borrowed.complete(held);
-                held.execute();
+                cancelOften(held, statement);
                 cancelled.join();
                 held.close();
                 stage.check(stage.borrow().session == held.session, "a call that has ended is still counted");
             });
             stage.start("canceller", () -> {
                 Loan held = borrowed.join();
-                held.call(held.connection.createStatement()::cancel);
+                cancelOften(held, held.connection.createStatement());
                 cancelled.complete(true);
             });
             stage.raceWithoutLostWakeUp();
@@ -112,6 +114,13 @@ class HandleTest {
             stage.start("other closer", held::close);
             closeAndBorrowAgain(stage, held);
         });
+    }
+
+    /** A cancel is the shortest call, so many of the schedule's switches fall where one ends. */
+    private static void cancelOften(Loan held, Statement statement) throws SQLException {
+        for (int i = 0; i < 10; i++) {
+            held.call(statement::cancel);
+        }
     }
 
     private static void closeAndBorrowAgain(Stage stage, Loan held) {
