@@ -138,7 +138,10 @@ class OperationsTest extends PoolFixture {
         closer.get();
         assertThat(db.committed()).containsExactly("insert");
         assertThat(db.openNow()).isZero();
-        assertThat(Activity.threads("cistern-" + pool.getName() + "-")).isEmpty();
+        // The return raced with the close, and may have started a worker for a job that another had done.
+        Await.until(
+                "no thread remains",
+                () -> Activity.threads("cistern-" + pool.getName() + "-").isEmpty());
         assertThat(reasonOf(catchThrowable(pool::getConnection))).isEqualTo(FailureReason.CLOSED);
     }
 

@@ -33,10 +33,7 @@ abstract class WorkerJob extends DeferredAction implements Runnable {
 
     @Override
     final void perform() {
-        // The keeper may have got here first. A worker that started now could outlive the closing of the pool.
-        if (!returned) {
-            engine.threads.work(this);
-        }
+        engine.threads.work(this);
         performed = true;
     }
 
