@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Draws the README's chart from the first table in the benchmarks page that has a column for Cistern: a group of bars
+ * Draws the README's chart from the benchmarks page's table of scenarios with a column for Cistern: a group of bars
  * for each row. It needs only the JDK, so that {@code scripts/chart} can run it without a build.
  */
 final class Chart {
@@ -89,7 +89,8 @@ final class Chart {
     /** The columns before Cistern's name a row, and an empty cell there repeats the one above. */
     private static List<Group> groups(String page) {
         List<List<String>> table = page.lines()
-                .dropWhile(line -> !(line.startsWith("|") && cells(line).contains(SUBJECT)))
+                .dropWhile(
+                        line -> !(line.startsWith("| Scenario") && cells(line).contains(SUBJECT)))
                 .takeWhile(line -> line.startsWith("|"))
                 .map(Chart::cells)
                 .toList();
