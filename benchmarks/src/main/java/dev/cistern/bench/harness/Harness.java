@@ -165,11 +165,7 @@ public final class Harness {
 
     /** Prints a table that does not rank pools. The body is Markdown. */
     public void print(String title, String method, String body) {
-        print(title, options.jdk, method, body);
-    }
-
-    void print(String title, Jdk jdk, String method, String body) {
-        System.out.println(Markdown.heading(title, method, machine(jdk)) + body);
+        System.out.println(Markdown.heading(title, method, machine(options.jdk)) + body);
     }
 
     /** Measures Cistern alone, and prints a row for each metric and a column for each trial, with the targets. */
@@ -188,11 +184,7 @@ public final class Harness {
 
     /** Runs a trial whose failure counts as Cistern's, and so sets the exit status. */
     public Outcome runCistern(String label, Trial trial) throws IOException, InterruptedException {
-        return runCistern(label, options.jdk, trial);
-    }
-
-    Outcome runCistern(String label, Jdk jdk, Trial trial) throws IOException, InterruptedException {
-        Outcome outcome = run(label, jdk, trial);
+        Outcome outcome = run(label, options.jdk, trial);
         cisternFailed |= outcome instanceof Outcome.Failed;
         return outcome;
     }

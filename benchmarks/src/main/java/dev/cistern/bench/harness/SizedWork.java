@@ -1,7 +1,6 @@
 package dev.cistern.bench.harness;
 
 import dev.cistern.bench.measure.Stopwatch;
-import dev.cistern.bench.pools.Database;
 import dev.cistern.bench.pools.OpenPool;
 import java.io.Serializable;
 import java.time.Duration;
@@ -24,10 +23,6 @@ public interface SizedWork extends Serializable {
     /** The size for the warm-up. It allows many laps, so that the JIT compiler compiles the work as a whole. */
     default int warmUpSize() {
         return 1000;
-    }
-
-    default Database database() {
-        return Database.noOp();
     }
 
     /** How long the warm-up and each size are repeated for. */

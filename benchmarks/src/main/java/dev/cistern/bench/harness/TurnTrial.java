@@ -43,14 +43,14 @@ public record TurnTrial(Work work, Contender peer, Duration length) implements T
 
     /** Prints a row for each work and each of the chosen peers. */
     public static void compare(
-            Harness harness, Jdk jdk, String title, String description, List<? extends Work> works, Duration length)
+            Harness harness, String title, String description, List<? extends Work> works, Duration length)
             throws IOException, InterruptedException {
         List<List<String>> rows = new ArrayList<>();
         for (Work work : works) {
             for (Contender peer : harness.pools()) {
                 if (peer != Contender.CISTERN) {
                     var trial = new TurnTrial(work, peer, harness.quick() ? length.dividedBy(3) : length);
-                    rows.add(trial.cells(harness.runCistern(title + ": " + peer.title(), jdk, trial)));
+                    rows.add(trial.cells(harness.runCistern(title + ": " + peer.title(), trial)));
                 }
             }
         }
@@ -59,7 +59,7 @@ public record TurnTrial(Work work, Contender peer, Duration length) implements T
                 .toList();
         String method =
                 description + "\nTwo pools share a JVM and take turns. Each figure is a median over the rounds.";
-        harness.print(title, jdk, method, Markdown.table(headings, 2, rows));
+        harness.print(title, method, Markdown.table(headings, 2, rows));
     }
 
     @Override

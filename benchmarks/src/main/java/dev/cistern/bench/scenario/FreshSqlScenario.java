@@ -79,7 +79,7 @@ record FreshSqlScenario() implements SizedWork {
                             .map(length -> new OnServer(Database.on(server), length))
                             .toList();
                     String description = METHOD.formatted("a local PostgreSQL");
-                    TurnTrial.compare(harness, harness.jdk(), title, description, works, Duration.ofSeconds(6));
+                    TurnTrial.compare(harness, title, description, works, Duration.ofSeconds(6));
                 });
             }
         }
