@@ -15,12 +15,14 @@ public final class Headroom {
         long unused = descend(FRAMES, 1, 2, 3, 4, 5, 6, 7, 8);
     }
 
-    /** The values are needed after the call, so a compiled frame has to keep them all. */
+    /** Each value is combined with the result of the call, so a compiled frame has to keep them all. */
     private static long descend(int frames, long a, long b, long c, long d, long e, long f, long g, long h) {
         if (frames == 0) {
             return a;
         }
         long below = descend(frames - 1, b + 1, c + 1, d + 1, e + 1, f + 1, g + 1, h + 1, a + 1);
-        return ((((below * a + b) * c + d) * e + f) * g) + h;
+        long first = ((below ^ a) + (below ^ b)) + ((below ^ c) + (below ^ d));
+        long second = ((below ^ e) + (below ^ f)) + ((below ^ g) + (below ^ h));
+        return first + second;
     }
 }
