@@ -85,7 +85,8 @@ public record GrowthTrial(Contender pool, SizedWork work) implements Trial {
         List<Sample> laps = new ArrayList<>(List.of(first));
         long windowEnd = System.nanoTime() + work.window().toNanos();
         long patienceEnd = start + TIME_LIMIT.toNanos() / 3;
-        while (System.nanoTime() - (laps.size() < FEWEST_LAPS ? patienceEnd : windowEnd) < 0) {
+        while (System.nanoTime() - windowEnd < 0
+                || (laps.size() < FEWEST_LAPS && System.nanoTime() - patienceEnd < 0)) {
             laps.add(lap(runner, open, size, false));
         }
         double[] later = laps.stream()
