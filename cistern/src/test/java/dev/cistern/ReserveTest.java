@@ -168,11 +168,28 @@ class ReserveTest extends PoolFixture {
 
         assertThat(pool.stats().reserve()).isEqualTo(ReserveStats.NONE);
         loan(PoolFixture::select);
-        CompletableFuture<Connection> atHand = pool.getConnectionAsync();
-        assertThat(atHand).isDone();
-        assertThat(pool.holders().get(0).holder())
-                .contains(Thread.currentThread().getName());
-        atHand.join().close();
+        assertThat(lendsWithoutTheQueue()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void afterAStallItGoesOffAsSoonAsLoansFlowUnlessASiteMayBeSlow(boolean withReport) throws SQLException {
+        pool.resize(2, 2);
+        List<Connection> stalled = borrow(2);
+        traffic.each(ofMillis(500), traffic::lookup);
+        if (withReport) {
+            traffic.report(STEP);
+        }
+        closeAll(stalled);
+        traffic.settle();
+        traffic.step();
+        assertThat(lendsWithoutTheQueue()).isFalse();
+
+        for (int i = 0; i < 40; i++) {
+            traffic.lookup();
+        }
+
+        assertThat(lendsWithoutTheQueue()).isEqualTo(!withReport);
     }
 
     @Test
@@ -474,5 +491,16 @@ class ReserveTest extends PoolFixture {
                         .map(request -> request.isServed() ? request.servedAt : FOR_EVER)
                         .toList())
                 .isSorted();
+    }
+
+    /** The queue has another thread deliver an asynchronous borrow, and while the reserve is on all borrows use it. */
+    private boolean lendsWithoutTheQueue() throws SQLException {
+        CompletableFuture<Connection> borrow = pool.getConnectionAsync();
+        try (Connection unused = borrow.join()) {
+            return pool.holders()
+                    .get(0)
+                    .holder()
+                    .contains(Thread.currentThread().getName());
+        }
     }
 }

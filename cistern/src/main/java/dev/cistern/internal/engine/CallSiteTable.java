@@ -57,6 +57,15 @@ final class CallSiteTable {
         return sites.values().iterator().next();
     }
 
+    boolean areAllQuick() {
+        for (CallSite site : sites.values()) {
+            if (site.pace != Pace.QUICK) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void fade(long elapsed) {
         double factor = Math.exp(-elapsed / FADING_TIME);
         period = (period + (double) elapsed) * factor;

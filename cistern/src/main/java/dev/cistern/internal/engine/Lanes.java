@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Lanes<T> {
     private static final int MOST_SITES_NAMED = 3;
 
+    /** This many short loans in a row, for each slot, show that the pool is moving freely. */
+    private static final int SHORT_LOANS_PER_SLOT = 16;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
     private final CallSiteTable sites = new CallSiteTable();
@@ -42,6 +45,7 @@ final class Lanes<T> {
     private @Nullable CallSite onTrial;
     private int reserve;
     private boolean stalled;
+    private int shortInARow;
 
     /** Whether a site has become quick, or stopped being so, since the waiters were last sorted. */
     private boolean unsorted;
@@ -141,6 +145,19 @@ final class Lanes<T> {
         reserve = sites.reserveOf(engine.limits.maxSize(), now);
     }
 
+    /** Whether the pool is moving freely, and no loan, waiter or site might be slow. A no starts the count again. */
+    boolean seesOnlyQuickWork(long now) {
+        if (shortInARow / SHORT_LOANS_PER_SLOT < engine.limits.maxSize()) {
+            return false;
+        }
+        shortInARow = 0;
+        return heldBack.isEmpty()
+                && admitted.isEmpty()
+                && loans.countSlow() == 0
+                && loans.sitesWithLongOnes(now).isEmpty()
+                && sites.areAllQuick();
+    }
+
     int countHeldBack() {
         return heldBack.size();
     }
@@ -207,6 +224,7 @@ final class Lanes<T> {
 
     private void ended(SiteLoans.Loan loan, long now) {
         long length = now - loan.since();
+        shortInARow = length < LONG_LOAN ? shortInARow + 1 : 0;
         if (length >= LONG_LOAN && loan.isSlow()) {
             progress.longLoanEnded(loan.since(), loan.fromReserve(), now);
         }

@@ -37,6 +37,7 @@ final class Reserve<T> {
     private volatile @Nullable Lanes<T> lanes;
 
     private long onUntil;
+    private boolean heldBackSlowSite;
     private long reviewedAt;
     private List<String> announced = List.of();
     private long loggedAt = -NEVER;
@@ -63,10 +64,20 @@ final class Reserve<T> {
         return isOn() ? ApplicationFrames.callingThePool(SITE_FRAMES) : null;
     }
 
-    /** See {@link Lanes#admit}. */
+    /**
+     * See {@link Lanes#admit}. If the pool had only stalled, the reserve goes off here and not at a sweep, so that it does
+     * not slow the borrowers that have piled up.
+     */
     boolean admit(long now) {
         Lanes<T> current = lanes;
-        return current != null && current.admit(now);
+        if (current == null) {
+            return false;
+        }
+        boolean changed = current.admit(now);
+        if (current.seesOnlyQuickWork(now) && !heldBackSlowSite) {
+            forget();
+        }
+        return changed;
     }
 
     /** Switches the reserve on or off as the pool needs, and returns when it wants the next sweep. */
@@ -87,6 +98,7 @@ final class Reserve<T> {
             reviewedAt = now;
             if (current.holdsBackSlowSite()) {
                 onUntil = now + LINGER;
+                heldBackSlowSite = true;
             }
             announce(current.stats(), now);
         }
@@ -103,6 +115,7 @@ final class Reserve<T> {
         engine.assertLocked();
         lanes = null;
         onUntil = 0;
+        heldBackSlowSite = false;
         announced = List.of();
         for (Waiter<T> waiter : inventory.queue.toList()) {
             waiter.place = null;
