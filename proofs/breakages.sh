@@ -18,10 +18,18 @@ breakage 'A return does not look for waiters again' "$scenarios" engine/Engine.j
 
 breakage 'A borrower does not look for idle connections after joining the queue' "$scenarios" engine/Dispatcher.java \
   'change.accept(now);
-            settle(now);' \
+            if (broken || !handsOver || !wasSimplyServed(oldest)) {' \
   'long tickets = inventory.tickets;
             change.accept(now);
-            if (inventory.tickets == tickets || engine.capacity.live() < engine.limits.maxSize()) settle(now);'
+            if (inventory.tickets == tickets || engine.capacity.live() < engine.limits.maxSize()) {'
+
+breakage 'A hand-over overlooks that its waiter had been woken' '.*WakeUpTest' engine/Dispatcher.java \
+  '&& !waiter.woken' \
+  ''
+
+breakage 'A return overlooks that the waiter it woke has left' '.*WakeUpTest' engine/TurnPolicy.java \
+  '|| inventory.oldest != oldest' \
+  ''
 
 breakage 'The keeper is not told of a wake-up that was skipped' "$scenarios" engine/TurnPolicy.java \
   'engine.keeper.wakeBy(now + turn);' \

@@ -51,6 +51,40 @@ class WaitingTest extends PoolFixture {
     }
 
     @Test
+    void aLongQueueThatNobodyOvertakesIsServedByHandingOver() throws Exception {
+        List<Borrower<Connection>> waiters = longQueueOf(3);
+        waiters.get(0).get().close();
+        Connection second = waiters.get(1).get();
+
+        Throwable refusal = aheadOfSleepers(() -> {
+            second.close();
+            return catchThrowable(() -> pool.getConnection(Duration.ZERO));
+        });
+
+        assertThat(reasonOf(refusal)).isEqualTo(FailureReason.EXHAUSTED);
+        waiters.get(2).get().close();
+    }
+
+    @Test
+    void aThreadThatComesStraightBackKeepsItsTurnInALongQueue() throws Exception {
+        List<Borrower<Connection>> waiters = longQueueOf(2);
+        Connection held = waiters.get(0).get();
+
+        for (int i = 0; i < 3; i++) {
+            Connection returned = held;
+            held = aheadOfSleepers(() -> {
+                returned.close();
+                return pool.getConnection(Duration.ZERO);
+            });
+        }
+
+        assertThat(waiters.get(1).isDone()).isFalse();
+        held.close();
+        advance(pool.getTurnLength());
+        waiters.get(1).get().close();
+    }
+
+    @Test
     void aTurnOfZeroIsAStrictQueue() throws Exception {
         pool.setTurnLength(Duration.ZERO);
         startSingle();
@@ -315,5 +349,16 @@ class WaitingTest extends PoolFixture {
         pool.resize(2, 2);
         log.await("cannot open a connection");
         return held;
+    }
+
+    /** Borrowers that have waited for over a turn. The first has just been handed the only connection. */
+    private List<Borrower<Connection>> longQueueOf(int length) throws Exception {
+        startSingle();
+        Connection held = pool.getConnection();
+        List<Borrower<Connection>> waiters =
+                IntStream.range(0, length).mapToObj(i -> queueBorrower()).toList();
+        advance(pool.getTurnLength());
+        held.close();
+        return waiters;
     }
 }

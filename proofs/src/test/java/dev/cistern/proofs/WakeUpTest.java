@@ -7,6 +7,8 @@ import dev.cistern.pool.FailureReason;
 import dev.cistern.proofs.Stage.Loan;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +47,24 @@ class WakeUpTest {
             stage.queue("second waiter", stage::borrow);
             stage.start("first returner", one::close);
             stage.start("second returner", other::close);
+            stage.raceWithoutLostWakeUp();
+        });
+    }
+
+    @Test
+    void aHandOverMeetsAReturnThatWakesTheSameWaiter() throws Exception {
+        explore(poolOf(2), stage -> {
+            Loan old = stage.borrow();
+            Loan passedOn = stage.borrow();
+            List<Loan> inItsTurn = new ArrayList<>();
+            stage.queue("first waiter", () -> inItsTurn.add(stage.borrow()));
+            stage.queue("second waiter", stage::borrow);
+            stage.queue("third waiter", stage::borrow);
+            stage.pass(stage.pool.getTurnLength());
+            passedOn.close();
+            stage.rest();
+            stage.start("hands over", old::close);
+            stage.start("leaves idle", inItsTurn.get(0)::close);
             stage.raceWithoutLostWakeUp();
         });
     }

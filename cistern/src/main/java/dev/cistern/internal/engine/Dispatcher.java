@@ -14,7 +14,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns the engine's lock, and matches waiters with slots. Every {@link #change} ends by settling: it lends, checks and
+ * Owns the engine's lock, and matches waiters with slots. A {@link #change} ends by settling: it lends, checks and
  * opens whatever the waiters now need (I3).
  *
  * <p>The lock is this object's monitor, because only the JVM can release a lock whatever happens: {@code unlock()} may
@@ -29,6 +29,7 @@ final class Dispatcher<T> {
     private final Inventory<T> inventory;
     private final Repair<T> repair;
     private final LoginPoller loginPoller;
+    private final Turnstile turnstile;
 
     /** Threads that wait for the next change. */
     private final LinkedQueue<DeferredAction> sleepers = new LinkedQueue<>();
@@ -45,10 +46,11 @@ final class Dispatcher<T> {
      */
     volatile boolean damaged;
 
-    Dispatcher(Engine<T> engine, Inventory<T> inventory) {
+    Dispatcher(Engine<T> engine, Inventory<T> inventory, Clock clock) {
         this.engine = engine;
         this.inventory = inventory;
         this.repair = new Repair<>(engine, inventory);
+        this.turnstile = new Turnstile(clock);
         this.loginPoller = new LoginPoller(engine, inventory.main.pacer);
     }
 
@@ -57,12 +59,26 @@ final class Dispatcher<T> {
      * deferred actions.
      */
     void change(LongConsumer change) {
+        run(change, false);
+    }
+
+    /**
+     * As {@link #change}, for one that only places a returned slot. If the oldest waiter simply gets that slot, no waiter
+     * needs anything that it did not need before, so settling is skipped. It would read every slot, which is slow while
+     * other processors write to them.
+     */
+    void handOver(LongConsumer placing) {
+        run(placing, true);
+    }
+
+    private void run(LongConsumer change, boolean handsOver) {
         if (Thread.holdsLock(this)) {
             // The source has called back from its sweep. The enclosing change will settle for both.
             change.accept(engine.time.exact());
             return;
         }
         DeferredAction actions;
+        turnstile.enter();
         synchronized (this) {
             long now = engine.time.exact();
             engine.time.jvmPauses.notice(now);
@@ -72,12 +88,29 @@ final class Dispatcher<T> {
                 damaged = false;
                 repair.run(now);
             }
+            Waiter<T> oldest = inventory.oldest;
             change.accept(now);
-            settle(now);
+            if (broken || !handsOver || !wasSimplyServed(oldest)) {
+                settle(now);
+            }
             actions = engine.deferred.takeNew();
             unfinished = false;
         }
+        turnstile.leave();
         engine.deferred.performFrom(actions);
+    }
+
+    /**
+     * A waiter that has been woken owes the others a look for idle slots (I3). The flag is read after the waiter has left
+     * the queue, so a thread that sets it later sees that, and looks itself.
+     */
+    private boolean wasSimplyServed(@Nullable Waiter<T> waiter) {
+        return waiter != null
+                && waiter.slot != null
+                && !waiter.woken
+                && inventory.keyed.isEmpty()
+                && !engine.reserve.isOn()
+                && sleepers.isEmpty();
     }
 
     /** Settles without changing anything first. */

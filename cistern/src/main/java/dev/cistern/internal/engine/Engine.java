@@ -70,7 +70,7 @@ public final class Engine<T> {
         this.events = new Events(this.name, source.noun(), threads, listeners);
         this.keeper = new Keeper<>(this, inventory);
         this.time = new PoolTime(clock, limits.validationInterval(), keeper::wakeBy);
-        this.dispatcher = new Dispatcher<>(this, inventory);
+        this.dispatcher = new Dispatcher<>(this, inventory, clock);
         this.opener = new Opener<>(this, inventory);
         this.checker = new Checker<>(this);
         this.closer = new Closer<>(this, inventory);
@@ -228,7 +228,7 @@ public final class Engine<T> {
     public void finishReturn(Slot<T> slot, boolean doubted) {
         loanObserver.ended(slot, slot.stamp());
         if (doubted || slot.hitByError || limits.inspectsReturns() || reserve.isOn() || !turns.tryLeaveIdle(slot)) {
-            dispatcher.change(now -> placeReturned(slot, doubted, now));
+            dispatcher.handOver(now -> placeReturned(slot, doubted, now));
         }
     }
 

@@ -43,6 +43,7 @@ public final class Slot<T> extends SlotState {
     /** When the slot was last given to a waiter. See {@link TurnPolicy}. */
     long turnStartedAt;
 
+    private long loansBeforeTurn;
     private long lastReturnerId;
 
     /** See {@link #keepHints}. Each sweep clears it. */
@@ -169,7 +170,13 @@ public final class Slot<T> extends SlotState {
 
     void startTurn(long now) {
         turnStartedAt = now;
+        loansBeforeTurn = loans();
         lastReturnerId = 0;
+    }
+
+    /** Whether the present loan was taken by a running thread, and not given to a waiter. */
+    boolean wasTakenInPassing() {
+        return loans() != loansBeforeTurn + 1;
     }
 
     /**

@@ -4,13 +4,24 @@ package dev.cistern.internal.engine;
  * Decides, without the lock, whether a returned slot may go idle although borrowers are waiting. Running threads may
  * take a slot again and again, which saves a context switch each time, but only for one turn of {@code turnLength}.
  * After that the slot goes to the oldest waiter.
+ *
+ * <p>Leaving a slot idle is wasted if no running thread wants it, since the waiter must then fetch it under the lock. So
+ * while the queue is long and nobody overtakes it, only a few slots are left idle, to find out when that changes.
  */
 final class TurnPolicy<T> {
+    private static final int OFFERS_PER_TURN = 16;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
     /** When a thread was last seen to have taken again, ahead of the queue, the slot that it had just returned. */
     private volatile long retakenAt = -PoolTime.NEVER;
+
+    /** When any thread was last seen to have taken a slot ahead of the queue. */
+    private volatile long overtakenAt = -PoolTime.NEVER;
+
+    /** When a slot was last left idle although nobody was overtaking. */
+    private volatile long offeredAt = -PoolTime.NEVER;
 
     TurnPolicy(Engine<T> engine, Inventory<T> inventory) {
         this.engine = engine;
@@ -31,6 +42,14 @@ final class TurnPolicy<T> {
         if (now - Math.max(slot.turnStartedAt, oldest.since) >= turn) {
             return false;
         }
+        if (slot.wasTakenInPassing()) {
+            overtakenAt = now;
+        } else if (now - oldest.since >= turn && now - overtakenAt > 2 * turn) {
+            if (now - offeredAt < turn / OFFERS_PER_TURN) {
+                return false;
+            }
+            offeredAt = now;
+        }
         if (slot.isRetakenBy(Thread.currentThread())) {
             retakenAt = now;
         } else if (now - retakenAt > 2 * turn) {
@@ -43,10 +62,13 @@ final class TurnPolicy<T> {
         return idle;
     }
 
-    /** Has the oldest waiter try for a slot that has gone idle. */
+    /**
+     * Has the oldest waiter try for a slot that has gone idle. If that waiter has meanwhile been handed another slot, it
+     * will not, so this thread looks instead (I3).
+     */
     void wakeOldest() {
         Waiter<T> oldest = inventory.oldest;
-        if (oldest != null && !oldest.wake()) {
+        if (oldest != null && (!oldest.wake() || inventory.oldest != oldest)) {
             engine.dispatcher.look();
         }
     }

@@ -21,7 +21,8 @@
  *
  * Everything else is a <em>change</em>, which {@code Dispatcher.change} runs under the engine's one lock. Every change
  * ends by <em>settling</em>: idle slots go to the oldest waiters, and checks and attempts to open start for the waiters
- * that are left. So a change only records what has happened, and need not work out what follows from it. Threads are
+ * that are left. So a change only records what has happened, and need not work out what follows from it. (A plain
+ * hand-over from one borrower to the next leaves nothing to settle.) Threads are
  * woken and started after the lock is released, as {@code DeferredActions}.
  *
  * <h2>The threads</h2>
