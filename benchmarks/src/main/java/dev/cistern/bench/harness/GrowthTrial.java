@@ -70,7 +70,10 @@ public record GrowthTrial(Contender pool, SizedWork work) implements Trial {
 
     @Override
     public Duration expectedTime() {
-        return TIME_LIMIT.multipliedBy(2L * work.sizes().size());
+        return TIME_LIMIT
+                .multipliedBy(2)
+                .plus(work.window())
+                .multipliedBy(work.sizes().size() + 1L);
     }
 
     /** Without a minimum, each collection to weigh the heap would shrink it, and the next lap would pay to grow it. */
