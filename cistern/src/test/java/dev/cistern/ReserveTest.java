@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReserveTest extends PoolFixture {
@@ -172,24 +173,35 @@ class ReserveTest extends PoolFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void afterAStallItGoesOffAsSoonAsLoansFlowUnlessASiteMayBeSlow(boolean withReport) throws SQLException {
+    @CsvSource({"10500, false, true", "10500, true, false", "500, false, false"})
+    void afterAStallItGoesOffAtOnceOnlyForAFloodOfQuickBorrowers(int waiters, boolean withReport, boolean goesOff)
+            throws Exception {
         pool.resize(2, 2);
-        List<Connection> stalled = borrow(2);
-        traffic.each(ofMillis(500), traffic::lookup);
-        if (withReport) {
-            traffic.report(STEP);
+        List<Connection> stalled = inBackground(() -> borrow(2)).get();
+        CompletableFuture<Connection> first = pool.getConnectionAsync();
+        run(ofMillis(500), STEP);
+        CompletableFuture<Connection> report = withReport ? pool.getConnectionAsync() : null;
+        List<CompletableFuture<Connection>> flood = new ArrayList<>();
+        while (flood.size() < waiters) {
+            flood.add(pool.getConnectionAsync());
         }
+
         closeAll(stalled);
-        traffic.settle();
-        traffic.step();
-        assertThat(lendsWithoutTheQueue()).isFalse();
-
-        for (int i = 0; i < 40; i++) {
-            traffic.lookup();
+        first.get().close();
+        Connection longLoan = withReport ? report.get() : null;
+        for (CompletableFuture<Connection> borrow : flood.subList(0, 100)) {
+            borrow.get().close();
+        }
+        for (int i = waiters - 1; i >= 100; i--) {
+            if (!flood.get(i).cancel(false)) {
+                flood.get(i).get().close();
+            }
         }
 
-        assertThat(lendsWithoutTheQueue()).isEqualTo(!withReport);
+        if (longLoan != null) {
+            longLoan.close();
+        }
+        assertThat(lendsWithoutTheQueue()).isEqualTo(goesOff);
     }
 
     @Test

@@ -30,6 +30,9 @@ final class Reserve<T> {
 
     private static final long LOG_EVERY = 60 * SECOND;
 
+    /** With this many waiters, reading and sorting their sites takes a noticeable part of a processor. */
+    private static final int FLOOD = 10_000;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
@@ -65,8 +68,8 @@ final class Reserve<T> {
     }
 
     /**
-     * See {@link Lanes#admit}. If the pool had only stalled, the reserve goes off here and not at a sweep, so that it does
-     * not slow the borrowers that have piled up.
+     * See {@link Lanes#admit}. If a mere stall has left a {@link #FLOOD} of waiters, the reserve goes off here so as not to
+     * slow them. With fewer it stays on, since that is how it catches a site that stalls again and again.
      */
     boolean admit(long now) {
         Lanes<T> current = lanes;
@@ -74,7 +77,7 @@ final class Reserve<T> {
             return false;
         }
         boolean changed = current.admit(now);
-        if (current.seesOnlyQuickWork(now) && !heldBackSlowSite) {
+        if (inventory.waiting() >= FLOOD && !heldBackSlowSite && current.seesOnlyQuickWork(now)) {
             forget();
         }
         return changed;
