@@ -2,6 +2,7 @@ package dev.cistern.bench.scenario;
 
 import dev.cistern.bench.harness.Harness;
 import dev.cistern.bench.harness.Trial;
+import dev.cistern.bench.measure.RotatingRounds;
 import dev.cistern.bench.measure.TimedLoop;
 import dev.cistern.bench.pools.Contender;
 import dev.cistern.bench.pools.Database;
@@ -108,18 +109,13 @@ record TripsScenario(Database database, boolean distant, boolean quick) implemen
         // The pools differ least in a write, so it takes the most rounds to tell them apart.
         int rounds = (each.work == TripWork.WRITE ? 100 : each.callers == 1 ? 20 : 4) * (quick ? 1 : 2);
         Duration length = Duration.ofMillis(each.callers == 1 ? 25 : 150);
-        double[][] rates = new double[POOLS.size()][rounds];
         double[] counts = new double[POOLS.size()];
         long[] serverBefore = sides.stream().mapToLong(Side::serverNanos).toArray();
-        for (int round = 0; round < rounds; round++) {
-            for (int turn = 0; turn < POOLS.size(); turn++) {
-                // The order rotates, so that a drift in the machine's speed favours no pool.
-                int pool = (round + turn) % POOLS.size();
-                TimedLoop runs = round(callers, tasks.get(pool), each.callers, length);
-                rates[pool][round] = runs.perSecond();
-                counts[pool] += (double) runs.count();
-            }
-        }
+        double[][] rates = RotatingRounds.run(POOLS.size(), rounds, Duration.ZERO, pool -> {
+            TimedLoop runs = round(callers, tasks.get(pool), each.callers, length);
+            counts[pool] += (double) runs.count();
+            return runs.perSecond();
+        });
         double[] leads = new double[POOLS.size()];
         double[] serverEach = new double[POOLS.size()];
         for (int pool = 0; pool < POOLS.size(); pool++) {
