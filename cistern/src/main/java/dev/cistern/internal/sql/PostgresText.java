@@ -20,6 +20,10 @@ public final class PostgresText {
         return Words.anyMatch(sql, Syntax.POSTGRESQL, PostgresText::redirects);
     }
 
+    public static boolean mayOpenDblink(String sql) {
+        return Words.anyMatch(sql, Syntax.POSTGRESQL, words -> words.name.startsWith("dblink_connect"));
+    }
+
     /** Whether the text may prepare a statement or drop a prepared one. */
     public static boolean mayChangePreparedStatements(String sql) {
         return Words.anyMatch(

@@ -59,10 +59,24 @@ final class PostgresReset implements Reset {
               SELECT pg_catalog.max(oid::bigint) FROM pg_catalog.pg_class
               WHERE pg_catalog.pg_my_temp_schema() <> 0 AND relnamespace = pg_catalog.pg_my_temp_schema()))""";
 
-    /** Gives SQL that repeats every listed setting made in this session so far, then {@link #DEALLOCATIONS} and {@link #NAMES}. */
+    /**
+     * Gives SQL that closes the session's {@code dblink} connections, or null if the extension is out of reach. Only an
+     * error tells that there is no unnamed connection.
+     */
+    private static final String DISCONNECTIONS = """
+            SELECT pg_catalog.format('DO %L;', pg_catalog.format('BEGIN
+                PERFORM %1$I.dblink_disconnect(name) FROM pg_catalog.unnest(%1$I.dblink_get_connections()) name;
+                PERFORM %1$I.dblink_disconnect(); EXCEPTION WHEN connection_does_not_exist THEN NULL; END', n.nspname))
+            FROM pg_catalog.pg_extension e JOIN pg_catalog.pg_namespace n ON n.oid = e.extnamespace
+            WHERE e.extname = 'dblink' AND pg_catalog.has_schema_privilege(session_user, n.oid, 'USAGE')""";
+
+    /**
+     * Gives SQL that repeats every listed setting made in this session so far, then {@link #DEALLOCATIONS}, {@link #NAMES}
+     * and {@link #DISCONNECTIONS}.
+     */
     private static final String SET_UP = "SELECT pg_catalog.string_agg("
             + "pg_catalog.format('SELECT pg_catalog.set_config(%L, %L, false);', name, setting), ' '), ("
-            + DEALLOCATIONS + "), (" + NAMES + ") " + SET_IN_SESSION;
+            + DEALLOCATIONS + "), (" + NAMES + "), (" + DISCONNECTIONS + ") " + SET_IN_SESSION;
 
     /** Does what {@code RESET ALL} does, except that it leaves custom settings alone. */
     private static final String RESET_BUILT_IN =
@@ -85,7 +99,11 @@ final class PostgresReset implements Reset {
     /** What {@link #NAMES} gave after the set-up. */
     private final @Nullable String names;
 
+    /** What {@link #DISCONNECTIONS} gave after the set-up. */
+    private final @Nullable String disconnect;
+
     private boolean foundNamesInPlace;
+    private boolean linking;
     private boolean preparing;
     private boolean unseen;
 
@@ -99,6 +117,7 @@ final class PostgresReset implements Reset {
             this.setUp = orNothing(found ? row.getString(1) : null) + identity + orNothing(initSql);
             this.deallocateSetUp = orNothing(found ? row.getString(2) : null);
             this.names = found ? row.getString(3) : null;
+            this.disconnect = found ? row.getString(4) : null;
         }
     }
 
@@ -117,6 +136,7 @@ final class PostgresReset implements Reset {
     @Override
     public void beforeSessionSql(String sql) throws SQLException {
         preparing |= PostgresText.mayChangePreparedStatements(sql);
+        linking |= PostgresText.mayOpenDblink(sql);
         if (custom != null) {
             custom.beforeSessionSql(sql);
         }
@@ -158,12 +178,15 @@ final class PostgresReset implements Reset {
 
     private boolean runAfter(String prelude) throws SQLException {
         String undoCustom = custom == null ? "" : custom.endLoan();
-        if (undoCustom == null) {
+        // A data source may have opened dblink connections of its own, which the pool could not open again.
+        if (undoCustom == null || (linking && (custom != null || disconnect == null))) {
             return false;
         }
         boolean dropsAll = preparing || (unseen && !deallocateSetUp.isEmpty());
         boolean looksAtNames = unseen;
+        boolean unlinks = linking || unseen;
         preparing = false;
+        linking = false;
         unseen = false;
         // Not even DISCARD ALL takes back a seed, which would make random() predictable for the next borrower.
         double seed = ThreadLocalRandom.current().nextDouble(-1, 1);
@@ -173,6 +196,7 @@ final class PostgresReset implements Reset {
                 + "SET SESSION AUTHORIZATION DEFAULT; RESET ROLE;"
                 + (dropsAll ? "DEALLOCATE ALL;" : deallocateSetUp)
                 + DEALLOCATIONS + ";"
+                + (unlinks ? DISCONNECTIONS + ";" + orNothing(disconnect) : "")
                 + (custom == null ? "" : RESET_BUILT_IN + undoCustom)
                 + DISCARD
                 + "SELECT pg_catalog.setseed(" + seed + ");"
@@ -180,6 +204,10 @@ final class PostgresReset implements Reset {
         String foundNames = looksAtNames && values.hasNext() ? values.next() : null;
         foundNamesInPlace = foundNames != null && foundNames.equals(names);
         String leftOver = values.hasNext() ? values.next() : null;
+        if (unlinks && values.hasNext() && !Objects.equals(values.next(), disconnect)) {
+            // The extension has been installed since the set-up.
+            return false;
+        }
         if (leftOver != null) {
             // A routine or an unwrapped connection has prepared these, unseen.
             Dialect.execute(raw, leftOver);
