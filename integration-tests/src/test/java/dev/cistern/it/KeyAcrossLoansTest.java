@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.testkit.net.FaultProxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -117,6 +119,84 @@ class KeyAcrossLoansTest {
                 assertThat(other.call(() -> keyAfter(pool, backend, insert()))).isNotEqualTo("0");
                 assertThat(keyAfter(pool, backend, sql)).as(sql).isEqualTo("0");
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void norDoesItAtThePoolsFirstQuestionOrWhenItSuppliesItsKey(MySqlPairing pairing) throws Exception {
+        try (CisternDataSource pool = pairing.poolOfOne();
+                Worker other = new Worker()) {
+            alone(pool, "create table " + table + " (id int auto_increment primary key, tag int)");
+            alone(pool, "create table " + table + "_plain (id int)");
+            for (String sql : List.of(
+                    "insert into " + table + "_plain values (1)",
+                    "insert into " + table + " values (100, 0)",
+                    "insert into " + table + " values (1, 0) on duplicate key update tag = 5")) {
+                other.alone(pool, insert());
+                assertThat(keyAfter(pool, Backend.MARIADB, sql)).as(sql).isEqualTo("0");
+            }
+
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection();
+                    PreparedStatement generating =
+                            connection.prepareStatement("insert into " + table + " values (?, 0), (null, 0)")) {
+                generating.setObject(1, null);
+                generating.executeUpdate();
+                Sql.execute(connection, "insert into " + table + " values (50, 0)");
+                assertThat(Sql.text(connection, "select last_insert_id()")).isEqualTo("103");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL_DRIVER_ON_MARIADB"})
+    void aKeyThatTheServerDoesNotReportIsKept(MySqlPairing pairing) throws Exception {
+        try (CisternDataSource pool = pairing.poolOfOne();
+                Worker other = new Worker()) {
+            alone(pool, "create table " + table + " (id int auto_increment primary key, tag int)");
+            other.alone(pool, insert());
+            assertThat(keyAfter(pool, Backend.MARIADB, insert() + " returning tag"))
+                    .isEqualTo("2");
+
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection();
+                    PreparedStatement batch = connection.prepareStatement("insert into " + table + " values (?, 0)")) {
+                for (Integer id : new Integer[] {100, null, 200}) {
+                    batch.setObject(1, id);
+                    batch.addBatch();
+                }
+                batch.executeBatch();
+                assertThat(Sql.text(connection, "select last_insert_id()")).isEqualTo("101");
+            }
+
+            other.alone(pool, insert());
+            try (Connection connection = pool.getConnection()) {
+                Sql.execute(connection, "insert into " + table + " (tag) values (1), (2)");
+                assertThat(Sql.text(connection, "select concat(last_insert_id(), ' ', row_count())"))
+                        .isEqualTo("202 2");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void anInsertThatGeneratesItsKeyIsCheckedOnlyOnce(MySqlPairing pairing) throws Exception {
+        try (FaultProxy relay = new FaultProxy(pairing.server().port());
+                CisternDataSource pool = pairing.poolOfOne(relay.port());
+                Worker other = new Worker()) {
+            pool.setValidationInterval(Duration.ofHours(1));
+            alone(pool, "create table " + table + " (id int auto_increment primary key, tag int)");
+            other.alone(pool, insert());
+            assertThat(keyAfter(pool, Backend.MARIADB, insert())).isEqualTo("2");
+            relay.resetCounters();
+            keyAfter(pool, Backend.MARIADB, insert());
+            long onOneThread = relay.roundTrips();
+            relay.resetCounters();
+
+            assertThat(other.call(() -> keyAfter(pool, Backend.MARIADB, insert().replace("(0)", "(9)"))))
+                    .isEqualTo("4");
+            assertThat(relay.roundTrips()).isEqualTo(onOneThread);
         }
     }
 

@@ -4,14 +4,18 @@ import static dev.cistern.it.Loans.alone;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.ConnectionHook;
+import dev.cistern.LeaseMode;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rows in a temporary table that {@code initSql} has made belong to the borrower who wrote them. */
+/** Rows in a temporary table that {@code initSql} or a hook has made belong to the borrower who wrote them. */
 class SetUpTablesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,6 +47,43 @@ class SetUpTablesTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void norDoThoseOfAHooksTableOnMariaDbAndMySql(MySqlPairing pairing) throws SQLException {
+        try (CisternDataSource pool = pairing.poolOfOne()) {
+            assertOnlyItsWritesAreUndone(pool, "create temporary table Scratch (n int)", "`Scratch`");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, SESSION", "POSTGRESQL, TRANSACTION", "H2, SESSION", "H2, TRANSACTION"})
+    void norDoThoseOfAHooksTable(Backend backend, LeaseMode mode) throws SQLException {
+        try (CisternDataSource pool = backend.poolOfOne()) {
+            pool.setLeaseMode(mode);
+            String name = "\"It's mine\"";
+            assertOnlyItsWritesAreUndone(pool, "create local temporary table " + name + " (n int not null)", name);
+        }
+    }
+
+    @Test
+    void norDoThoseOfAHooksTableOnSqlite(@TempDir Path folder) throws SQLException {
+        try (CisternDataSource pool = new CisternDataSource()) {
+            pool.setUrl("jdbc:sqlite:" + folder.resolve("db"));
+            pool.setMaxSize(1);
+            assertOnlyItsWritesAreUndone(pool, "create temp table scratch (n int)", "scratch");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "H2"})
+    void aHooksTableThatEachCommitEmptiesCostsNoReset(Backend backend) throws SQLException {
+        try (CisternDataSource pool = backend.poolOfOne()) {
+            onOpen(pool, "create local temporary table scratch (n int primary key) on commit delete rows");
+            alone(pool, "insert into scratch values (1)");
+            assertThat(pool.resetStats().resets()).isZero();
+        }
+    }
+
     @Test
     void aTableThatEachCommitEmptiesCostsNoReset() throws SQLException {
         try (CisternDataSource pool = Backend.POSTGRESQL.poolOfOne()) {
@@ -50,5 +91,36 @@ class SetUpTablesTest {
             alone(pool, "insert into scratch values (1)");
             assertThat(pool.resetStats().resets()).isZero();
         }
+    }
+
+    private static void assertOnlyItsWritesAreUndone(CisternDataSource pool, String creation, String name)
+            throws SQLException {
+        onOpen(pool, creation);
+        String ordinary = Backend.newName();
+        alone(pool, "create table " + ordinary + " (n int)");
+        long resets = pool.resetStats().resets();
+        alone(pool, "insert into " + ordinary + " values (1)");
+        assertThat(alone(pool, "select count(*) from " + name)).isEqualTo("0");
+        assertThat(pool.resetStats().resets()).as("after other SQL").isEqualTo(resets);
+
+        for (int round = 0; round < 2; round++) {
+            try (Connection connection = pool.getConnection()) {
+                connection.setAutoCommit(false);
+                Sql.execute(connection, "insert into " + name + " values (1)");
+                connection.commit();
+                assertThat(Sql.rows(connection, name)).as("in the same loan").isOne();
+            }
+            assertThat(alone(pool, "select count(*) from " + name)).isEqualTo("0");
+        }
+    }
+
+    private static void onOpen(CisternDataSource pool, String sql) {
+        pool.setConnectionHook(new ConnectionHook() {
+            @Override
+            public boolean onOpen(Connection connection) throws SQLException {
+                Sql.execute(connection, sql);
+                return true;
+            }
+        });
     }
 }

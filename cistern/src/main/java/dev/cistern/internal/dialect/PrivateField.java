@@ -16,6 +16,7 @@ public enum PrivateField {
     PGJDBC_STREAM("pgStream", "even a server that is reached directly is asked once whether it is Pgpool-II"),
     PGJDBC_COLUMNS("fields", "the types of a result's columns cannot be read after the loan"),
     MARIADB_SOCKET("socket", "an abort may wait for a statement that hangs"),
+    MARIADB_RESULT("currResult", "an insert that generates no key may leave another thread's key in place"),
     MARIADB_LOCK("lock", "each unwrap costs a reset"),
     MARIADB_WRITER("writer", "each unwrap costs a reset"),
     MARIADB_COMMAND_LENGTH("cmdLength", "each unwrap costs a reset");

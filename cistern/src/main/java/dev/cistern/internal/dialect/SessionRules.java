@@ -2,6 +2,7 @@ package dev.cistern.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +96,39 @@ public interface SessionRules {
 
     /** Whether the catalog leaves out the triggers that the account may not read. */
     default boolean hidesTriggers(Connection raw) throws SQLException {
+        return false;
+    }
+
+    /** Whether a statement that uses no table, and gives no warning, leaves the earlier warnings in the session. */
+    default boolean keepsWarnings(Connection raw) throws SQLException {
+        return false;
+    }
+
+    /** Whether the server's latest answer counted any warning. Also true if the driver does not show that. */
+    default boolean mayHaveWarned(Connection raw) throws SQLException {
+        return true;
+    }
+
+    /**
+     * The key that the server reported for the insert that this statement has just run, whether it was generated or
+     * supplied. Zero means none, and a negative number that the driver does not show it.
+     */
+    default long reportedKey(Connection raw, Statement statement) throws SQLException {
+        return -1;
+    }
+
+    /** A query for the names of the session's temporary tables that may keep their rows after a commit, or null. */
+    default @Nullable String temporaryTablesQuery() {
+        return null;
+    }
+
+    /** Where there is no such query: one for a counter, in its second column, that each new temporary table raises. */
+    default @Nullable String tablesMadeQuery(Connection raw) throws SQLException {
+        return null;
+    }
+
+    /** Whether each commit is found to empty this table of {@link #temporaryTablesQuery}. Runs under auto-commit. */
+    default boolean isEmptiedAtCommit(Connection raw, String table) throws SQLException {
         return false;
     }
 

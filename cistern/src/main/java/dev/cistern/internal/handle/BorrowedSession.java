@@ -6,6 +6,7 @@ import dev.cistern.internal.session.AppliedSettings;
 import dev.cistern.internal.session.Session;
 import dev.cistern.internal.session.SessionContext;
 import dev.cistern.internal.session.SessionProperty;
+import dev.cistern.internal.session.SetUpTables;
 import dev.cistern.internal.session.ValueResidence.Place;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
@@ -117,9 +118,21 @@ public final class BorrowedSession {
         }
     }
 
-    /** Whether the text names a temporary table of {@code initSql}'s that keeps its rows after a commit. */
-    public boolean namesSetUpTable(String sql) {
-        return handle.session.impacts.namesSetUpTable(sql);
+    /** Whether the set-up may have made a temporary table that keeps its rows after a commit. */
+    public boolean mayHaveSetUpTable() {
+        return handle.session.impacts.setUpTables.mayExist();
+    }
+
+    /** Whether the text names such a table. */
+    public boolean namesSetUpTable(String sql) throws SQLException {
+        SetUpTables tables = handle.session.impacts.setUpTables;
+        tables.lookUpTargets(handle, handle.session, sql);
+        return tables.isNamedIn(sql);
+    }
+
+    /** Whether the session itself refuses a question about a statement that was not the calling thread's latest. */
+    public boolean guardsDiagnostics() {
+        return handle.session.diagnostics != null;
     }
 
     /** Has the return reset the session, as it does after session-changing SQL. */

@@ -309,6 +309,9 @@ public abstract class Loan implements CurrentLoan {
             beginRequest();
         }
         used = true;
+        if (session.diagnostics != null) {
+            session.diagnostics.beganLoan();
+        }
         if (wanted != session.applied.current) {
             sendSettings();
         }

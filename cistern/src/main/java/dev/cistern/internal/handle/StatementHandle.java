@@ -1,6 +1,7 @@
 package dev.cistern.internal.handle;
 
 import dev.cistern.internal.session.Session;
+import dev.cistern.internal.session.SessionDiagnostics;
 import dev.cistern.internal.session.SessionProperty;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -85,7 +86,7 @@ public class StatementHandle extends ForwardingStatement {
         if (sql != null) {
             // The pool does not keep a batch's texts, so each is taken as run when it is added.
             announce(loan, sql);
-            announceOutcome(true);
+            announceOutcome(false, true);
         }
         super.addBatch(sql);
     }
@@ -153,13 +154,20 @@ public class StatementHandle extends ForwardingStatement {
             loan.session.didMoreThanRead();
         }
         beginExecution(null);
+        if (ranNotableSql) {
+            loan.session.sql.beganBatch();
+        }
     }
 
     @Override
     final void endExecution(@Nullable Throwable failure, boolean sentAnything) {
         loan.session.endedExecution();
         loan.exit(failure, sentAnything);
-        announceOutcome(failure == null);
+        SessionDiagnostics diagnostics = loan.session.diagnostics;
+        if (diagnostics != null && (sentAnything || failure != null) && loan.isOn()) {
+            diagnostics.afterExecution(failure);
+        }
+        announceOutcome(true, failure == null);
         if (tracker != null) {
             tracker.afterExecution(loan, failure);
         }
@@ -176,9 +184,9 @@ public class StatementHandle extends ForwardingStatement {
         }
     }
 
-    private void announceOutcome(boolean succeeded) {
+    private void announceOutcome(boolean ran, boolean succeeded) {
         if (ranNotableSql && loan.isOn()) {
-            loan.session.sql.afterExecution(loan, succeeded);
+            loan.session.sql.afterExecution(loan, ran ? target() : null, succeeded);
         }
     }
 

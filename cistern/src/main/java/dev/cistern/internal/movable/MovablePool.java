@@ -68,7 +68,7 @@ public final class MovablePool implements Lending {
         this.coordinator = coordinator;
         this.givesBack = settings.require(JdbcSettings.LEASE_MODE) == LeaseMode.TRANSACTION;
         this.routes = lender.routes();
-        this.temporaryTables = new TemporaryTables(settings.get(JdbcSettings.INIT_SQL), engine.time());
+        this.temporaryTables = new TemporaryTables(engine.time());
         this.readOnlyByDefault = settings.getOr(JdbcSettings.READ_ONLY, false);
     }
 

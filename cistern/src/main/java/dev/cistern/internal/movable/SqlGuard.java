@@ -121,7 +121,9 @@ final class SqlGuard {
      * @param shared whether other handles' statements on this connection are the same transaction's
      */
     private void record(BorrowedSession on, String sql, Footprint footprint, boolean shared) throws SQLException {
-        boolean follows = lastOn == on || (shared && lastOn == null);
+        // With several hosts, no session can tell that the thread's latest statement ran on another host.
+        boolean follows =
+                lastOn == on || (lastOn == null && (shared || (on.guardsDiagnostics() && !binding.pool.routes)));
         if ((footprint.asksPrevious() && !follows) || (footprint.asksKey() && !keys.canAnswer(on, sql, shared))) {
             throw new SQLException(
                     "This SQL asks about an earlier statement, whose connection has gone back to the pool. Ask in the same transaction, straight after that statement, or use getGeneratedKeys",

@@ -4,7 +4,7 @@ import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.handle.BorrowedSession;
 import dev.cistern.internal.sql.SoleTarget;
 import dev.cistern.internal.sql.Syntax;
-import dev.cistern.internal.sql.TextTable;
+import dev.cistern.internal.sql.TextCache;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -46,20 +46,18 @@ final class TemporaryTables {
     private record Listed(Map<String, Set<String>> schemas, Map<String, Boolean> ordinary, long at) {}
 
     private final PoolTime time;
-    private final boolean madeByInitSql;
-    private final TextTable<Boolean> makers = new TextTable<>();
+    private final TextCache<Boolean> makesOne =
+            TextCache.readBy(sql -> MAKES_ONE.matcher(sql).find());
 
     private volatile @Nullable Boolean answer;
     private volatile @Nullable Listed listed;
 
-    /** @param initSql the pool's own set-up, which may make such a table in every session */
-    TemporaryTables(@Nullable String initSql, PoolTime time) {
+    TemporaryTables(PoolTime time) {
         this.time = time;
-        this.madeByInitSql = initSql != null && MAKES_ONE.matcher(initSql).find();
     }
 
     boolean mayExist(BorrowedSession on) throws SQLException {
-        return madeByInitSql || mayBeInCatalog(on);
+        return on.mayHaveSetUpTable() || mayBeInCatalog(on);
     }
 
     /** Whether this write may change such a table. If its target cannot be told, any word of it counts. */
@@ -112,17 +110,10 @@ final class TemporaryTables {
             known = new Listed(list(on), new ConcurrentHashMap<>(), time.now());
             listed = known;
         }
-        if (makesOne(sql)) {
+        if (makesOne.of(sql)) {
             listed = null;
         }
         return known;
-    }
-
-    private boolean makesOne(String sql) {
-        Boolean known = makers.find(sql);
-        return known != null
-                ? known
-                : makers.remember(sql, MAKES_ONE.matcher(sql).find());
     }
 
     private static Map<String, Set<String>> list(BorrowedSession on) throws SQLException {

@@ -44,12 +44,17 @@ public final class KnownRoutines {
     }
 
     /** Judges a text that is about to run, and takes note of what it calls and defines. */
-    public synchronized RoutineVerdict judge(Outline text) {
+    public RoutineVerdict judge(Outline text) {
+        return judge(text, false);
+    }
+
+    /** As {@link #judge(Outline)}. With the flag, a reading that is merely due is left for a later text to ask for. */
+    public synchronized RoutineVerdict judge(Outline text, boolean ignoresAge) {
         Definition definition = definition(text);
         Set<Trait> traits = traits(text.runs);
         Doubt doubt = callsStranger(text.runs) ? Doubt.UNKNOWN_NAME : generalDoubt();
         boolean onlyDefines = text.runs.references.stream().allMatch(name -> name.use() == Reference.Use.DEFINE);
-        if (onlyDefines && (doubt != Doubt.AGED || !text.runs.references.isEmpty())) {
+        if (doubt == Doubt.AGED ? ignoresAge || (onlyDefines && !text.runs.references.isEmpty()) : onlyDefines) {
             doubt = Doubt.NONE;
         }
         if (doubt != Doubt.NONE) {

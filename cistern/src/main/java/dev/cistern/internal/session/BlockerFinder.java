@@ -140,6 +140,7 @@ public final class BlockerFinder {
         try {
             context.engine.control().checkGoesOnAsErrand(session);
             session.applied.changeAutoCommit(true);
+            session.sql.runsOwnQueries();
             ask(session.raw, session.dialect);
         } catch (SQLException | RuntimeException e) {
             restUntil = context.engine.time().exact() + PAUSE_AFTER_FAILURE;

@@ -86,6 +86,7 @@ public final class FailoverDetector {
             return true;
         }
         session.applied.changeTo(BorrowerSettings.baseline(true));
+        session.sql.runsOwnQueries();
         if (query(session) != Role.REPLICA) {
             session.roleAskedAt = seen;
             return true;

@@ -5,7 +5,6 @@ import dev.cistern.internal.sql.Assignments;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Keeps a borrower from reading a user variable that a hidden trigger set for an earlier one, in a way that MySQL does not
@@ -13,9 +12,6 @@ import java.util.regex.Pattern;
  * assigned them, and clears these before a loan reads them or writes. A program that reads no such name pays nothing.
  */
 final class HiddenVariables {
-    /** A text that wrongly passes for a mere read only costs round trips. */
-    private static final Pattern ASSIGNS = Pattern.compile("(?i)\\b(set|into|call|diagnostics)\\s*@|:=");
-
     private static final int MOST_NAMES = 64;
     private static final long NEVER = -1;
 
@@ -29,7 +25,7 @@ final class HiddenVariables {
     }
 
     /** @param mentioned the variables that this loan's earlier texts have named */
-    void beforeExecution(CurrentLoan loan, String sql, SqlImpact impact, Set<String> mentioned) throws SQLException {
+    void beforeExecution(CurrentLoan loan, SqlImpact impact, Set<String> mentioned) throws SQLException {
         Variables variables = session.variables;
         // After other session-changing SQL, or under a kept lock, any variable may be this borrower's own.
         if (variables == null || session.isChanged() || session.isUnwrapped() || session.sql.locks.isKept()) {
@@ -38,10 +34,7 @@ final class HiddenVariables {
         Set<String> suspects = session.context.variablesReadUnassigned;
         Assignments named = impact.assignments();
         boolean namesAnother = named != null && !mentioned.containsAll(named.names());
-        if (named != null
-                && namesAnother
-                && suspects.size() < MOST_NAMES
-                && !ASSIGNS.matcher(sql).find()) {
+        if (named != null && namesAnother && suspects.size() < MOST_NAMES && impact.onlyReadsVariables()) {
             named.names().stream().filter(name -> !mentioned.contains(name)).forEach(suspects::add);
         }
         boolean runsHiddenCode = impact.routines().needsTracking();

@@ -3,7 +3,9 @@ package dev.cistern.internal.session;
 import dev.cistern.internal.dialect.Reset;
 import dev.cistern.internal.sql.Assignments;
 import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.Footprint;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -54,21 +56,25 @@ public final class LoanSql {
 
     /** Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain. */
     public boolean beforeExecution(CurrentLoan loan, String sql) throws SQLException {
+        session.impacts.setUpTables.lookUpTargets(loan, session, sql);
         SqlImpact impact = session.impacts.of(session, sql);
         if (impact.isPlain()) {
             return false;
         }
         // Nothing below may touch a session that is already someone else's.
         loan.requireOn();
-        if (impact.asksKey()) {
-            keys.requireOwn(loan);
+        if (session.diagnostics != null) {
+            session.diagnostics.beforeExecution(loan, impact.footprint());
+        }
+        if (impact.footprint().asksKey()) {
+            keys.requireOwn(loan, impact.footprint());
         }
         locks.beforeExecution(sql, impact);
         if (impact.awaitsCommit()) {
             session.didMoreThanRead();
         }
         if (session.hiddenCode != null) {
-            hiddenVariables.beforeExecution(loan, sql, impact, variablesSet);
+            hiddenVariables.beforeExecution(loan, impact, variablesSet);
         }
         Assignments undoable = noteIfUndoable(loan, sql, impact);
         Reset reset = session.reset;
@@ -79,7 +85,7 @@ public final class LoanSql {
             });
         }
         if (impact.drawsKey()) {
-            keys.beforeDrawing(loan, sql, impact.asksKey());
+            keys.beforeDrawing(loan, impact.footprint());
         }
         note(loan, sql, impact, undoable == null ? impact.effect() : undoable.rest());
         latest = impact;
@@ -97,7 +103,8 @@ public final class LoanSql {
         return true;
     }
 
-    public void afterExecution(CurrentLoan loan, boolean succeeded) {
+    /** Follows {@link #beforeExecution}. The driver's statement is null if the text has only been added to a batch. */
+    public void afterExecution(CurrentLoan loan, @Nullable Statement ran, boolean succeeded) {
         locks.afterExecution(latest, succeeded);
         if (outdatesPlans) {
             // A query that is prepared from now on waits for the DDL's lock, and so sees what the commit leaves.
@@ -106,7 +113,7 @@ public final class LoanSql {
         }
         if (succeeded && latest.drawsKey()) {
             keysDrawn++;
-            keys.drawn(loan);
+            keys.drawn(loan, latest.footprint().onlyInserts() ? ran : null);
         }
         if (latest.routines().needsTracking() && session.hiddenCode != null) {
             String culprit = session.hiddenCode.afterExecution(loan, succeeded);
@@ -133,8 +140,29 @@ public final class LoanSql {
     /** An updatable result is about to insert a row, which is the same as running an insert. */
     public void insertingRow(CurrentLoan loan) throws SQLException {
         loan.requireOn();
-        keys.beforeDrawing(loan, "", false);
-        keys.drawn(loan);
+        keys.beforeDrawing(loan, Footprint.NONE);
+        keys.drawn(loan, null);
+    }
+
+    /** The text in hand is about to run as a batch. */
+    public void beganBatch() {
+        if (latest.drawsKey()) {
+            keys.inherited.forget();
+        }
+    }
+
+    /** The pool sends a ping, or a statement that uses no table, between two loans. */
+    void sendsOwnCommand(boolean isStatement) {
+        if (session.diagnostics != null) {
+            session.diagnostics.sendsOwnCommand(isStatement);
+        }
+    }
+
+    /** The pool runs queries of its own between two loans. */
+    void runsOwnQueries() {
+        if (session.diagnostics != null) {
+            session.diagnostics.runsOwnQueries();
+        }
     }
 
     /** Notes what a text may do to the session, before it can do so. */
@@ -176,6 +204,7 @@ public final class LoanSql {
 
     void sessionWasReset(boolean withAllVariables) {
         keys.cleared();
+        runsOwnQueries();
         hiddenVariables.sessionWasReset();
         if (withAllVariables) {
             forgetVariables();

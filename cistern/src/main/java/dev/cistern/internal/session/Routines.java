@@ -8,6 +8,8 @@ import dev.cistern.internal.routines.Learner;
 import dev.cistern.internal.routines.RoutineVerdict;
 import dev.cistern.internal.routines.RoutineVerdict.Definition;
 import dev.cistern.internal.routines.RoutineVerdict.Doubt;
+import dev.cistern.internal.sql.Diagnostics;
+import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.RoutineEffects;
 import dev.cistern.internal.sql.Syntax;
@@ -56,7 +58,7 @@ public final class Routines {
     }
 
     /** On the borrower's thread, before a text can run. It must not reach the server. */
-    RoutineEffects effectsOf(Session session, String sql, String gist) {
+    RoutineEffects effectsOf(Session session, String sql, String gist, Footprint footprint) {
         Learner learner = learnerOf(session);
         if (learner == null) {
             boolean tracked =
@@ -64,7 +66,8 @@ public final class Routines {
             return tracked ? RoutineEffects.ONLY_TRACKED : RoutineEffects.NONE;
         }
         Outline text = outline(session, gist);
-        RoutineVerdict verdict = judge(learner, text);
+        // A reading would replace the count that the thread's next loan is about to ask for.
+        RoutineVerdict verdict = judge(learner, text, (footprint.diagnostics() & Diagnostics.COUNTS_ROWS) != 0);
         Doubt doubt = verdict.doubt();
         boolean changes = changesSession(session, verdict) || verdict.definition() == Definition.RISKY;
         boolean provisional = doubt.compareTo(Doubt.AGED) > 0 || verdict.definition() != Definition.NONE;
@@ -131,11 +134,11 @@ public final class Routines {
     boolean takesLockOnceRead(Session session, String sql) throws SQLException {
         Learner learner = learnerOf(session);
         Outline text = outline(session, sql);
-        if (learner == null || judge(learner, text).doubt() != Doubt.UNKNOWN_NAME) {
+        if (learner == null || judge(learner, text, false).doubt() != Doubt.UNKNOWN_NAME) {
             return false;
         }
         read(session, learner, longestHold() / 2, (held, size) -> size != CatalogSize.LARGE && held < longestHold());
-        Set<Trait> traits = judge(learner, text).traits();
+        Set<Trait> traits = judge(learner, text, false).traits();
         return traits.contains(Trait.TAKES_LOCK) && !traits.contains(Trait.RELEASES_LOCK);
     }
 
@@ -196,8 +199,8 @@ public final class Routines {
     }
 
     /** A verdict is remembered for all of the pool's users, so it takes in what any of them can see. */
-    private RoutineVerdict judge(Learner learner, Outline text) {
-        RoutineVerdict verdict = learner.knowledge.judge(text);
+    private RoutineVerdict judge(Learner learner, Outline text, boolean ignoresAge) {
+        RoutineVerdict verdict = learner.knowledge.judge(text, ignoresAge);
         for (Learner other : accounts.all()) {
             if (!other.equals(learner)) {
                 verdict.traits().addAll(other.knowledge.traits(text.runs));
@@ -237,7 +240,7 @@ public final class Routines {
         Learner.Patience patience = costsLogin ? (held, size) -> held < longestHold() : this::keepsNobodyWaiting;
         read(session, learner, costsLogin ? longestHold() / 2 : 0, patience);
         for (String sql : texts) {
-            RoutineVerdict verdict = judge(learner, outline(session, sql));
+            RoutineVerdict verdict = judge(learner, outline(session, sql), false);
             if (changesSession(session, verdict)
                     || (costsLogin && verdict.doubt().compareTo(Doubt.AGED) > 0)) {
                 String cause = session.texts.masks().of(sql);
@@ -264,6 +267,7 @@ public final class Routines {
 
     private boolean read(Session session, Learner learner, long wait, Learner.Patience patience) throws SQLException {
         session.applied.changeAutoCommit(true);
+        session.sql.runsOwnQueries();
         boolean wasBlind = learner.knowledge.isBlind();
         boolean ended;
         try {

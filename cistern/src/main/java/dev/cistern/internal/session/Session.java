@@ -58,6 +58,9 @@ public final class Session extends SessionState {
     @Nullable
     HiddenCodeTracker hiddenCode;
 
+    /** Null unless the server is MariaDB or MySQL. */
+    public @Nullable SessionDiagnostics diagnostics;
+
     /** Whether any proxy stands between this connection and the server, in whatever mode. */
     public boolean behindProxy;
 

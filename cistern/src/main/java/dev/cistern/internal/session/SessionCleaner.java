@@ -89,6 +89,7 @@ public final class SessionCleaner {
         }
         StatementFeatures features = session.context.features;
         long startedAt = features == null ? 0 : features.startTiming();
+        session.sql.sendsOwnCommand(true);
         List<String> undoing = variables.undoing(session.sql.variablesSet());
         if (session.owed == null || !session.owed.undoLater(undoing)) {
             session.bounded(() -> {

@@ -71,6 +71,7 @@ public final class SessionContext {
     private final List<PoolListener> listeners;
     private final Map<Syntax, SqlImpacts> impacts = new ConcurrentHashMap<>();
     private final Map<Syntax, SqlTexts> texts = new EnumMap<>(Syntax.class);
+    private long @Nullable [] latestSessions;
     private volatile Credentials ownCredentials;
     private volatile boolean singleConnection;
 
@@ -183,9 +184,15 @@ public final class SessionContext {
 
     SqlImpacts impacts(Dialect dialect) {
         return impacts.computeIfAbsent(
-                dialect.syntax(),
-                syntax -> new SqlImpacts(
-                        SetUpTables.namesIn(settings.get(JdbcSettings.INIT_SQL), syntax, dialect.keepsGlobalTables())));
+                dialect.syntax(), syntax -> new SqlImpacts(settings.get(JdbcSettings.INIT_SQL), dialect));
+    }
+
+    /** See {@link SessionDiagnostics}. Only a pool on MariaDB or MySQL makes this table. */
+    synchronized long[] latestSessions() {
+        if (latestSessions == null) {
+            latestSessions = new long[SessionDiagnostics.THREADS];
+        }
+        return latestSessions;
     }
 
     public boolean isClosed() {

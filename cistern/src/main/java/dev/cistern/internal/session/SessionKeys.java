@@ -1,10 +1,9 @@
 package dev.cistern.internal.session;
 
 import dev.cistern.internal.session.ThreadKeys.Draw;
+import dev.cistern.internal.sql.Footprint;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +11,7 @@ import org.jspecify.annotations.Nullable;
  * last key across loans, so without this a borrower could be given another's.
  */
 final class SessionKeys {
-    private static final Pattern INSERT = Pattern.compile("(?i)\\b(insert|replace)\\b");
-
-    /** An insert with one of these words may well add no row, and then leaves the session's key as it was. */
-    private static final Pattern MAY_ADD_NO_ROW = Pattern.compile("(?i)\\b(ignore|duplicate|select)\\b");
-
+    final InheritedKey inherited;
     private final Session session;
     private final ThreadKeys threads;
 
@@ -26,23 +21,38 @@ final class SessionKeys {
     /** The stamp of the last loan that drew one. */
     private long drawnUnder = -1;
 
-    /** The text of the latest attempt. */
-    private String drawnBy = "";
+    /** Whether the latest attempt was an insert that may add no row. */
+    private boolean mayHaveAddedNoRow;
 
     SessionKeys(Session session) {
         this.session = session;
         this.threads = session.context.threadKeys;
+        this.inherited = new InheritedKey(session);
     }
 
     /** Refuses a question whose answer would not be this loan's key, nor the one that its thread drew last. */
-    void requireOwn(CurrentLoan loan) throws SQLException {
-        if (!threads.askedAfterUncertainInsert && mayAddNoRow(drawnBy)) {
+    void requireOwn(CurrentLoan loan, Footprint question) throws SQLException {
+        if (!threads.askedAfterUncertainInsert && mayHaveAddedNoRow) {
             threads.askedAfterUncertainInsert = true;
         }
         // A borrower with the driver's own connection may have inserted unseen.
-        if (drawnUnder == loan.stamp() || (session.isUnwrapped() && !session.isUnwrappedButUnused())) {
+        if (session.isUnwrapped() && !session.isUnwrappedButUnused()) {
+            inherited.forget();
             return;
         }
+        if (drawnUnder != loan.stamp()) {
+            requireDrawnByThisThread();
+        }
+        // The pool's own statements would replace a row count that the same text asks for.
+        if (!question.asksPrevious()) {
+            if (inherited.remains(loan)) {
+                clearOnServer(loan);
+            }
+            inherited.forget();
+        }
+    }
+
+    private void requireDrawnByThisThread() throws SQLException {
         Draw own = threads.latestOfThisThread();
         if (own != latest) {
             throw new SQLException(
@@ -57,27 +67,29 @@ final class SessionKeys {
 
     /**
      * Counts even if the statement then fails, because a failed insert may still have drawn from a sequence.
-     *
-     * @param asksKey whether the text also reads the key, which {@link #requireOwn} has then found to be the borrower's
      */
-    void beforeDrawing(CurrentLoan loan, String sql, boolean asksKey) throws SQLException {
-        drawnBy = sql;
+    void beforeDrawing(CurrentLoan loan, Footprint text) throws SQLException {
+        mayHaveAddedNoRow = text.mayAddNoRow();
         Draw before = latest;
         if (before != null && before.isOfThisThread()) {
             return;
         }
         // Where a proxy shares sessions, SQL that changes one is refused, and the key is not this connection's anyway.
-        if (before != null
-                && !asksKey
-                && !session.sharesSessions
-                && drawnUnder != loan.stamp()
-                && (threads.askedAcrossLoans || (threads.askedAfterUncertainInsert && mayAddNoRow(sql)))) {
-            clearOnServer(loan);
+        // If the text also reads the key, that has just been found to be the borrower's.
+        if (before != null && !text.asksKey() && !session.sharesSessions && drawnUnder != loan.stamp()) {
+            if (threads.askedAcrossLoans || (threads.askedAfterUncertainInsert && text.mayAddNoRow())) {
+                clearOnServer(loan);
+                inherited.forget();
+            } else {
+                inherited.suspect();
+            }
         }
         latest = new Draw();
     }
 
-    void drawn(CurrentLoan loan) {
+    /** @param insert the driver's statement if it has run one insert and nothing else, or null */
+    void drawn(CurrentLoan loan, @Nullable Statement insert) {
+        inherited.afterDrawing(insert);
         drawnUnder = loan.stamp();
         if (latest != null) {
             threads.remember(latest);
@@ -88,11 +100,7 @@ final class SessionKeys {
 
     void cleared() {
         latest = null;
-    }
-
-    private static boolean mayAddNoRow(String sql) {
-        Matcher verb = INSERT.matcher(sql);
-        return verb.find() && MAY_ADD_NO_ROW.matcher(sql).find(verb.end());
+        inherited.forget();
     }
 
     /** SQL does not show whether an insert draws a key. If this one does not, the other thread's must not be left. */

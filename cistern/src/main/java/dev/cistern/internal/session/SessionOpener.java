@@ -15,6 +15,7 @@ import dev.cistern.internal.dialect.SessionTracking;
 import dev.cistern.internal.dialect.registry.Dialects;
 import dev.cistern.internal.engine.PoolTime;
 import dev.cistern.internal.session.ProxyDetector.Route;
+import dev.cistern.internal.sql.Syntax;
 import dev.cistern.pool.FailureReason;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
@@ -104,6 +105,8 @@ final class SessionOpener {
             link = new Link(raw, link.pooled(), link.timeoutIsOurs());
         }
         ResetPlan plan = context.sessionReset == SessionReset.NEVER ? null : planReset(raw, dialect);
+        boolean hooked = context.hook != null && hasOpenHook(context.hook);
+        String tablesMade = hooked ? SetUpTables.countMade(raw, dialect) : null;
         configure(raw, dialect, settings);
         String setUp = visibleSetUp(raw, url);
         tellDriverOfIsolation(raw, dialect, setUp);
@@ -119,6 +122,13 @@ final class SessionOpener {
         session.requestBoundaries = settings.getOr(JdbcSettings.REQUEST_BOUNDARIES, false);
         session.cleansEveryLoan =
                 session.requestBoundaries || context.hook != null || context.sessionReset == SessionReset.ALWAYS;
+        if (setUp == null && !shares) {
+            session.impacts.setUpTables.findIn(session, tablesMade);
+        }
+        if (dialect.syntax() == Syntax.MYSQL) {
+            Boolean keepsWarnings = OptionalCalls.ask(raw, dialect, () -> dialect.keepsWarnings(session.raw));
+            session.diagnostics = new SessionDiagnostics(session, Boolean.TRUE.equals(keepsWarnings));
+        }
         boolean hidesTriggers = hidesTriggers(session);
         // This comes first, so that a reset turns it on again.
         if (hidesTriggers && !track(session, true) && toldOfNoTracking.compareAndSet(false, true)) {

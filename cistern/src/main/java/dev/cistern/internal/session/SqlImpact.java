@@ -2,6 +2,7 @@ package dev.cistern.internal.session;
 
 import dev.cistern.internal.sql.Assignments;
 import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.LockCalls;
 import dev.cistern.internal.sql.RoutineEffects;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param outdatesPlans whether it may change the columns of a query that any connection has prepared
  * @param awaitsCommit whether its borrower has to wait for the end of its transaction, even of a read-only one
  * @param assignments null unless all that it leaves in the session is the values of variables
+ * @param onlyReadsVariables whether it seems to assign none of the variables of {@code assignments}
  * @param onlyPrepares whether it only sets something or makes a temporary table, for the sake of later SQL
  */
 record SqlImpact(
@@ -21,10 +23,10 @@ record SqlImpact(
         boolean outdatesPlans,
         boolean onlyPrepares,
         boolean drawsKey,
-        boolean asksKey,
         boolean awaitsCommit,
         @Nullable Assignments assignments,
-        LockCalls locks,
+        boolean onlyReadsVariables,
+        Footprint footprint,
         RoutineEffects routines) {
     /** Most texts: the pool has nothing to do about them. */
     static final SqlImpact PLAIN = plain(true);
@@ -37,6 +39,10 @@ record SqlImpact(
         return this == PLAIN || this == PLAIN_QUERY;
     }
 
+    LockCalls locks() {
+        return footprint.locks();
+    }
+
     private static SqlImpact plain(boolean awaitsCommit) {
         return new SqlImpact(
                 Effect.ORDINARY,
@@ -44,10 +50,10 @@ record SqlImpact(
                 false,
                 false,
                 false,
-                false,
                 awaitsCommit,
                 null,
-                LockCalls.NONE,
+                false,
+                Footprint.NONE,
                 RoutineEffects.NONE);
     }
 }

@@ -1,6 +1,8 @@
 package dev.cistern.internal.session;
 
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.sql.Assignments;
+import dev.cistern.internal.sql.Diagnostics;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.Gist;
@@ -16,18 +18,16 @@ public final class SqlImpacts {
     /** A chained transaction would inherit the isolation or the mode that a {@code SET LOCAL} has given this one. */
     private static final Pattern SHAPES_TRANSACTION = Pattern.compile("(?i)transaction");
 
+    /** A text that wrongly passes for a mere read of its variables only costs round trips. */
+    private static final Pattern ASSIGNS = Pattern.compile("(?i)\\b(set|into|call|diagnostics)\\s*@|:=");
+
     /** Replaced, not emptied, so that a verdict that was under way cannot land among the new ones. */
     private volatile TextTable<SqlImpact> known = new TextTable<>();
 
-    /** See {@link SetUpTables}. */
-    private final @Nullable Pattern setUpTables;
+    public final SetUpTables setUpTables;
 
-    SqlImpacts(@Nullable Pattern setUpTables) {
-        this.setUpTables = setUpTables;
-    }
-
-    public boolean namesSetUpTable(String sql) {
-        return setUpTables != null && setUpTables.matcher(sql).find();
+    SqlImpacts(@Nullable String initSql, Dialect dialect) {
+        this.setUpTables = new SetUpTables(initSql, dialect, this);
     }
 
     /** A quick look, which may say no for a text that is plain. */
@@ -48,7 +48,7 @@ public final class SqlImpacts {
             return impact;
         }
         // A gist has no literals, and one of those may name such a table.
-        String gist = namesSetUpTable(sql) ? sql : Gist.of(sql, session.dialect.syntax());
+        String gist = setUpTables.isNamedIn(sql) ? sql : Gist.of(sql, session.dialect.syntax());
         Footprint footprint = session.texts.footprints().of(sql, gist);
         impact = table.find(gist);
         // Only an ordinary text's impact follows from its gist alone.
@@ -61,17 +61,17 @@ public final class SqlImpacts {
         return impact.routines().provisional() ? impact : table.remember(sql, impact);
     }
 
-    /** For when the pool has learnt something new about the database's routines. */
+    /** For when the pool has learnt something new about the database's routines or tables. */
     void forget() {
         known = new TextTable<>();
     }
 
     private SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
         Syntax syntax = session.dialect.syntax();
-        boolean leavesRows = footprint.writes() && namesSetUpTable(gist);
+        boolean leavesRows = footprint.writes() && setUpTables.isNamedIn(gist);
         Effect effect =
                 leavesRows ? Effect.SESSION : SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
-        RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist);
+        RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist, footprint);
         boolean drawsKey = footprint.generates() || routines.drawsKey();
         boolean outdatesPlans = footprint.writes() && session.dialect.mayOutdatePlans(gist);
         boolean redirectsNames =
@@ -87,6 +87,7 @@ public final class SqlImpacts {
                 && !outdatesPlans
                 && !drawsKey
                 && !footprint.asksKey()
+                && (footprint.diagnostics() & (Diagnostics.ANSWERS | Diagnostics.COUNTS_ROWS)) == 0
                 && footprint.locks().isNone()
                 && !routines.changesSession()
                 && !routines.releasesLock()
@@ -96,16 +97,20 @@ public final class SqlImpacts {
                 && !routines.provisional()) {
             return awaitsCommit ? SqlImpact.PLAIN : SqlImpact.PLAIN_QUERY;
         }
+        Assignments assignments =
+                effect == Effect.SESSION && !redirectsNames && !leavesRows ? Assignments.of(sql, syntax) : null;
         return new SqlImpact(
                 effect,
                 redirectsNames,
                 outdatesPlans || routines.outdatesPlans(),
                 effect == Effect.SESSION && footprint.onlyPrepares(),
                 drawsKey,
-                footprint.asksKey(),
                 awaitsCommit,
-                effect == Effect.SESSION && !redirectsNames && !leavesRows ? Assignments.of(sql, syntax) : null,
-                footprint.locks(),
+                assignments,
+                assignments != null
+                        && syntax == Syntax.MYSQL
+                        && !ASSIGNS.matcher(sql).find(),
+                footprint,
                 routines);
     }
 }

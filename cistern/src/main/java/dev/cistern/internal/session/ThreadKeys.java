@@ -1,5 +1,7 @@
 package dev.cistern.internal.session;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,9 @@ public final class ThreadKeys {
 
     /** Whether it has been seen to ask after an insert that may add no row, such as an {@code INSERT IGNORE}. */
     volatile boolean askedAfterUncertainInsert;
+
+    /** The hash codes of the gists of inserts that {@link InheritedKey} has found to generate their keys. */
+    final Set<Integer> generatingInserts = ConcurrentHashMap.newKeySet();
 
     private final @Nullable Draw[] latest = new Draw[THREADS];
 

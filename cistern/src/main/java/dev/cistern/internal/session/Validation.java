@@ -74,8 +74,10 @@ final class Validation {
                 // DuckDB's driver, for one, runs a query, which would begin the next borrower's transaction.
                 session.applied.changeAutoCommit(true);
             }
+            session.sql.sendsOwnCommand(false);
             return isValid(session);
         }
+        session.sql.runsOwnQueries();
         session.applied.changeTo(BorrowerSettings.baseline(true));
         if (validator != null) {
             try {

@@ -37,7 +37,8 @@ final class Preloader implements Runnable {
 
     static final String SESSION = """
             engine. WaitPolicy Waiter FlightSupport dialect. LoginOptions session. Session OptionalCalls SessionProperty AppliedSettings LoanWatch
-            SqlImpacts LoanSql SqlImpact SessionLocks SessionKeys ValueResidence BorrowerSettings ServerProcess""";
+            SqlImpacts LoanSql SqlImpact SessionLocks SessionKeys InheritedKey SetUpTables
+            ValueResidence BorrowerSettings ServerProcess""";
 
     static final String POSTGRES = """
             dialect. DriverApi PrivateField SharedConnection dialect.postgres. PostgresProxies PostgresReset

@@ -19,6 +19,9 @@ final class FootprintReader {
     private static final Set<Keyword> GENERATING_VERBS =
             EnumSet.of(Keyword.INSERT, Keyword.MERGE, Keyword.UPSERT, Keyword.CALL, Keyword.EXEC, Keyword.EXECUTE);
 
+    private static final Set<Keyword> SELECTING_VERBS = EnumSet.of(
+            Keyword.SELECT, Keyword.WITH, Keyword.VALUES, Keyword.TABLE, Keyword.SHOW, Keyword.CALL, Keyword.EXECUTE);
+
     private final Syntax syntax;
     private final SqlScanner scanner;
     private boolean writes;
@@ -27,6 +30,16 @@ final class FootprintReader {
     private boolean asksPrevious;
     private boolean several;
     private boolean onlyPrepares = true;
+
+    /** Whether the statement in view has an insert, up to the point that has been read to. */
+    private boolean inserts;
+
+    private boolean mayAddNoRow;
+    private boolean drawsByName;
+    private int diagnostics;
+
+    /** Whether the text has begun to define a MySQL routine, whose statements are stored and not run. */
+    private boolean inRoutineBody;
 
     /** Whether this text has itself generated a key by the point that has been read to. */
     private boolean generatedEarlier;
@@ -66,7 +79,17 @@ final class FootprintReader {
                         unlocksTables,
                         answers,
                         locksTaken + locksReleased == 1 ? lockName : null);
-        return new Footprint(writes, generates, asksKey, asksPrevious, several, onlyPrepares, locks);
+        return new Footprint(
+                writes,
+                generates,
+                asksKey,
+                asksPrevious,
+                several,
+                onlyPrepares,
+                inserts && !several && !drawsByName,
+                mayAddNoRow,
+                syntax == Syntax.MYSQL ? diagnostics : 0,
+                locks);
     }
 
     private void readStatement(boolean followsAnother) {
@@ -85,9 +108,16 @@ final class FootprintReader {
         qualifier = null;
         boolean inTarget = false;
         boolean namesTable = false;
+        boolean changesRows =
+                verb == Keyword.INSERT || verb == Keyword.REPLACE || verb == Keyword.UPDATE || verb == Keyword.DELETE;
+        inserts = verb == Keyword.REPLACE;
+        int asks = 0;
+        int leaves = changesRows ? Diagnostics.USES_TABLE : 0;
+        int depth = 0;
         for (int place = 0; !scanner.atStatementEnd(); scanner.next(), place++) {
             Keyword word = scanner.spelling();
             if (!onlyNames) {
+                readInsertWord(previous);
                 generates |= GENERATING_VERBS.contains(scanner.keyword());
                 writes |= generates
                         || scanner.is(Keyword.DELETE)
@@ -99,15 +129,43 @@ final class FootprintReader {
                     || (inTarget && (scanner.isSymbol('.') || qualifier != null));
             if (!onlyNames && word != Keyword.NONE && !inTarget) {
                 readKeyName(word, previous);
-                asksPrevious |= !followsAnother && isAboutPrevious(word, verb == Keyword.SHOW && !namesTable);
+                asks |= answersAskedBy(word, verb, verb == Keyword.SHOW && !namesTable);
                 boolean lockCall = readLockName(word, previous, first);
                 selectsLockCall |= lockCall && verb == Keyword.SELECT && place == 1;
             }
+            depth += scanner.isSymbol('(') ? 1 : scanner.isSymbol(')') ? -1 : 0;
+            if (word == Keyword.SQL_CALC_FOUND_ROWS) {
+                leaves |= Diagnostics.COUNTS_ROWS | Diagnostics.SELECTS;
+            } else if (changesRows && scanner.is(Keyword.SELECT)) {
+                leaves |= Diagnostics.SELECTS;
+            } else if (previous == Keyword.FROM && verb == Keyword.SELECT && depth == 0 && word != Keyword.DUAL) {
+                leaves |= scanner.token() == Token.SYMBOL ? 0 : Diagnostics.USES_TABLE;
+            }
+            inRoutineBody |= defines && syntax == Syntax.MYSQL && scanner.is(Keyword.BEGIN);
             // SHOW COUNT(*) WARNINGS names no table, and SHOW COLUMNS FROM warnings does.
             namesTable = place > 0 && !scanner.isSymbol(')');
             qualifier = scanner.isSymbol('.') ? previous : null;
             previous = word;
         }
+        if (!inRoutineBody) {
+            boolean selects = SELECTING_VERBS.contains(verb) && !(verb == Keyword.SHOW && asks != 0);
+            noteDiagnostics(asks, leaves | (selects ? Diagnostics.SELECTS : 0), followsAnother);
+        }
+    }
+
+    /** A question does not count if an earlier statement of this text has left its answer. */
+    private void noteDiagnostics(int asks, int leaves, boolean followsAnother) {
+        asksPrevious |= !followsAnother && asks != 0;
+        int answered = (followsAnother ? Diagnostics.ROW_COUNT : 0)
+                | ((diagnostics & Diagnostics.SELECTS) != 0 ? Diagnostics.FOUND_ROWS : 0)
+                | ((diagnostics & Diagnostics.USES_TABLE) != 0 ? Diagnostics.WARNINGS : 0);
+        diagnostics |= (asks & ~answered) | leaves;
+    }
+
+    private void readInsertWord(Keyword previous) {
+        boolean updatesDuplicate = scanner.is(Keyword.UPDATE) && previous == Keyword.KEY;
+        mayAddNoRow |= inserts && (scanner.is(Keyword.IGNORE) || scanner.is(Keyword.SELECT) || updatesDuplicate);
+        inserts |= scanner.is(Keyword.INSERT) && scanner.peekNext() != '(';
     }
 
     private void readKeyName(Keyword word, Keyword previous) {
@@ -119,8 +177,9 @@ final class FootprintReader {
             writes = true;
             generates = true;
             generatedEarlier = true;
+            drawsByName = true;
         } else if (asksForKey(word, previous)) {
-            asksKey |= !generatedEarlier;
+            asksKey |= !generatedEarlier && !inRoutineBody;
         }
         // The count that it leaves is there to be asked for, as a generated key is.
         writes |= word == Keyword.SQL_CALC_FOUND_ROWS;
@@ -141,12 +200,17 @@ final class FootprintReader {
         };
     }
 
-    private boolean isAboutPrevious(Keyword word, boolean shown) {
+    /** The {@link Diagnostics} answers that the word asks for. */
+    private int answersAskedBy(Keyword word, Keyword verb, boolean shown) {
         return switch (word) {
-            case FOUND_ROWS, ROW_COUNT, CHANGES -> syntax != Syntax.POSTGRESQL && isEmptyCall();
-            case ROWCOUNT, WARNING_COUNT, ERROR_COUNT -> isVariable();
-            case WARNINGS, ERRORS -> shown;
-            default -> false;
+            case FOUND_ROWS -> syntax != Syntax.POSTGRESQL && isEmptyCall() ? Diagnostics.FOUND_ROWS : 0;
+            case ROW_COUNT, CHANGES -> syntax != Syntax.POSTGRESQL && isEmptyCall() ? Diagnostics.ROW_COUNT : 0;
+            case ROWCOUNT -> isVariable() ? Diagnostics.ROW_COUNT : 0;
+            case WARNING_COUNT, ERROR_COUNT -> isVariable() ? Diagnostics.WARNINGS : 0;
+            case WARNINGS, ERRORS -> shown ? Diagnostics.WARNINGS : 0;
+            case DIAGNOSTICS ->
+                syntax == Syntax.MYSQL && verb == Keyword.GET ? Diagnostics.WARNINGS | Diagnostics.ROW_COUNT : 0;
+            default -> 0;
         };
     }
 
@@ -205,7 +269,11 @@ final class FootprintReader {
     }
 
     private boolean isVariable() {
-        return scanner.peek(-1) == '@' && scanner.peek(-2) == '@';
+        // The scope of @@session.name stands between the two signs and the name.
+        int before = qualifier == Keyword.SESSION || qualifier == Keyword.LOCAL
+                ? qualifier.name().length() + 1
+                : 0;
+        return scanner.peek(-before - 1) == '@' && scanner.peek(-before - 2) == '@';
     }
 
     private boolean precedesSequence() {

@@ -17,6 +17,11 @@ public final class TextCache<V> {
         this.reader = reader;
     }
 
+    /** For a reader that needs the whole text, and whose values hold no text of their own. */
+    public static <V> TextCache<V> readBy(Function<String, V> reader) {
+        return new TextCache<>(new TextTable<>(), null, reader);
+    }
+
     public static TextCache<Effect> ofEffects(Syntax syntax) {
         return new TextCache<>(new TextTable<>(), syntax, sql -> SqlClassifier.classify(sql, syntax));
     }

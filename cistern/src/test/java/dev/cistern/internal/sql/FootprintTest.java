@@ -32,17 +32,24 @@ class FootprintTest {
             with d as (delete from t returning *) select * from d         | writes
             select sql_calc_found_rows * from t                           | writes
             create table t (id int generated always as identity (start 1))| writes
-            insert into t values (1)                                      | writes generates
+            insert into t values (1)                                      | writes generates onlyInserts
+            insert into t values ('ignore', last_insert_id(7))            | writes generates
+            insert ignore into t values (1)                               | writes generates onlyInserts mayAddNoRow
+            replace into t select 1                                       | writes generates onlyInserts mayAddNoRow
+            insert into t values (1) on duplicate key update n = 1        | writes generates onlyInserts mayAddNoRow
             select nextval('s'), currval('s')                             | writes generates
             select next value for s                                       | writes generates
             update t set n = last_insert_id(n + 1)                        | writes generates
             insert into t values (1); select last_insert_id()             | writes generates several
             {call p(?)}                                                   | writes generates several
-            insert into child values (LAST_INSERT_ID( ))                  | writes generates asksKey
+            insert into child values (LAST_INSERT_ID( ))                  | writes generates asksKey onlyInserts
             select @@identity                                             | asksKey
             select previous value for s                                   | asksKey
             select found_rows()                                           | asksPrevious
             show warnings                                                 | asksPrevious
+            select @@session.warning_count                                | asksPrevious
+            get current diagnostics @n = number                           | writes asksPrevious
+            select session.warning_count, diagnostics from session        | ~~
             """)
     void tellsWhatATextDependsOnAndLeaves(String sql, String expected) {
         Footprint found = Footprint.of(sql, Syntax.MYSQL);
@@ -55,6 +62,9 @@ class FootprintTest {
                         traits.contains("asksPrevious"),
                         traits.contains("several"),
                         sql.startsWith("create"),
+                        traits.contains("onlyInserts"),
+                        traits.contains("mayAddNoRow"),
+                        found.diagnostics(),
                         LockCalls.NONE));
     }
 

@@ -20,6 +20,7 @@ import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,39 @@ public final class MySqlDialect extends Dialect {
 
     @Override
     public boolean hidesTriggers(Connection raw) throws SQLException {
-        return !String.valueOf(raw.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+        return !isMariaDbServer(raw);
+    }
+
+    @Override
+    public boolean keepsWarnings(Connection raw) throws SQLException {
+        return isMariaDbServer(raw);
+    }
+
+    /** Only MariaDB counts the temporary tables apart. */
+    @Override
+    public String tablesMadeQuery(Connection raw) throws SQLException {
+        return "SHOW SESSION STATUS LIKE 'Com_create_" + (isMariaDbServer(raw) ? "temporary_table'" : "table'");
+    }
+
+    private static boolean isMariaDbServer(Connection raw) throws SQLException {
+        return String.valueOf(raw.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+    }
+
+    @Override
+    public boolean mayHaveWarned(Connection raw) throws SQLException {
+        Object mariadb = DriverApi.as(raw, MARIADB_CONNECTION);
+        Object count = mariadb != null
+                ? DriverApi.call(mariadb, "getContext", "getWarning")
+                : DriverApi.call(DriverApi.as(raw, MYSQL_CONNECTION), "getSession", "getProtocol", "getWarningCount");
+        return !(count instanceof Integer known) || known != 0;
+    }
+
+    @Override
+    public long reportedKey(Connection raw, Statement statement) throws SQLException {
+        Object key = raw.getClass().getName().equals(MARIADB_CONNECTION)
+                ? DriverApi.call(PrivateField.MARIADB_RESULT.read(statement), "getLastInsertId")
+                : DriverApi.call(statement, "getLastInsertID");
+        return key instanceof Long known ? known : -1;
     }
 
     @Override

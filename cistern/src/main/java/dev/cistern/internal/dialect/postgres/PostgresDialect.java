@@ -196,6 +196,38 @@ public final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public String temporaryTablesQuery() {
+        return """
+                SELECT relname FROM pg_catalog.pg_class WHERE pg_catalog.pg_my_temp_schema() <> 0
+                  AND relnamespace = pg_catalog.pg_my_temp_schema() AND relkind IN ('r', 'p')""";
+    }
+
+    /**
+     * No catalog shows {@code ON COMMIT DELETE ROWS}. So this adds a row and takes it back, which leaves a page in the
+     * table unless the commit truncates it. The columns are dropped meanwhile, so that no constraint or default runs.
+     */
+    @Override
+    public boolean isEmptiedAtCommit(Connection raw, String table) throws SQLException {
+        String name = "pg_temp.\"" + table.replace("\"", "\"\"") + "\"";
+        String oid = literal(name) + "::pg_catalog.regclass";
+        String drops = selectText(
+                raw,
+                "SELECT pg_catalog.string_agg(pg_catalog.format(', DROP COLUMN %I CASCADE', attname), '')"
+                        + " FROM pg_catalog.pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid = " + oid);
+        try {
+            execute(
+                    raw,
+                    "BEGIN; SAVEPOINT trial; ALTER TABLE " + name + " DISABLE TRIGGER USER" + drops + "; INSERT INTO "
+                            + name + " DEFAULT VALUES; ROLLBACK TO trial; COMMIT");
+        } finally {
+            if (isKnownInTransaction(raw)) {
+                execute(raw, "ROLLBACK");
+            }
+        }
+        return "0".equals(selectText(raw, "SELECT pg_catalog.pg_relation_size(" + oid + ")"));
+    }
+
+    @Override
     public boolean mayRedirectNames(String sql) {
         return PostgresText.mayRedirectNames(sql);
     }
@@ -276,9 +308,13 @@ public final class PostgresDialect extends Dialect {
                 .map(name -> name.group(1) != null
                         ? name.group(1).replace("\"\"", "\"")
                         : name.group().toLowerCase(Locale.ROOT))
-                .map(name -> "E'" + name.replace("\\", "\\\\").replace("'", "''") + "'")
+                .map(PostgresDialect::literal)
                 .collect(Collectors.joining(", "));
         return names.isEmpty() ? DEFAULT_PATH : "SET search_path TO " + names + "; ";
+    }
+
+    private static String literal(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
     private static String transactionState(Connection raw) {

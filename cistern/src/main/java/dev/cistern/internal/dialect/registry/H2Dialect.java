@@ -42,6 +42,12 @@ final class H2Dialect extends Dialect {
     }
 
     @Override
+    public String temporaryTablesQuery() {
+        return "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES"
+                + " WHERE TABLE_TYPE = 'LOCAL TEMPORARY' AND COMMIT_ACTION = 'PRESERVE'";
+    }
+
+    @Override
     public boolean sharesQueryTimeout() {
         return true;
     }

@@ -37,6 +37,11 @@ final class SqliteDialect extends Dialect {
         return unnamed || file.startsWith(":memory:") ? Storage.PRIVATE_MEMORY : Storage.LOCAL;
     }
 
+    @Override
+    public String temporaryTablesQuery() {
+        return "SELECT name FROM sqlite_temp_master WHERE type = 'table'";
+    }
+
     /** An unfinished result also keeps a cancel in force, which then fails every statement. */
     @Override
     public boolean cursorsOutliveRollback() {
