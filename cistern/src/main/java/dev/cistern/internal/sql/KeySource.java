@@ -46,7 +46,7 @@ public record KeySource(@Nullable String table, Set<String> sequences) {
         SqlScanner scanner = new SqlScanner(sql, syntax, syntax == Syntax.MYSQL);
         String qualifier = "";
         String before = "";
-        while (scanner.next() != Token.END && !scanner.isOver()) {
+        for (scanner.next(); !scanner.isOver(); scanner.next()) {
             if (words.contains(scanner.keyword())) {
                 SqlScanner ahead = scanner.ahead();
                 ahead.skip(Keyword.VALUE);

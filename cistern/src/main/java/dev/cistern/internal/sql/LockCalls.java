@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param locksTables whether it locks tables, as MySQL's {@code LOCK TABLES} does
  * @param unlocksTables whether it ends that
  * @param answers whether it is a query of just one such call, so that its first column says if the call succeeded
- * @param name the lock, if there is one call and it gives the name as a literal
+ * @param name on MySQL and MariaDB, the lock, if there is one call and it gives the name as a literal
  */
 public record LockCalls(
         int taken,

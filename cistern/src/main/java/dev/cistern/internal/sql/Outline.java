@@ -43,9 +43,9 @@ public final class Outline {
 
     /** @param depth how many strings the text stands in */
     void read(String sql, Syntax syntax, int depth) {
-        boolean understood = readOneWay(new Words(sql, syntax, false), depth);
-        if (syntax.hasTwoReadings(sql)) {
-            understood |= readOneWay(new Words(sql, syntax, true), depth);
+        boolean understood = false;
+        for (Words words : Words.readings(sql, syntax)) {
+            understood |= readOneWay(words, depth);
         }
         if (!understood) {
             runs.traits.add(Trait.UNREADABLE);

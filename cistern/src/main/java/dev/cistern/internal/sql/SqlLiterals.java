@@ -48,11 +48,11 @@ public final class SqlLiterals {
             boolean password = ++sinceIdentified == 2;
             if (token == Token.STRING) {
                 lastStringEnd = addString(tokenStart, end);
-            } else if (token == Token.QUOTED_NAME && (password || (scanner.peek(-1) == '"' && quotesStrings()))) {
+            } else if (token == Token.QUOTED_NAME && (password || scanner.mayBeDoubleQuotedString())) {
                 found.set(start, end - 1);
-            } else if (token == Token.WORD && (password || isLongNumber(start, end))) {
-                found.set(start, wordEnd(start));
-            } else if (scanner.nameStartsWith("identified") && end - start == "identified".length()) {
+            } else if (token == Token.WORD && (password || isLongNumber(scanner))) {
+                found.set(start, scanner.wordEnd(start));
+            } else if (scanner.isIdentified()) {
                 sinceIdentified = 0;
             }
         }
@@ -96,20 +96,9 @@ public final class SqlLiterals {
                 && Character.isWhitespace(first.peek(first.position() - first.start()));
     }
 
-    private boolean quotesStrings() {
-        return syntax == Syntax.MYSQL || syntax == Syntax.SQLITE || syntax == Syntax.GENERIC;
-    }
-
-    private boolean isLongNumber(int start, int end) {
-        return Character.isDigit(sql.charAt(start)) && wordEnd(end) - start >= SHORTEST_NUMBER;
-    }
-
     /** The scanner ends a number at its last digit, which is too early for {@code 0xCAFE}. */
-    private int wordEnd(int from) {
-        int end = from;
-        while (end < sql.length() && SqlScanner.isWordPart(sql.charAt(end))) {
-            end++;
-        }
-        return end;
+    private static boolean isLongNumber(SqlScanner scanner) {
+        return Character.isDigit(scanner.peek(0))
+                && scanner.wordEnd(scanner.position()) - scanner.start() >= SHORTEST_NUMBER;
     }
 }

@@ -1,5 +1,7 @@
 package dev.cistern.internal.sql;
 
+import static dev.cistern.internal.sql.SqlScanner.isDigit;
+
 import dev.cistern.internal.sql.SqlScanner.Token;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,7 @@ public final class SqlMask {
         boolean value = isValue();
         int length = masked.length();
         lastValue = value ? scanner.token() : null;
-        inPasswordClause = scanner.nameStartsWith("identified") && scanner.position() - start == "identified".length();
+        inPasswordClause = scanner.isIdentified();
         if (value && (masked.indexOf("?,", length - 2) >= 0 || masked.indexOf("?.", length - 2) >= 0)) {
             masked.setLength(length - 1);
             return;
@@ -80,19 +82,12 @@ public final class SqlMask {
         return switch (scanner.token()) {
             case STRING -> true;
             case WORD -> isDigit(scanner.peek(0)) || (scanner.peek(0) == '$' && isDigit(scanner.peek(1)));
-            // These take text in double quotes as a string.
-            case QUOTED_NAME ->
-                scanner.peek(-1) == '"'
-                        && (syntax == Syntax.MYSQL || syntax == Syntax.SQLITE || syntax == Syntax.GENERIC);
+            case QUOTED_NAME -> scanner.mayBeDoubleQuotedString();
             default -> scanner.isSymbol('?');
         };
     }
 
     private String upToFirstValue() {
         return masked.substring(0, masked.indexOf("?") + 1) + " ...";
-    }
-
-    private static boolean isDigit(char c) {
-        return c >= '0' && c <= '9';
     }
 }

@@ -3,7 +3,7 @@ package dev.cistern.internal.sql;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts SQL into tokens in one pass, skipping comments and allocating nothing. */
+/** Cuts SQL into tokens in one pass, skipping comments. Moving on allocates only at dollar quotes and Oracle's q quotes. */
 final class SqlScanner {
     enum Token {
         /** A keyword, a name or a number. */
@@ -186,7 +186,7 @@ final class SqlScanner {
         return keyword == wanted;
     }
 
-    /** The word or the quoted name in lower case, and nothing for any other token. Unlike the rest, it allocates. */
+    /** The word or the quoted name in lower case, and nothing for any other token. */
     String name() {
         boolean named = token == Token.WORD || token == Token.QUOTED_NAME;
         return named ? sql.substring(start, end).toLowerCase(Locale.ROOT) : "";
@@ -197,6 +197,18 @@ final class SqlScanner {
                 && end - start >= prefix.length()
                 && (sql.charAt(start) | 0x20) == prefix.charAt(0)
                 && sql.regionMatches(true, start, prefix, 0, prefix.length());
+    }
+
+    /** Whether the token is the word after which a password may stand without quotes. */
+    boolean isIdentified() {
+        return token == Token.WORD && spells("identified");
+    }
+
+    /** Whether the token is in double quotes, in a database that may take such text for a string. */
+    boolean mayBeDoubleQuotedString() {
+        return token == Token.QUOTED_NAME
+                && peek(-1) == '"'
+                && (syntax == Syntax.MYSQL || syntax == Syntax.SQLITE || syntax == Syntax.GENERIC);
     }
 
     /** Moves past the token if it is this keyword. */

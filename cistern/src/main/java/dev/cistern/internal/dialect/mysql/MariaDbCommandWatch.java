@@ -1,7 +1,6 @@
 package dev.cistern.internal.dialect.mysql;
 
 import dev.cistern.internal.dialect.CommandWatch;
-import dev.cistern.internal.dialect.DriverApi;
 import dev.cistern.internal.dialect.PrivateField;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,12 +37,8 @@ final class MariaDbCommandWatch implements CommandWatch {
 
     /** Null for another driver, a wrapper, or a client that may change its server. */
     static @Nullable CommandWatch of(Connection raw) throws SQLException {
-        Object client = raw.getClass().getName().equals(MySqlDialect.MARIADB_CONNECTION)
-                ? DriverApi.call(raw, "getClient")
-                : null;
-        return client != null
-                        && client.getClass().getName().equals(MySqlDialect.SINGLE_HOST_CLIENT)
-                        && PrivateField.MARIADB_LOCK.read(client) instanceof Lock lock
+        Object client = MySqlDialect.singleHostClient(raw);
+        return client != null && PrivateField.MARIADB_LOCK.read(client) instanceof Lock lock
                 ? new MariaDbCommandWatch(client, lock)
                 : null;
     }

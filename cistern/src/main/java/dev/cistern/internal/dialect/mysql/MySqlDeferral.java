@@ -1,7 +1,6 @@
 package dev.cistern.internal.dialect.mysql;
 
 import dev.cistern.internal.dialect.Deferral;
-import dev.cistern.internal.dialect.DriverApi;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +23,11 @@ final class MySqlDeferral implements Deferral {
         if (raw.getClass().getName().equals(MySqlDialect.MYSQL_CLASS)) {
             return new MySqlDeferral(raw, false);
         }
-        Object client = raw.getClass().getName().equals(MySqlDialect.MARIADB_CONNECTION)
-                ? DriverApi.call(raw, "getClient")
-                : null;
-        return client != null && client.getClass().getName().equals(MySqlDialect.SINGLE_HOST_CLIENT)
-                ? new MySqlDeferral(raw, true)
-                : null;
+        return MySqlDialect.singleHostClient(raw) != null ? new MySqlDeferral(raw, true) : null;
     }
 
     @Override
     public boolean isInSoundReadOnlyTransaction() throws SQLException {
-        Object flags = isMariaDbs
-                ? DriverApi.call(raw, "getContext", "getServerStatus")
-                : DriverApi.call(raw, "getSession", "getServerSession", "getStatusFlags");
-        return flags instanceof Integer status && (status & IN_READ_ONLY_TRANSACTION) == IN_READ_ONLY_TRANSACTION;
+        return (MySqlDialect.statusFlags(raw, isMariaDbs) & IN_READ_ONLY_TRANSACTION) == IN_READ_ONLY_TRANSACTION;
     }
 }

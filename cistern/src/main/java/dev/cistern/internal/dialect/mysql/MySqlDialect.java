@@ -36,13 +36,31 @@ public final class MySqlDialect extends Dialect {
     static final String MYSQL_CONNECTION = "com.mysql.cj.jdbc.JdbcConnection";
 
     static final String MYSQL_CLASS = "com.mysql.cj.jdbc.ConnectionImpl";
-    static final String SINGLE_HOST_CLIENT = "org.mariadb.jdbc.client.impl.StandardClient";
+    private static final String SINGLE_HOST_CLIENT = "org.mariadb.jdbc.client.impl.StandardClient";
 
     private static final Pattern MAY_SET_USER_VARIABLE = Pattern.compile("(?i)(?<!@)@(?!@)|%40|\\(|\\bcall\\b");
     private static final Set<String> HARMLESS_METHODS =
             Set.of("getHost", "getHostPortPair", "getId", "getServerVersion", "getUser", "lowerCaseTableNames");
     private static final int IN_TRANSACTION = 1;
     private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+    /** The client of MariaDB's own connection. Null for another driver, a wrapper, or a client that may change its server. */
+    static @Nullable Object singleHostClient(@Nullable Object connection) throws SQLException {
+        Object client = isOfClass(connection, MARIADB_CONNECTION) ? DriverApi.call(connection, "getClient") : null;
+        return isOfClass(client, SINGLE_HOST_CLIENT) ? client : null;
+    }
+
+    /** The flags of the server's latest answer on a driver's own connection, or 0 if the driver does not tell. */
+    static int statusFlags(@Nullable Object connection, boolean isMariaDbs) throws SQLException {
+        Object flags = isMariaDbs
+                ? DriverApi.call(connection, "getContext", "getServerStatus")
+                : DriverApi.call(connection, "getSession", "getServerSession", "getStatusFlags");
+        return flags instanceof Integer known ? known : 0;
+    }
+
+    private static boolean isOfClass(@Nullable Object object, String name) {
+        return object != null && object.getClass().getName().equals(name);
+    }
 
     @Override
     public Syntax syntax() {
@@ -155,10 +173,8 @@ public final class MySqlDialect extends Dialect {
      */
     @Override
     public void prepareAbort(Connection raw) throws SQLException {
-        Object client = DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getClient");
-        if (client != null
-                && client.getClass().getName().equals(SINGLE_HOST_CLIENT)
-                && PrivateField.MARIADB_SOCKET.read(client) instanceof Socket socket) {
+        Object client = singleHostClient(DriverApi.as(raw, MARIADB_CONNECTION));
+        if (client != null && PrivateField.MARIADB_SOCKET.read(client) instanceof Socket socket) {
             try {
                 socket.close();
             } catch (IOException ignored) {
@@ -211,14 +227,9 @@ public final class MySqlDialect extends Dialect {
     @Override
     public boolean isKnownInTransaction(Connection raw) {
         try {
-            if (DriverApi.call(DriverApi.as(raw, MARIADB_CONNECTION), "getContext", "getServerStatus")
-                    instanceof Integer status) {
-                return (status & IN_TRANSACTION) != 0;
-            }
-            Object driver = DriverApi.as(raw, MYSQL_CONNECTION);
-            return DriverApi.call(driver, "getSession", "getServerSession", "inTransactionOnServer")
-                            instanceof Boolean open
-                    && open;
+            Object mariadb = DriverApi.as(raw, MARIADB_CONNECTION);
+            Object driver = mariadb != null ? mariadb : DriverApi.as(raw, MYSQL_CONNECTION);
+            return (statusFlags(driver, mariadb != null) & IN_TRANSACTION) != 0;
         } catch (SQLException e) {
             return false;
         }

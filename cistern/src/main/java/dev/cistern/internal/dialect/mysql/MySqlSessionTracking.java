@@ -89,9 +89,6 @@ final class MySqlSessionTracking implements SessionTracking {
     }
 
     private int flags() throws SQLException {
-        Object flags = mariadb != null
-                ? DriverApi.call(mariadb, "getContext", "getServerStatus")
-                : DriverApi.call(mysql, "getSession", "getServerSession", "getStatusFlags");
-        return flags instanceof Integer known ? known : 0;
+        return MySqlDialect.statusFlags(mariadb != null ? mariadb : mysql, mariadb != null);
     }
 }
