@@ -193,7 +193,9 @@ final class OutlineReader {
             awaitsRoutineName = creates && (words.is("function") || words.is("procedure"));
             if (creates && words.syntax == Syntax.MYSQL) {
                 inBody = true;
-                session.beginParameters();
+                if (awaitsRoutineName) {
+                    session.beginParameters();
+                }
             }
         }
     }

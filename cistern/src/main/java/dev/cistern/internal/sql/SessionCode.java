@@ -1,7 +1,9 @@
 package dev.cistern.internal.sql;
 
 import dev.cistern.internal.sql.Reference.Use;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -21,10 +23,19 @@ final class SessionCode {
     private static final Set<String> AWAITING_FUNCTIONS =
             Set.of("pg_notify", "pg_logical_emit_message", "pg_export_snapshot", "lowrite");
 
+    private static final Set<String> TRUE_STRINGS = Set.of("t", "tr", "tru", "true", "y", "ye", "yes", "on", "1");
+    private static final Set<String> BEFORE_PARAMETER = Set.of("(", ",", "in", "out", "inout");
+
+    /** After {@code END}, these show that what ends is not a block. */
+    private static final Set<String> CONTROL_FLOW = Set.of("if", "case", "loop", "while", "repeat", "for");
+
     private final Words words;
     private final Redirections redirections;
-    private final Set<String> locals = new HashSet<>();
 
+    /** MySQL's parameters and local variables in scope, each with the number of blocks around its declaration. */
+    private final Map<String, Integer> locals = new HashMap<>();
+
+    private int blocks;
     private int depth;
 
     /** The depth of the arguments of the outermost open {@code set_config}, or 0. */
@@ -35,7 +46,11 @@ final class SessionCode {
     /** Between PL/pgSQL's DECLARE and BEGIN, where each statement begins with a variable's name. */
     private boolean inDeclarations;
 
+    private boolean inParameters;
+
+    /** Among the names at the start of MySQL's DECLARE, before their type and their default. */
     private boolean declaring;
+
     private boolean assigning;
     private boolean fillingVariables;
     private boolean makesTemporary;
@@ -45,9 +60,9 @@ final class SessionCode {
         this.redirections = new Redirections(words);
     }
 
-    /** The names that follow, up to the first statement, are parameters. */
+    /** The next parentheses hold a routine's parameters. */
     void beginParameters() {
-        declaring = true;
+        inParameters = true;
     }
 
     /**
@@ -76,6 +91,7 @@ final class SessionCode {
         changesIf(makesTemporary || setConfigDepth > 0, reach);
         depth = 0;
         setConfigDepth = 0;
+        inParameters = false;
         declaring = false;
         assigning = false;
         fillingVariables = false;
@@ -90,6 +106,11 @@ final class SessionCode {
                         || words.follows("local")
                         || words.follows("global")
                         || (words.follows("into") && words.precedes("table")));
+    }
+
+    /** Whether PostgreSQL reads this string as the boolean true. */
+    static boolean isTrue(String text) {
+        return TRUE_STRINGS.contains(text.trim().toLowerCase(Locale.ROOT));
     }
 
     private boolean locksRows() {
@@ -136,10 +157,9 @@ final class SessionCode {
         if (setConfigDepth > 0 && words.is(")") && depth < setConfigDepth) {
             changesIf(!lastArgumentIsTrue, reach);
             setConfigDepth = 0;
-        } else if (setConfigDepth > 0) {
+        } else if (setConfigDepth > 0 && !words.is(":") && !(words.follows(":") && words.name.startsWith("bool"))) {
             lastArgumentIsTrue = (words.follows(",") || words.follows(">"))
-                    && (words.is("true")
-                            || (words.is(Words.STRING) && words.text().matches("(?i)t|true|on")));
+                    && (words.is("true") || (words.is(Words.STRING) && isTrue(words.text())));
         }
         if (words.is("drop") && words.follows("commit")) {
             makesTemporary = false;
@@ -164,14 +184,10 @@ final class SessionCode {
         changesIf(opens && isVerb(MYSQL_VERBS), reach);
         if (words.is("set") && !inStatement && !words.follows("character") && !words.precedes("(")) {
             assigning = !words.precedes("statement") && !words.precedes("transaction");
-            declaring = false;
         } else if (assigning && depth == 0 && (words.follows("set") || words.follows(","))) {
             assignment(reach);
         }
-        declaring = words.is("declare") || (declaring && !words.is("begin") && !words.is("handler"));
-        if (declaring) {
-            locals.add(words.name);
-        }
+        followLocals();
         fillingVariables = (words.is("into") && !inStatement)
                 || words.is("call")
                 || words.is("diagnostics")
@@ -184,10 +200,28 @@ final class SessionCode {
         }
     }
 
+    /** A local variable hides the system variable of its name, but only within its block. */
+    private void followLocals() {
+        boolean declared = declaring && !words.precedes("cursor") && !words.precedes("condition");
+        if (declared || (inParameters && depth == 1 && BEFORE_PARAMETER.contains(words.before))) {
+            locals.putIfAbsent(words.name, blocks);
+        }
+        declaring = words.is("declare") || (declaring && (words.is(",") || words.precedes(",")));
+        inParameters &= depth > 0 || !words.is(")");
+        if (words.is("begin")) {
+            blocks++;
+        } else if (words.is("end")
+                && (words.follows(";") || words.follows("begin"))
+                && !CONTROL_FLOW.contains(words.after)) {
+            blocks--;
+            locals.values().removeIf(around -> around > blocks);
+        }
+    }
+
     private void assignment(Reach reach) {
         if (words.is("@") || (SCOPES.contains(words.word) && !words.precedes("=") && !words.precedes(":"))) {
             changesIf(true, reach);
-        } else if (words.qualifier.isEmpty() && !words.is("global") && !locals.contains(words.name)) {
+        } else if (words.qualifier.isEmpty() && !words.is("global") && !locals.containsKey(words.name)) {
             reach.add(Use.ASSIGN, words.name);
         }
     }

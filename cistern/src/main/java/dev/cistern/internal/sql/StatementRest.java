@@ -13,6 +13,9 @@ final class StatementRest {
     private boolean updates;
     private boolean inSetConfig;
 
+    /** Whether the last token that was taken is a comma. */
+    private boolean inList;
+
     StatementRest(SqlScanner scanner, Syntax syntax, boolean keepsGlobalTables) {
         this.scanner = scanner;
         this.syntax = syntax;
@@ -30,6 +33,8 @@ final class StatementRest {
     /** Takes one token, and those after it that it gives a meaning to. */
     private Effect phrase() {
         Keyword keyword = scanner.keyword();
+        boolean listed = inList;
+        inList = scanner.isSymbol(',');
         if (keyword == Keyword.NONE) {
             boolean lasting = isUserVariable() || isTemporaryName();
             if (inSetConfig) {
@@ -40,7 +45,7 @@ final class StatementRest {
             return lasting ? SESSION : ORDINARY;
         }
         boolean mayBeCode = keyword == Keyword.SET_CONFIG || Keyword.SESSION_NAMES.contains(keyword);
-        boolean used = mayBeCode && isUsed(keyword);
+        boolean used = mayBeCode && isUsed(keyword, listed);
         scanner.next();
         if (mayBeCode) {
             return !used ? ORDINARY : keyword == Keyword.SET_CONFIG && isLocalSetConfig() ? Effect.LOCAL : SESSION;
@@ -50,13 +55,16 @@ final class StatementRest {
     }
 
     /** Whether the name in view stands for the server's own code, and not for a column or a table. */
-    private boolean isUsed(Keyword name) {
+    private boolean isUsed(Keyword name, boolean listed) {
         if (Keyword.PROCEDURES.contains(name)) {
             return scanner.calls().isProcedure(scanner.start());
         } else if (Keyword.PACKAGES.contains(name)) {
             return scanner.calls().isPackage(scanner.start());
+        } else if (name == Keyword.PG_TEMP) {
+            // A search path makes new tables temporary by having this schema first, and not by listing it later.
+            return !listed || scanner.peekNext() == '.';
         }
-        return name == Keyword.PG_TEMP || scanner.calls().isFunction(scanner.start());
+        return scanner.calls().isFunction(scanner.start());
     }
 
     private Effect after(Keyword keyword) {
@@ -101,7 +109,7 @@ final class StatementRest {
         return syntax == Syntax.GENERIC && (scanner.isSymbol('#') || scanner.isSymbol('@'));
     }
 
-    /** Whether the call's last argument is the word "true", and the others are harmless. */
+    /** Whether the call's last argument is the constant true, and the others are harmless. */
     private boolean isLocalSetConfig() {
         if (inSetConfig || !scanner.skip('(')) {
             return false;
@@ -111,7 +119,7 @@ final class StatementRest {
         boolean local = false;
         for (int depth = 1; depth > 0 && !scanner.atStatementEnd(); ) {
             if (scanner.skip(',')) {
-                local = scanner.skip(Keyword.TRUE) && depth == 1 && scanner.isSymbol(')');
+                local = skipTrue() && depth == 1 && scanner.isSymbol(')');
             } else {
                 depth += scanner.isSymbol('(') ? 1 : scanner.isSymbol(')') ? -1 : 0;
                 harmless &= phrase() == ORDINARY;
@@ -119,6 +127,18 @@ final class StatementRest {
         }
         inSetConfig = false;
         return local && harmless;
+    }
+
+    private boolean skipTrue() {
+        if (!scanner.is(Keyword.TRUE) && !(scanner.token() == Token.STRING && SessionCode.isTrue(scanner.content()))) {
+            return false;
+        }
+        scanner.next();
+        if (scanner.skip(':') && scanner.isSymbol(':') && scanner.ahead().nameStartsWith("bool")) {
+            scanner.next();
+            scanner.next();
+        }
+        return true;
     }
 
     private boolean isUserVariable() {

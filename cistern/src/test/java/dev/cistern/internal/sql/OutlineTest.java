@@ -129,6 +129,23 @@ class OutlineTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            begin declare a int default @@v; set v = 0; end                                      | true
+            begin declare a int default if(b, v, 0); set v = 0; end                              | true
+            begin declare c cursor for select a, v from t; set v = 0; end                        | true
+            begin declare v cursor for select 1; set v = 0; end                                  | true
+            begin begin declare v int; end; set v = 0; end                                       | true
+            create procedure p(a int) if @@v then set v = 0; end if                              | true
+            create trigger g before insert on t for each row if f(@@v) then set v = 0; end if    | true
+            create procedure p(a decimal(5, 2), inout v int) begin begin end; set v = 0; end     | false
+            begin declare a, v int; begin declare v int; end; if a then do 1; end if; set v = 0; end | false
+            """)
+    void onlyADeclarationInScopeHidesASystemVariable(String body, boolean setsIt) {
+        assertThat(Outline.ofBody(body, Syntax.MYSQL).references.contains(new Reference(Use.ASSIGN, "v")))
+                .isEqualTo(setsIt);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             POSTGRESQL | create or replace function s.f(a int) returns void as 'set a.b = ''c''' language sql
             POSTGRESQL | create procedure f() begin atomic select 1; select set_config('a.b', 'c', false); end
