@@ -193,6 +193,8 @@ class PgBouncerTest {
             strings = {
                 "set lock_timeout = '5s'",
                 "select set_config('lock_timeout', '5s', false)",
+                "select set_config('lock_timeout', '5s', 'off')",
+                "set local search_path = pg_temp, public",
                 "select pg_advisory_lock(1)",
                 "create temporary table mine (n int)",
                 "create temporary table mine (n int) on commit delete rows",
@@ -225,6 +227,9 @@ class PgBouncerTest {
             DO $$ BEGIN CREATE TEMP TABLE t ON COMMIT DROP AS SELECT 7; END $$ | table t
             create temp table t (n int) on commit drop; insert into t values (7) | table t
             declare mine cursor for select 7                                   | fetch mine
+            set local search_path = public, pg_temp                            | select strpos(current_setting('search_path'), ',')
+            select set_config('app.t', '7', 'true')                            | show app.t
+            select set_config('app.t', '7', 'Yes'::boolean)                    | show app.t
             """)
     void whatEndsWithItsTransactionIsAllowed(String sql, String query) throws SQLException {
         // The shared session keeps an empty schema for temporary tables once it has had one.
@@ -248,6 +253,25 @@ class PgBouncerTest {
             assertThat(number(connection, "select lastval()")).isEqualTo(key);
             connection.commit();
             assertThatThrownBy(() -> number(connection, "select lastval()")).hasMessageContaining("RETURNING");
+        }
+    }
+
+    @Test
+    void aBatchOfTextsGeneratesAndAsksAsItsTextsDo() throws SQLException {
+        try (Connection connection = pool.getConnection();
+                Statement batch = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            batch.addBatch("delete from bounced where n = -3");
+            batch.addBatch("insert into bounced (n) values (-3)");
+            batch.executeBatch();
+            assertThat(number(connection, "select currval('bounced_id_seq')"))
+                    .isEqualTo(number(connection, "select id from bounced where n = -3"));
+            connection.commit();
+
+            batch.addBatch("insert into bounced (n) values (-4)");
+            batch.clearBatch();
+            batch.addBatch("delete from bounced where id = lastval()");
+            assertThatThrownBy(batch::executeBatch).hasMessageContaining("RETURNING");
         }
     }
 

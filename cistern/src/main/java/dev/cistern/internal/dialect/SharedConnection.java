@@ -43,6 +43,7 @@ public final class SharedConnection extends SharedWrapper<Connection>
             TRANSACTION_SERIALIZABLE, "SERIALIZABLE");
 
     private static final String APPLICATION_NAME = "ApplicationName";
+    private static final String CLEAR_KEYS = "DISCARD SEQUENCES";
 
     private final Dialect dialect;
     private final SqlTexts texts;
@@ -181,27 +182,39 @@ public final class SharedConnection extends SharedWrapper<Connection>
         }
     }
 
+    boolean concernsKeys(String sql) {
+        Footprint footprint = texts.footprints().of(sql);
+        return footprint.generates() || footprint.asksKey();
+    }
+
     /** Precedes an execution. True means that it has its own transaction, which {@link #endOwnTransaction} ends. */
     boolean beforeExecution(@Nullable String sql) throws SQLException {
         admit(sql);
         forgetEndedTransaction();
+        boolean clearsKeys = false;
         if (sql != null) {
             Footprint footprint = texts.footprints().of(sql);
-            if (footprint.asksKey() && !generatedKey) {
+            // An insert may draw the key that it asks for. With other clients' keys gone, the server fails one that
+            // does not.
+            clearsKeys = footprint.asksKey() && !generatedKey;
+            if (clearsKeys && (!footprint.generates() || texts.effects().of(sql) == Effect.TRANSACTION)) {
                 throw refusal(
                         "Asking for a key that this transaction has not generated",
                         "Ask in the same transaction, or use RETURNING or getGeneratedKeys");
             }
             generatedKey |= footprint.generates();
         }
-        if (!hasSettings() || !target.getAutoCommit() || isInTransaction()) {
+        if (!(hasSettings() || clearsKeys) || !target.getAutoCommit() || isInTransaction()) {
             sendSettings();
+            if (clearsKeys) {
+                Dialect.execute(target, CLEAR_KEYS);
+            }
             return false;
         }
         try {
             // The transaction begins through SQL, because under manual commit
             // the driver would read results by cursors, which the commit closes.
-            Dialect.execute(target, "BEGIN; " + settings());
+            Dialect.execute(target, "BEGIN; " + settings() + (clearsKeys ? "; " + CLEAR_KEYS : ""));
             return true;
         } catch (SQLException e) {
             endOwnTransaction(false);

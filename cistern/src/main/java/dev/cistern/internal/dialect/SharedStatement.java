@@ -27,6 +27,9 @@ class SharedStatement extends SharedWrapper<Statement> implements DelegatingStat
     /** Null for a plain statement. */
     private final @Nullable String preparedSql;
 
+    /** The batch's first text that generates a key or asks for one. It decides for those after it. */
+    private @Nullable String batchKeySql;
+
     SharedStatement(SharedConnection connection, Statement target, @Nullable String preparedSql) {
         super(target);
         this.connection = connection;
@@ -37,11 +40,25 @@ class SharedStatement extends SharedWrapper<Statement> implements DelegatingStat
     public final void addBatch(String sql) throws SQLException {
         connection.admit(sql);
         target.addBatch(sql);
+        if (batchKeySql == null && connection.concernsKeys(sql)) {
+            batchKeySql = sql;
+        }
+    }
+
+    @Override
+    public final void clearBatch() throws SQLException {
+        target.clearBatch();
+        batchKeySql = null;
     }
 
     @Override
     public final boolean beginExecution(@Nullable String sql, boolean asksKeys, boolean isBatch) throws SQLException {
-        return connection.beforeExecution(sql != null ? sql : preparedSql);
+        if (!isBatch || preparedSql != null) {
+            return connection.beforeExecution(sql != null ? sql : preparedSql);
+        }
+        boolean hasOwnTransaction = connection.beforeExecution(batchKeySql);
+        batchKeySql = null;
+        return hasOwnTransaction;
     }
 
     /** This follows only an execution that was given a transaction of its own. */

@@ -8,6 +8,7 @@ import dev.cistern.internal.session.SessionContext;
 import dev.cistern.internal.session.SessionProperty;
 import dev.cistern.internal.session.SetUpTables;
 import dev.cistern.internal.session.ValueResidence.Place;
+import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.SqlTexts;
 import dev.cistern.pool.CloseCause;
 import java.sql.Array;
@@ -73,6 +74,11 @@ public final class BorrowedSession {
     /** See {@link dev.cistern.internal.session.LoanSql#keysDrawn}. */
     public int keysDrawn() {
         return handle.session.sql.keysDrawn();
+    }
+
+    /** Clears the session's keys and returns true, if the server can then be left to refuse a question for one. */
+    public boolean leaveKeyToServer(Footprint question) throws SQLException {
+        return handle.session.sql.leaveKeyToServer(handle, question);
     }
 
     /**

@@ -124,7 +124,8 @@ final class SqlGuard {
         // With several hosts, no session can tell that the thread's latest statement ran on another host.
         boolean follows =
                 lastOn == on || (lastOn == null && (shared || (on.guardsDiagnostics() && !binding.pool.routes)));
-        if ((footprint.asksPrevious() && !follows) || (footprint.asksKey() && !keys.canAnswer(on, sql, shared))) {
+        if ((footprint.asksPrevious() && !follows)
+                || (footprint.asksKey() && !keys.canAnswer(on, sql, shared) && !on.leaveKeyToServer(footprint))) {
             throw new SQLException(
                     "This SQL asks about an earlier statement, whose connection has gone back to the pool. Ask in the same transaction, straight after that statement, or use getGeneratedKeys",
                     "55000");

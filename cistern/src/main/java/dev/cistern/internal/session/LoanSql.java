@@ -76,6 +76,9 @@ public final class LoanSql {
         if (session.hiddenCode != null) {
             hiddenVariables.beforeExecution(loan, impact, variablesSet);
         }
+        // After other session-changing SQL, the variables of a call may well be its input.
+        boolean prepares =
+                impact.onlyPrepares() || (impact.fillsVariable() && !hasSetVariables() && !session.isChanged());
         Assignments undoable = noteIfUndoable(loan, sql, impact);
         Reset reset = session.reset;
         if (impact.effect() == Effect.SESSION && undoable == null && reset != null) {
@@ -95,7 +98,7 @@ public final class LoanSql {
         if (locks.mayTake(impact)) {
             loan.ranPlainSql(false);
             didMoreThanPrepare = true;
-        } else if (!impact.onlyPrepares()) {
+        } else if (!prepares) {
             loan.ranPlainSql(true);
         } else if (preparation == null) {
             preparation = sql;
@@ -142,6 +145,12 @@ public final class LoanSql {
         loan.requireOn();
         keys.beforeDrawing(loan, Footprint.NONE);
         keys.drawn(loan, null);
+    }
+
+    /** See {@link SessionKeys#leaveToServer}. */
+    public boolean leaveKeyToServer(CurrentLoan loan, Footprint question) throws SQLException {
+        loan.requireOn();
+        return keys.leaveToServer(loan, question);
     }
 
     /** The text in hand is about to run as a batch. */

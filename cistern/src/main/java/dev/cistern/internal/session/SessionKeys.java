@@ -2,6 +2,7 @@ package dev.cistern.internal.session;
 
 import dev.cistern.internal.session.ThreadKeys.Draw;
 import dev.cistern.internal.sql.Footprint;
+import dev.cistern.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ final class SessionKeys {
             return;
         }
         if (drawnUnder != loan.stamp()) {
-            requireDrawnByThisThread();
+            requireDrawnByThisThread(loan, question);
         }
         // The pool's own statements would replace a row count that the same text asks for.
         if (!question.asksPrevious()) {
@@ -52,16 +53,35 @@ final class SessionKeys {
         }
     }
 
-    private void requireDrawnByThisThread() throws SQLException {
+    /**
+     * PostgreSQL draws an insert's defaults before it answers a {@code currval} in the same statement. So for a text that
+     * may draw, it is enough to clear the session's keys: the server fails a question that the text has not answered itself.
+     *
+     * @return false if the question has to be refused instead
+     */
+    boolean leaveToServer(CurrentLoan loan, Footprint question) throws SQLException {
+        if (!question.generates() || session.dialect.syntax() != Syntax.POSTGRESQL) {
+            return false;
+        }
+        // A connection that shares server sessions clears them itself, inside the statement's transaction.
+        if (latest != null && !session.sharesSessions) {
+            clearOnServer(loan);
+            cleared();
+        }
+        return true;
+    }
+
+    private void requireDrawnByThisThread(CurrentLoan loan, Footprint question) throws SQLException {
         Draw own = threads.latestOfThisThread();
-        if (own != latest) {
+        if (own == latest) {
+            if (own != null) {
+                threads.askedAcrossLoans = true;
+            }
+        } else if (!leaveToServer(loan, question)) {
             throw new SQLException(
                     "This SQL asks for a generated key, but this connection's last key is not the one that this thread"
                             + " drew last. Ask in the same transaction as the insert, or use getGeneratedKeys",
                     "55000");
-        }
-        if (own != null) {
-            threads.askedAcrossLoans = true;
         }
     }
 

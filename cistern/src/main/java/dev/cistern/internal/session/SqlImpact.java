@@ -16,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param assignments null unless all that it leaves in the session is the values of variables
  * @param onlyReadsVariables whether it seems to assign none of the variables of {@code assignments}
  * @param onlyPrepares whether it only sets something or makes a temporary table, for the sake of later SQL
+ * @param fillsVariable whether it hands its result to a user variable, where only later SQL can read it
  */
 record SqlImpact(
         Effect effect,
         boolean redirectsNames,
         boolean outdatesPlans,
         boolean onlyPrepares,
+        boolean fillsVariable,
         boolean drawsKey,
         boolean awaitsCommit,
         @Nullable Assignments assignments,
@@ -46,6 +48,7 @@ record SqlImpact(
     private static SqlImpact plain(boolean awaitsCommit) {
         return new SqlImpact(
                 Effect.ORDINARY,
+                false,
                 false,
                 false,
                 false,

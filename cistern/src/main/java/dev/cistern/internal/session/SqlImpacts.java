@@ -6,6 +6,7 @@ import dev.cistern.internal.sql.Diagnostics;
 import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.Gist;
+import dev.cistern.internal.sql.MySqlText;
 import dev.cistern.internal.sql.RoutineEffects;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
@@ -104,6 +105,7 @@ public final class SqlImpacts {
                 redirectsNames,
                 outdatesPlans || routines.outdatesPlans(),
                 effect == Effect.SESSION && footprint.onlyPrepares(),
+                effect == Effect.SESSION && syntax == Syntax.MYSQL && MySqlText.fillsUserVariable(sql),
                 drawsKey,
                 awaitsCommit,
                 assignments,

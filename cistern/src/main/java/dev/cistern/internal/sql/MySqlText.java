@@ -15,6 +15,22 @@ public final class MySqlText {
         return Words.anyMatch(sql, Syntax.MYSQL, words -> words.is("@") && !words.follows("@") && !words.precedes("@"));
     }
 
+    /** Whether the text is one statement that may hand its result to user variables, as {@code CALL p(@out)} does. */
+    public static boolean fillsUserVariable(String sql) {
+        Words words = new Words(sql, Syntax.MYSQL, true);
+        boolean calls = false;
+        boolean fills = false;
+        while (words.next()) {
+            if (words.follows(";")) {
+                return false;
+            }
+            calls |= words.is("call");
+            boolean isArgument = calls && (words.follows("(") || words.follows(","));
+            fills |= words.is("@") && !words.precedes("@") && (isArgument || words.follows("into"));
+        }
+        return fills;
+    }
+
     /** The variables, in lower case and without their scope, that a list of assignments sets. */
     public static Set<String> assignedNames(String assignments) {
         Set<String> names = new HashSet<>();
