@@ -20,27 +20,28 @@ final class MySqlReset implements Reset {
     private final Dialect dialect;
     private final Connection raw;
     private final MySqlDriver driver;
-    private final String replay;
+    private final MySqlVariables variables;
     private final @Nullable String initSql;
     private final Identity original;
 
     /** Whether the command has been seen to work here. An option or a proxy may turn it into nothing. */
     private boolean proven;
 
-    private MySqlReset(Dialect dialect, Connection raw, MySqlDriver driver, String replay, @Nullable String initSql)
+    private MySqlReset(
+            Dialect dialect, Connection raw, MySqlDriver driver, MySqlVariables variables, @Nullable String initSql)
             throws SQLException {
         this.dialect = dialect;
         this.raw = raw;
         this.driver = driver;
-        this.replay = replay;
+        this.variables = variables;
         this.initSql = initSql;
         this.original = identity(raw);
     }
 
     static @Nullable Reset prepare(Dialect dialect, Connection raw, @Nullable String initSql) throws SQLException {
         MySqlDriver driver = MySqlDriver.ifItCanReset(raw);
-        String replay = driver == null ? null : MySqlVariables.replay(raw, driver.sessionVariables());
-        return driver == null || replay == null ? null : new MySqlReset(dialect, raw, driver, replay, initSql);
+        MySqlVariables variables = driver == null ? null : MySqlVariables.record(raw, driver.sessionVariables());
+        return driver == null || variables == null ? null : new MySqlReset(dialect, raw, driver, variables, initSql);
     }
 
     @Override
@@ -48,8 +49,7 @@ final class MySqlReset implements Reset {
         if (!proven) {
             Dialect.execute(raw, "SET @cistern_reset = 1");
         }
-        driver.sendReset();
-        Dialect.execute(raw, replay);
+        variables.resetAndReplay(raw, driver);
         if (!raw.getAutoCommit()) {
             raw.setAutoCommit(true);
         }

@@ -1,15 +1,17 @@
 package dev.cistern.internal.dialect.mysql;
 
+import dev.cistern.internal.dialect.Dialect;
 import dev.cistern.internal.sql.MySqlText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Records a session's system variables, to set them again after a reset. */
@@ -27,30 +29,67 @@ final class MySqlVariables {
             "character_set_results",
             "collation_connection");
 
+    /** The server's errors for a variable that is global only, read-only, or read-only in a session. */
+    private static final Set<Integer> NOT_SETTABLE = Set.of(1229, 1238, 1621);
+
+    private final List<String> assignments = new ArrayList<>(List.of("autocommit = 1"));
+
     private MySqlVariables() {}
 
     /**
-     * One statement that sets the variables as they are now, or null if the login also set user variables, which cannot be listed.
+     * The variables as they are now, or null if the login also set user variables, which cannot be listed.
      *
      * @param asked the assignments that the driver made at login, some of which may have no global value to differ from
      */
-    static @Nullable String replay(Connection raw, String asked) throws SQLException {
+    static @Nullable MySqlVariables record(Connection raw, String asked) throws SQLException {
         Map<String, String> global = variables(raw, "GLOBAL");
         if (MySqlText.mayNameUserVariable(asked)
                 || MySqlText.mayNameUserVariable(global.getOrDefault("init_connect", ""))) {
             return null;
         }
         Set<String> named = MySqlText.assignedNames(asked);
-        StringJoiner assignments = new StringJoiner(", ", "SET ", "").add("autocommit = 1");
+        MySqlVariables recorded = new MySqlVariables();
         variables(raw, "SESSION").forEach((name, value) -> {
             boolean needed = !value.equals(global.getOrDefault(name, value))
                     || named.contains(name)
                     || ALWAYS_REPLAYED.contains(name);
             if (needed && !NOT_REPLAYED.contains(name)) {
-                assignments.add("SESSION " + name + " = " + literal(name, value));
+                recorded.assignments.add("SESSION " + name + " = " + literal(name, value));
             }
         });
-        return assignments.toString();
+        return recorded;
+    }
+
+    /**
+     * Resets the session, and sets its variables in one statement. The server lists global variables among the session's, so
+     * one that moved while they were recorded, as a GTID position does at each commit, has passed for the login's doing. The
+     * server's refusal is what tells them apart.
+     */
+    void resetAndReplay(Connection raw, MySqlDriver driver) throws SQLException {
+        driver.sendReset();
+        if (trySet(raw, String.join(", ", assignments))) {
+            return;
+        }
+        for (String assignment : List.copyOf(assignments)) {
+            if (!trySet(raw, assignment)) {
+                assignments.remove(assignment);
+            }
+        }
+        // The trials may have changed the SQL mode under which the literals are read.
+        driver.sendReset();
+        Dialect.execute(raw, "SET " + String.join(", ", assignments));
+    }
+
+    private static boolean trySet(Connection raw, String assignments) throws SQLException {
+        try {
+            Dialect.execute(raw, "SET " + assignments);
+            return true;
+        } catch (SQLException e) {
+            if (NOT_SETTABLE.contains(e.getErrorCode())) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     private static String literal(String name, String value) {
