@@ -46,6 +46,7 @@ final class Lanes<T> {
     private int reserve;
     private boolean stalled;
     private int shortInARow;
+    private boolean foundQuickSite;
 
     /** Whether a site has become quick, or stopped being so, since the waiters were last sorted. */
     private boolean unsorted;
@@ -158,6 +159,10 @@ final class Lanes<T> {
                 && sites.areAllQuick();
     }
 
+    boolean hasFoundQuickSite() {
+        return foundQuickSite;
+    }
+
     int countHeldBack() {
         return heldBack.size();
     }
@@ -245,6 +250,7 @@ final class Lanes<T> {
         }
         Pace found = loans.paceOf(site, Math.max(2, reserve), now);
         unsorted |= (found == Pace.QUICK) != (site.pace == Pace.QUICK);
+        foundQuickSite |= found == Pace.QUICK && site != sites.unread;
         site.judged(found, now);
     }
 

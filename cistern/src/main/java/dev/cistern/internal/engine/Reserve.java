@@ -33,11 +33,19 @@ final class Reserve<T> {
     /** With this many waiters, reading and sorting their sites takes a noticeable part of a processor. */
     private static final int FLOOD = 10_000;
 
+    private static final int SAMPLE_EVERY = 64;
+
     private final Engine<T> engine;
     private final Inventory<T> inventory;
 
     /** Null while the reserve is off. */
     private volatile @Nullable Lanes<T> lanes;
+
+    /** Whether only a sample of the borrowers' sites is being read. */
+    private volatile boolean sampling;
+
+    /** Racy on purpose: a miscount only changes which borrower is sampled. */
+    private int passedOver;
 
     private long onUntil;
     private boolean heldBackSlowSite;
@@ -61,10 +69,16 @@ final class Reserve<T> {
         return lanes;
     }
 
-    /** The calling borrower's site, or null while the reserve is off. It must be called without the lock. */
+    /**
+     * The calling borrower's site, or null if it is not read. It must be called without the lock.
+     *
+     * <p>Until some site is known to be quick, a borrower's site can only win it a trial. In a {@link #FLOOD} a sample
+     * finds enough candidates for that.
+     */
     @Nullable
     List<StackTraceElement> readSite() {
-        return isOn() ? ApplicationFrames.callingThePool(SITE_FRAMES) : null;
+        boolean reads = isOn() && (!sampling || ++passedOver % SAMPLE_EVERY == 0);
+        return reads ? ApplicationFrames.callingThePool(SITE_FRAMES) : null;
     }
 
     /**
@@ -77,7 +91,9 @@ final class Reserve<T> {
             return false;
         }
         boolean changed = current.admit(now);
-        if (inventory.waiting() >= FLOOD && !heldBackSlowSite && current.seesOnlyQuickWork(now)) {
+        boolean flooded = inventory.waiting() >= FLOOD;
+        sampling = flooded && !current.hasFoundQuickSite();
+        if (flooded && !heldBackSlowSite && current.seesOnlyQuickWork(now)) {
             forget();
         }
         return changed;
@@ -119,6 +135,7 @@ final class Reserve<T> {
         lanes = null;
         onUntil = 0;
         heldBackSlowSite = false;
+        sampling = false;
         announced = List.of();
         for (Waiter<T> waiter : inventory.queue.toList()) {
             waiter.place = null;
