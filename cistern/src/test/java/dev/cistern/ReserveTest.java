@@ -12,12 +12,14 @@ import dev.cistern.Traffic.Request;
 import dev.cistern.pool.FailureReason;
 import dev.cistern.pool.LoanListener;
 import dev.cistern.pool.ReserveStats;
+import dev.cistern.testkit.Await;
 import dev.cistern.testkit.VirtualThreads;
 import dev.cistern.testkit.stub.Gate;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -181,20 +183,19 @@ class ReserveTest extends PoolFixture {
         CompletableFuture<Connection> first = pool.getConnectionAsync();
         run(ofMillis(500), STEP);
         CompletableFuture<Connection> report = withReport ? pool.getConnectionAsync() : null;
-        List<CompletableFuture<Connection>> flood = new ArrayList<>();
-        while (flood.size() < waiters) {
-            flood.add(pool.getConnectionAsync());
-        }
+        List<CompletableFuture<Connection>> flood = queueAsync(waiters);
 
         closeAll(stalled);
         first.get().close();
         Connection longLoan = withReport ? report.get() : null;
-        for (CompletableFuture<Connection> borrow : flood.subList(0, 100)) {
-            borrow.get().close();
-        }
-        for (int i = waiters - 1; i >= 100; i--) {
-            if (!flood.get(i).cancel(false)) {
-                flood.get(i).get().close();
+        while (!flood.isEmpty()) {
+            CompletableFuture<Connection> served = firstServed(flood);
+            flood.remove(served);
+            served.get().close();
+            if (flood.size() == waiters - 100) {
+                // The youngest leave first, so that none of them is served meanwhile.
+                Collections.reverse(flood);
+                flood.removeIf(borrow -> !borrow.isDone() && borrow.cancel(false));
             }
         }
 
@@ -202,6 +203,24 @@ class ReserveTest extends PoolFixture {
             longLoan.close();
         }
         assertThat(lendsWithoutTheQueue()).isEqualTo(goesOff);
+    }
+
+    @Test
+    void aNewSiteBehindAFloodStillGetsItsTrial() throws Exception {
+        pool.resize(2, 2);
+        List<Connection> stalled = inBackground(() -> borrow(2)).get();
+        List<CompletableFuture<Connection>> flood = queueAsync(10_000);
+        run(ofMillis(500), STEP);
+        List<CompletableFuture<Connection>> late = queueAsync(100);
+
+        closeAll(stalled);
+        for (int loan = 0; loan < 2; loan++) {
+            run(ofMillis(200), STEP);
+            flood.get(loan).get().close();
+        }
+        awaitWorkers();
+
+        assertThat(late).filteredOn(CompletableFuture::isDone).hasSize(1);
     }
 
     @Test
@@ -507,12 +526,22 @@ class ReserveTest extends PoolFixture {
 
     /** The queue has another thread deliver an asynchronous borrow, and while the reserve is on all borrows use it. */
     private boolean lendsWithoutTheQueue() throws SQLException {
-        CompletableFuture<Connection> borrow = pool.getConnectionAsync();
-        try (Connection unused = borrow.join()) {
-            return pool.holders()
-                    .get(0)
-                    .holder()
-                    .contains(Thread.currentThread().getName());
+        Connection connection = pool.getConnectionAsync().join();
+        String holder = pool.holders().get(0).holder();
+        connection.close();
+        return holder.contains(Thread.currentThread().getName());
+    }
+
+    private List<CompletableFuture<Connection>> queueAsync(int count) {
+        List<CompletableFuture<Connection>> borrows = new ArrayList<>();
+        while (borrows.size() < count) {
+            borrows.add(pool.getConnectionAsync());
         }
+        return borrows;
+    }
+
+    private static CompletableFuture<Connection> firstServed(List<CompletableFuture<Connection>> borrows) {
+        Await.until("a borrower is served", () -> borrows.stream().anyMatch(CompletableFuture::isDone));
+        return borrows.stream().filter(CompletableFuture::isDone).findFirst().orElseThrow();
     }
 }
