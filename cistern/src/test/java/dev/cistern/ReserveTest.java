@@ -190,7 +190,7 @@ class ReserveTest extends PoolFixture {
         Connection longLoan = withReport ? report.get() : null;
         while (!flood.isEmpty()) {
             CompletableFuture<Connection> served = firstServed(flood);
-            flood.remove(served);
+            flood.removeIf(served::equals);
             served.get().close();
             if (flood.size() == waiters - 100) {
                 // The youngest leave first, so that none of them is served meanwhile.
