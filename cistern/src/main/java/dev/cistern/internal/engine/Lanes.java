@@ -221,6 +221,7 @@ final class Lanes<T> {
             if (wantsTrial(next.site, now)) {
                 onTrial = next.site;
                 next.admit();
+                next.goFirst();
                 return true;
             }
         }
@@ -313,6 +314,12 @@ final class Lanes<T> {
             stopAwaitingTrial();
             moveTo(admitted);
             inventory.joinGroup(waiter);
+        }
+
+        /** Behind a long line of quick waiters, a trial would hold up all that depends on its outcome. */
+        private void goFirst() {
+            waiter.group.waiters.remove(waiter.inGroup);
+            waiter.group.waiters.addFirst(waiter.inGroup);
         }
 
         private void stopAwaitingTrial() {

@@ -47,6 +47,22 @@ final class LinkedQueue<E> {
         size++;
     }
 
+    /** Puts the node ahead of all others, unless it is in a queue already. */
+    void addFirst(Node<E> node) {
+        if (node.linked) {
+            return;
+        }
+        node.linked = true;
+        node.behind = first;
+        if (first == null) {
+            last = node;
+        } else {
+            first.ahead = node;
+        }
+        first = node;
+        size++;
+    }
+
     /** Removes the node, which must be in this queue or in none. */
     void remove(Node<E> node) {
         if (!node.linked) {
