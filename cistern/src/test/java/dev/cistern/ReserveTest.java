@@ -206,6 +206,25 @@ class ReserveTest extends PoolFixture {
     }
 
     @Test
+    void aRareSiteGetsItsTrialInAFloodOfSlowBorrowers() throws Exception {
+        pool.resize(2, 2);
+        List<Connection> stalled = inBackground(() -> borrow(2)).get();
+        List<CompletableFuture<Connection>> flood = queueAsync(10_100);
+        run(ofMillis(500), STEP);
+        closeAll(stalled);
+        run(ofMillis(500), STEP);
+
+        CompletableFuture<Connection> rare = pool.getConnectionAsync();
+        for (int loan = 0; loan < 2; loan++) {
+            run(ofMillis(200), STEP);
+            flood.get(loan).get().close();
+        }
+        awaitWorkers();
+
+        assertThat(rare).isDone();
+    }
+
+    @Test
     void aNewSiteBehindAFloodStillGetsItsTrial() throws Exception {
         pool.resize(2, 2);
         List<Connection> stalled = inBackground(() -> borrow(2)).get();

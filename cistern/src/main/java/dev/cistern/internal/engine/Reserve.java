@@ -72,8 +72,8 @@ final class Reserve<T> {
     /**
      * The calling borrower's site, or null if it is not read. It must be called without the lock.
      *
-     * <p>Until some site is known to be quick, a borrower's site can only win it a trial. In a {@link #FLOOD} a sample
-     * finds enough candidates for that.
+     * <p>While a stall lasts, nothing is known of any site, and a sample of a {@link #FLOOD} finds enough candidates for a
+     * trial. Once slow sites are being held back every site is read, or a rare quick one would seldom be noticed.
      */
     @Nullable
     List<StackTraceElement> readSite() {
@@ -91,9 +91,9 @@ final class Reserve<T> {
             return false;
         }
         boolean changed = current.admit(now);
-        boolean flooded = inventory.waiting() >= FLOOD;
-        sampling = flooded && !current.hasFoundQuickSite();
-        if (flooded && !heldBackSlowSite && current.seesOnlyQuickWork(now)) {
+        boolean floodAfterStall = inventory.waiting() >= FLOOD && !heldBackSlowSite;
+        sampling = floodAfterStall && !current.hasFoundQuickSite();
+        if (floodAfterStall && current.seesOnlyQuickWork(now)) {
             forget();
         }
         return changed;
