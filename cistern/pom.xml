@@ -16,6 +16,8 @@
     <generated.settings>${project.build.directory}/generated-sources/settings</generated.settings>
     <generator.name>WrapperGenerator</generator.name>
     <jar.mostBytes>1080000</jar.mostBytes>
+    <!-- These tests open no ports, and mostly wait for other threads. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
