@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternDataSource;
 import dev.cistern.LeaseMode;
+import dev.cistern.SessionReset;
 import dev.cistern.testkit.net.Loopback;
 import dev.cistern.testkit.server.DatabaseServer;
 import dev.cistern.testkit.server.Login;
@@ -14,6 +15,7 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A {@code dblink} connection has its borrower's login on another server, and must end with the loan. */
 class DblinkTest {
@@ -61,6 +63,49 @@ class DblinkTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "revoke execute on all functions in schema \"Far Away\" from public",
+                "revoke execute on function \"Far Away\".dblink_disconnect() from public",
+                "revoke usage on language plpgsql from public",
+                "drop extension plpgsql"
+            })
+    void anAccountThatCannotCloseThemKeepsItsConnection(String restriction) throws SQLException {
+        install(restriction);
+        try (CisternDataSource pool = pool()) {
+            pool.setSessionReset(SessionReset.ALWAYS);
+            alone(pool, "select 1");
+            alone(pool, "select 1");
+            Loans.assertConnectionKept(pool);
+        }
+    }
+
+    @Test
+    void oneThatHasOpenedOneAndCannotCloseItLosesItsConnection() throws SQLException {
+        install("revoke usage on language plpgsql from public");
+        try (CisternDataSource pool = pool()) {
+            alone(pool, connect("'a', "));
+            assertThat(alone(pool, NAMED)).isNull();
+        }
+    }
+
+    @Test
+    void aDefaultRoleWithFewerPrivilegesIsNoObstacle() throws SQLException {
+        String role = Backend.newName();
+        install(
+                "create role %s role %s".formatted(role, server.user()),
+                "alter role %s in database %s set role %s".formatted(server.user(), database, role),
+                "revoke execute on function \"Far Away\".dblink_disconnect() from public",
+                "grant execute on function \"Far Away\".dblink_disconnect() to " + server.user());
+        try (CisternDataSource pool = pool()) {
+            alone(pool, connect("'a', "));
+            assertThat(alone(pool, NAMED)).isNull();
+            assertThat(alone(pool, "select current_user")).isEqualTo(role);
+            Loans.assertConnectionKept(pool);
+        }
+    }
+
     private String named(Connection connection) throws SQLException {
         return String.valueOf(Sql.text(connection, NAMED));
     }
@@ -73,7 +118,7 @@ class DblinkTest {
         return Backend.POSTGRESQL.poolOfOne(Backend.Way.URL, Backend.POSTGRESQL.url(database));
     }
 
-    private void install() throws SQLException {
+    private void install(String... restrictions) throws SQLException {
         Login admin = server.adminLogin();
         try (Connection connection =
                 DriverManager.getConnection(server.url(server.port(), database), admin.user(), admin.password())) {
@@ -82,6 +127,7 @@ class DblinkTest {
                     "create schema \"Far Away\"; grant usage on schema \"Far Away\" to public",
                     "create extension dblink schema \"Far Away\"",
                     "create function link() returns text language sql as $$" + connect("'b', ") + "$$");
+            Sql.execute(connection, restrictions);
         }
     }
 }

@@ -9,13 +9,17 @@ import dev.cistern.ClockedPools;
 import dev.cistern.testkit.FakeClock;
 import dev.cistern.testkit.net.FaultProxy;
 import dev.cistern.testkit.server.DatabaseServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -182,6 +186,101 @@ class DiagnosticsAcrossLoansTest {
             other.alone(pool, "select 1");
 
             assertThat(relay.roundTrips()).isEqualTo(4);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aStatementOfTheDriversOwnMayBeAskedAbout(MySqlPairing pairing) throws Exception {
+        try (CisternDataSource pool = pool(pairing)) {
+            String table = Backend.newName();
+            alone(pool, "create table " + table + " (n int)");
+            Class<? extends Statement> type = Class.forName(
+                            pool.getUrl().startsWith("jdbc:mysql")
+                                    ? "com.mysql.cj.jdbc.JdbcStatement"
+                                    : "org.mariadb.jdbc.Statement")
+                    .asSubclass(Statement.class);
+            for (String question : List.of("select row_count()", "show count(*) warnings")) {
+                other.alone(pool, WARNING);
+                try (Connection connection = pool.getConnection();
+                        Statement statement = connection.createStatement()) {
+                    statement.unwrap(type).execute("insert ignore into " + table + " values ('a'), ('b')");
+                    assertThat(Sql.text(connection, question)).isEqualTo("2");
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBatchMayAskAboutItsOwnStatements(MySqlPairing pairing) throws SQLException {
+        try (CisternDataSource pool = pool(pairing)) {
+            String table = Backend.newName();
+            other.alone(pool, "create table " + table + " (n int)");
+            String write = "insert into " + table + " values (0), (0)";
+            String question = "insert into " + table + " values (row_count())";
+            try (Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.addBatch(write);
+                statement.addBatch(question);
+                statement.executeBatch();
+                assertThat(Sql.text(connection, "select max(n) from " + table)).isEqualTo("2");
+            }
+
+            other.alone(pool, write);
+            try (Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.addBatch(write);
+                assertRefused(() -> Sql.text(connection, "select row_count()"));
+                statement.clearBatch();
+                assertRefused(() -> {
+                    statement.addBatch(question);
+                    statement.executeBatch();
+                });
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL_DRIVER_ON_MARIADB", "MARIADB_WITH_LEASES"})
+    void aQuestionForBothCountsKeepsTheRowCount(MySqlPairing pairing, @TempDir Path folder) throws Exception {
+        try (CisternDataSource pool = pool(pairing)) {
+            pool.setUrl(pool.getUrl() + "&allowLoadLocalInfile=true");
+            String table = Backend.newName();
+            String write = "insert into " + table + " values (1), (2)";
+            Loans.run(pool, "create table " + table + " (n int)", "create procedure " + table + "() " + write);
+            Path file = Files.writeString(folder.resolve("rows"), "1\n2\n");
+            List<Loans.Change> changes = List.of(
+                    connection -> Sql.execute(connection, "load data local infile '" + file + "' into table " + table),
+                    connection -> Sql.execute(connection, "call " + table + "()"),
+                    connection -> {
+                        try (Statement statement = connection.createStatement()) {
+                            statement.addBatch(write);
+                            statement.executeBatch();
+                        }
+                    });
+            for (Loans.Change change : changes) {
+                other.alone(pool, WARNING);
+                try (Connection connection = pool.getConnection()) {
+                    change.make(connection);
+                    assertThat(Sql.text(connection, "select concat(row_count(), ' ', @@warning_count)"))
+                            .isEqualTo("2 0");
+                }
+                other.alone(pool, WARNING);
+                try (Connection connection = pool.getConnection()) {
+                    change.make(connection);
+                    Sql.execute(connection, "get diagnostics @n = row_count");
+                    assertThat(Sql.text(connection, "select @n")).isEqualTo("2");
+                }
+            }
+            alone(pool, "drop procedure " + table);
+
+            other.alone(pool, WARNING);
+            try (Connection connection = pool.getConnection()) {
+                connection.setAutoCommit(false);
+                Sql.execute(connection, "do 1", "get diagnostics condition 1 @row_count = message_text");
+                assertThat(Sql.text(connection, "select @row_count")).isNull();
+            }
         }
     }
 

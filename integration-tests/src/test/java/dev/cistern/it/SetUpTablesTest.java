@@ -9,6 +9,7 @@ import dev.cistern.LeaseMode;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +91,61 @@ class SetUpTablesTest {
             pool.setInitSql("create temp table scratch (n int) on commit delete rows");
             alone(pool, "insert into scratch values (1)");
             assertThat(pool.resetStats().resets()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "H2"})
+    void aWriteToAnotherTableCostsNoReset(Backend backend) throws SQLException {
+        try (CisternDataSource pool = backend.poolOfOne()) {
+            pool.setInitSql("create " + (backend == Backend.H2 ? "local " : "") + "temporary table scratch (n int)");
+            String orders = Backend.newName();
+            alone(pool, "create table " + orders + " (scratch int)");
+            long resets = pool.resetStats().resets();
+            alone(pool, "insert into " + orders + " (scratch) values (1)");
+            alone(pool, "update " + orders + " set scratch = 2 where 1 in (select n from scratch)");
+            alone(pool, "delete from " + orders + " where 1 in (select n from scratch)");
+            assertThat(pool.resetStats().resets()).isEqualTo(resets);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MARIADB | update ignore scratch set n = 2
+            MARIADB | update low_priority scratch set n = 2
+            MARIADB | delete from s using scratch as s
+            """)
+    void aWriteThatSeemsToHaveAnotherTargetIsUndone(Backend backend, String write) throws SQLException {
+        try (CisternDataSource pool = backend.poolOfOne()) {
+            pool.setInitSql("create temporary table scratch as select 1 n");
+            alone(pool, write);
+            assertThat(alone(pool, "select n from scratch")).isEqualTo("1");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void lookingUpATableKeepsTheRowCount(MySqlPairing pairing) throws SQLException {
+        try (CisternDataSource pool = pairing.poolOfOne()) {
+            // Otherwise MySQL's driver replaces the count itself, by asking before each write whether it is read-only.
+            pool.setUrl(pool.getUrl() + "&useLocalSessionState=true");
+            onOpen(pool, "create temporary table scratch (n int)");
+            String orders = Backend.newName();
+            String audit = Backend.newName();
+            Loans.run(pool, "create table " + orders + " (n int)", "create table " + audit + " (n int)");
+            String write = "insert into " + orders + " values (1), (2)";
+            for (String table : List.of(audit, "scratch")) {
+                try (Connection connection = pool.getConnection()) {
+                    Sql.execute(connection, write, "insert into " + table + " values (row_count())");
+                    assertThat(Sql.text(connection, "select row_count()")).isEqualTo("1");
+                    assertThat(Sql.text(connection, "select n from " + table)).isEqualTo("2");
+                }
+            }
+            assertThat(alone(pool, "select count(*) from scratch")).isEqualTo("0");
+
+            long resets = pool.resetStats().resets();
+            Loans.run(pool, write, "insert into " + audit + " values (row_count())");
+            assertThat(pool.resetStats().resets()).isEqualTo(resets);
         }
     }
 

@@ -129,11 +129,15 @@ public final class BorrowedSession {
         return handle.session.impacts.setUpTables.mayExist();
     }
 
-    /** Whether the text names such a table. */
+    /** Whether the text names such a table, or writes one that has yet to be looked up. */
     public boolean namesSetUpTable(String sql) throws SQLException {
         SetUpTables tables = handle.session.impacts.setUpTables;
-        tables.lookUpTargets(handle, handle.session, sql);
-        return tables.isNamedIn(sql);
+        return !tables.lookUpTargets(handle, handle.session, sql) || tables.isNamedIn(sql);
+    }
+
+    /** Whether this loan has written a table that will only be looked up when it ends. */
+    public boolean awaitsTableLookUp() {
+        return !handle.session.sql.unjudgedTables.isEmpty();
     }
 
     /** Whether the session itself refuses a question about a statement that was not the calling thread's latest. */

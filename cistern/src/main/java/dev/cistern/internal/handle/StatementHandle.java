@@ -24,6 +24,9 @@ public class StatementHandle extends ForwardingStatement {
     /** Whether the latest execution was of a text that {@link LoanSql} follows. */
     private boolean ranNotableSql;
 
+    /** The {@link SessionDiagnostics} answers that the texts in the batch will leave. */
+    private byte batchAnswers;
+
     StatementHandle(ConnectionHandle loan, Statement target) {
         super(loan, target);
     }
@@ -85,15 +88,20 @@ public class StatementHandle extends ForwardingStatement {
         String sql = tracker == null ? given : tracker.batched(given);
         if (sql != null) {
             // The pool does not keep a batch's texts, so each is taken as run when it is added.
-            announce(loan, sql);
+            announce(loan, sql, batchAnswers);
             announceOutcome(false, true);
         }
         super.addBatch(sql);
+        SessionDiagnostics diagnostics = loan.session.diagnostics;
+        if (diagnostics != null && sql != null) {
+            batchAnswers = (byte) (batchAnswers | diagnostics.replacedBy(sql));
+        }
     }
 
     @Override
     public final void clearBatch() throws SQLException {
         super.clearBatch();
+        batchAnswers = 0;
         if (tracker != null) {
             tracker.batchCleared();
         }
@@ -136,7 +144,7 @@ public class StatementHandle extends ForwardingStatement {
         String text = sql != null ? sql : preparedSql;
         ranNotableSql = false;
         if (text != null) {
-            announce(handle, text);
+            announce(handle, text, 0);
         }
         // No setting is pending: they were sent when the statement was made, and are sent at once while it is open.
         handle.enterReady();
@@ -154,6 +162,10 @@ public class StatementHandle extends ForwardingStatement {
             loan.session.didMoreThanRead();
         }
         beginExecution(null);
+        if (loan.session.diagnostics != null) {
+            loan.session.diagnostics.beganBatch(batchAnswers);
+            batchAnswers = 0;
+        }
         if (ranNotableSql) {
             loan.session.sql.beganBatch();
         }
@@ -173,8 +185,9 @@ public class StatementHandle extends ForwardingStatement {
         }
     }
 
-    private void announce(ConnectionHandle handle, String sql) throws SQLException {
-        ranNotableSql = !handle.session.impacts.isKnownPlain(sql) && handle.session.sql.beforeExecution(handle, sql);
+    private void announce(ConnectionHandle handle, String sql, int answered) throws SQLException {
+        ranNotableSql =
+                !handle.session.impacts.isKnownPlain(sql) && handle.session.sql.beforeExecution(handle, sql, answered);
         if (!ranNotableSql) {
             handle.ranPlainSql = true;
             Session session = handle.session;

@@ -122,8 +122,10 @@ final class SqlGuard {
      */
     private void record(BorrowedSession on, String sql, Footprint footprint, boolean shared) throws SQLException {
         // With several hosts, no session can tell that the thread's latest statement ran on another host.
-        boolean follows =
-                lastOn == on || (lastOn == null && (shared || (on.guardsDiagnostics() && !binding.pool.routes)));
+        boolean follows = lastOn == on
+                // The statement may have run unseen, on the driver's own object.
+                || (on.guardsDiagnostics() && on.isUnwrapped())
+                || (lastOn == null && (shared || (on.guardsDiagnostics() && !binding.pool.routes)));
         if ((footprint.asksPrevious() && !follows)
                 || (footprint.asksKey() && !keys.canAnswer(on, sql, shared) && !on.leaveKeyToServer(footprint))) {
             throw new SQLException(

@@ -68,7 +68,9 @@ final class TemporaryTables {
             return false;
         }
         SoleTarget target = SoleTarget.of(sql, on.dialect().syntax());
-        return target == null || on.namesSetUpTable(target.table()) || (known != null && isListed(target, known, on));
+        return target == null
+                || (namesSetUpTable && (on.awaitsTableLookUp() || on.namesSetUpTable(target.table())))
+                || (known != null && isListed(target, known, on));
     }
 
     private static boolean isListed(SoleTarget target, Listed known, BorrowedSession on) throws SQLException {

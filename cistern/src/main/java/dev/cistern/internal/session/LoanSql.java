@@ -6,7 +6,9 @@ import dev.cistern.internal.sql.Effect;
 import dev.cistern.internal.sql.Footprint;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,9 @@ public final class LoanSql {
     private static final int MOST_VARIABLES = 64;
 
     public final SessionLocks locks;
+
+    /** The written tables that {@link SetUpTables} looks up when the loan ends: each full name with its bare one. */
+    public final Map<String, String> unjudgedTables = new HashMap<>();
 
     private final Session session;
     private final SessionKeys keys;
@@ -54,8 +59,12 @@ public final class LoanSql {
         this.hiddenVariables = new HiddenVariables(session);
     }
 
-    /** Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain. */
-    public boolean beforeExecution(CurrentLoan loan, String sql) throws SQLException {
+    /**
+     * Refuses a text that must not run, and otherwise notes it. False means that it has turned out to be plain.
+     *
+     * @param answered the {@link SessionDiagnostics} answers that earlier texts of its batch will leave
+     */
+    public boolean beforeExecution(CurrentLoan loan, String sql, int answered) throws SQLException {
         session.impacts.setUpTables.lookUpTargets(loan, session, sql);
         SqlImpact impact = session.impacts.of(session, sql);
         if (impact.isPlain()) {
@@ -64,7 +73,7 @@ public final class LoanSql {
         // Nothing below may touch a session that is already someone else's.
         loan.requireOn();
         if (session.diagnostics != null) {
-            session.diagnostics.beforeExecution(loan, impact.footprint());
+            session.diagnostics.beforeExecution(loan, impact.footprint(), answered);
         }
         if (impact.footprint().asksKey()) {
             keys.requireOwn(loan, impact.footprint());

@@ -27,6 +27,7 @@ public final class SessionCleaner {
             session.applied.verify(SessionProperty.READ_ONLY);
             session.regainedTrack();
         }
+        session.impacts.setUpTables.lookUpPutOff(session);
         SessionReset mode = session.context.sessionReset;
         boolean mustReset =
                 mode != SessionReset.NEVER && (session.isChanged() || (used && mode == SessionReset.ALWAYS));

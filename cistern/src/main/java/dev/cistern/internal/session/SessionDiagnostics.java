@@ -3,6 +3,7 @@ package dev.cistern.internal.session;
 import static dev.cistern.internal.sql.Diagnostics.ANSWERS;
 import static dev.cistern.internal.sql.Diagnostics.COUNTS_ROWS;
 import static dev.cistern.internal.sql.Diagnostics.FOUND_ROWS;
+import static dev.cistern.internal.sql.Diagnostics.LOADS;
 import static dev.cistern.internal.sql.Diagnostics.ROW_COUNT;
 import static dev.cistern.internal.sql.Diagnostics.SELECTS;
 import static dev.cistern.internal.sql.Diagnostics.USES_TABLE;
@@ -39,6 +40,9 @@ public final class SessionDiagnostics {
     /** The answers that do not tell of that thread's latest statements. */
     private int stale;
 
+    /** The answers that the latest batch of a plain statement leaves. */
+    private int batchAnswers;
+
     SessionDiagnostics(Session session, boolean keepsWarnings) {
         this.session = session;
         this.keepsWarnings = keepsWarnings;
@@ -57,13 +61,29 @@ public final class SessionDiagnostics {
     }
 
     /** Refuses a question whose answer would be neither this loan's, nor that of its thread's latest statement. */
-    void beforeExecution(CurrentLoan loan, Footprint text) throws SQLException {
+    void beforeExecution(CurrentLoan loan, Footprint text, int answered) throws SQLException {
         if ((text.diagnostics() & (ANSWERS | COUNTS_ROWS)) != 0) {
             // So that the thread's next borrow, which may ask, finds this connection.
             loan.slot().keepHints();
         }
-        int wrong = text.diagnostics() & stale;
-        if (wrong == WARNINGS && ((stale & ROW_COUNT) == 0 || !text.asksPrevious())) {
+        int missing = stale & ~answered;
+        int wrong = text.diagnostics() & missing;
+        // A borrower with one of the driver's own objects may have run its statement unseen.
+        if (wrong == 0 || (session.isUnwrapped() && !session.isUnwrappedButUnused())) {
+            return;
+        }
+        // Clearing the warnings would replace the row count.
+        boolean asksRowCount = (text.diagnostics() & ROW_COUNT) != 0;
+        if (wrong != WARNINGS
+                || ((missing & ROW_COUNT) != 0 && text.asksPrevious())
+                // One statement that asks for the row count can learn only the number of the warnings, not their text.
+                || (asksRowCount && text.several())) {
+            throw new SQLException(
+                    "This SQL asks for the row count or the warnings of an earlier statement, but this connection does"
+                            + " not have those of this thread's last one. Ask before you close the connection that ran it",
+                    "55000");
+        }
+        if (!asksRowCount) {
             // The borrower's own statements gave no warning, but may have left the earlier ones in place.
             if (keepsWarnings) {
                 loan.call(() -> {
@@ -72,12 +92,12 @@ public final class SessionDiagnostics {
                 });
             }
             stale &= ~WARNINGS;
-        } else if (wrong != 0) {
-            throw new SQLException(
-                    "This SQL asks for the row count or the warnings of an earlier statement, but this connection does"
-                            + " not have those of this thread's last one. Ask before you close the connection that ran it",
-                    "55000");
         }
+    }
+
+    /** A batch is about to run, for whose texts {@link #replacedBy} gave these answers. */
+    public void beganBatch(int answers) {
+        batchAnswers = answers;
     }
 
     public void afterExecution(@Nullable Throwable failure) {
@@ -89,7 +109,11 @@ public final class SessionDiagnostics {
             return;
         }
         if (failure == null) {
-            stale &= ~replacedBy(session.lastSql());
+            String sql = session.lastSql();
+            stale &= ~(sql == null ? batchAnswers : replacedBy(sql));
+            if ((stale & (ROW_COUNT | WARNINGS)) == WARNINGS && mayHaveWarned()) {
+                stale &= ~WARNINGS;
+            }
         } else if (failure instanceof SQLException error && error.getErrorCode() > 0) {
             // An error without a code is the driver's own, and its statement may not have reached the server.
             stale &= ~(ROW_COUNT | WARNINGS);
@@ -106,15 +130,17 @@ public final class SessionDiagnostics {
         stale = user == 0 ? 0 : ANSWERS;
     }
 
-    /** @param sql null for the batch of a plain statement */
-    private int replacedBy(@Nullable String sql) {
-        int flags = sql == null ? 0 : session.texts.footprints().of(sql).diagnostics();
+    /** The answers that the text is sure to replace. While none is stale, the text is not read and all count. */
+    public int replacedBy(String sql) {
+        int flags = stale == 0
+                ? SELECTS | USES_TABLE
+                : session.texts.footprints().of(sql).diagnostics();
         if (!keepsWarnings) {
-            // MySQL also sets FOUND_ROWS() at a write.
-            return sql == null || (flags & (SELECTS | USES_TABLE)) != 0 ? ANSWERS : ROW_COUNT | WARNINGS;
+            // MySQL also sets FOUND_ROWS() at a write, but a LOAD may leave it alone.
+            boolean setsFoundRows = (flags & SELECTS) != 0 || (flags & (USES_TABLE | LOADS)) == USES_TABLE;
+            return setsFoundRows ? ANSWERS : ROW_COUNT | WARNINGS;
         }
-        boolean replacesWarnings = (flags & USES_TABLE) != 0 || ((stale & WARNINGS) != 0 && mayHaveWarned());
-        return ROW_COUNT | ((flags & SELECTS) != 0 ? FOUND_ROWS : 0) | (replacesWarnings ? WARNINGS : 0);
+        return ROW_COUNT | ((flags & SELECTS) != 0 ? FOUND_ROWS : 0) | ((flags & USES_TABLE) != 0 ? WARNINGS : 0);
     }
 
     private boolean mayHaveWarned() {

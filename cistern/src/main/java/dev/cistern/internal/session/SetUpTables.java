@@ -1,10 +1,13 @@
 package dev.cistern.internal.session;
 
 import dev.cistern.internal.dialect.Dialect;
+import dev.cistern.internal.sql.Diagnostics;
 import dev.cistern.internal.sql.Effect;
+import dev.cistern.internal.sql.Footprint;
 import dev.cistern.internal.sql.Outline;
 import dev.cistern.internal.sql.Reference;
 import dev.cistern.internal.sql.Reference.Use;
+import dev.cistern.internal.sql.SoleTarget;
 import dev.cistern.internal.sql.SqlClassifier;
 import dev.cistern.internal.sql.Syntax;
 import dev.cistern.internal.sql.TextTable;
@@ -14,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
@@ -72,6 +76,15 @@ public final class SetUpTables {
         return known != null && known.matcher(sql).find();
     }
 
+    /** Whether a write may change such a table. If its target cannot be told, any mention of one counts. */
+    boolean mayBeTargetOf(String sql, Syntax syntax) {
+        if (!isNamedIn(sql)) {
+            return false;
+        }
+        SoleTarget target = SoleTarget.of(sql, syntax);
+        return target == null || isNamedIn(target.table());
+    }
+
     /** How many tables a session has made, on a server that cannot list them. Otherwise it is null. */
     static @Nullable String countMade(Connection raw, Dialect dialect) throws SQLException {
         return OptionalCalls.ask(raw, dialect, () -> {
@@ -101,36 +114,73 @@ public final class SetUpTables {
         }
     }
 
-    /** Where the tables cannot be listed, asks the server about each table that a text writes, once for the pool. */
-    public void lookUpTargets(CurrentLoan loan, Session session, String sql) throws SQLException {
+    /**
+     * Where the tables cannot be listed, asks the server about each table that a text writes, once for the pool. If the
+     * text asks for a row count or the like, which the look-up would replace, that waits for {@link #lookUpPutOff}.
+     *
+     * @return false if one of this text's look-ups may be waiting
+     */
+    public boolean lookUpTargets(CurrentLoan loan, Session session, String sql) throws SQLException {
         String database = unlistedIn;
         if (database == null || lookedUp.find(sql) != null) {
-            return;
+            return true;
         }
-        if (session.texts.footprints().of(sql).writes()) {
+        Footprint text = session.texts.footprints().of(sql);
+        boolean putOff = (text.diagnostics() & Diagnostics.ANSWERS) != 0;
+        if (text.writes()) {
             for (Reference target : Outline.of(sql, Syntax.MYSQL).runs.references) {
                 if (target.use().compareTo(Use.INSERT) >= 0 && target.use().compareTo(Use.TRUNCATE) <= 0) {
-                    lookUp(loan, session, database, sql, target.name());
+                    lookUp(loan, session, database, sql, target.name(), putOff);
                 }
             }
         }
+        if (putOff && !session.sql.unjudgedTables.isEmpty()) {
+            return false;
+        }
         lookedUp.remember(sql, true);
+        return true;
+    }
+
+    /** Makes the look-ups that have waited for the end of the loan, and calls for a reset if it wrote such a table. */
+    void lookUpPutOff(Session session) throws SQLException {
+        Map<String, String> tables = session.sql.unjudgedTables;
+        if (tables.isEmpty()) {
+            return;
+        }
+        session.sql.runsOwnQueries();
+        for (Map.Entry<String, String> table : tables.entrySet()) {
+            if (askAndJudge(session, table.getKey(), table.getValue())) {
+                session.changedSession();
+            }
+        }
+        tables.clear();
     }
 
     /** A target's name comes in lower case and without its database, and the server needs both as the text has them. */
-    private void lookUp(CurrentLoan loan, Session session, String database, String sql, String name)
+    private void lookUp(CurrentLoan loan, Session session, String database, String sql, String name, boolean putOff)
             throws SQLException {
         String spelling = "(?iU)(?:([\\w$]+)[`\"]?\\.[`\"]?)?(?<![\\w$])(" + Pattern.quote(name) + ")(?![\\w$])";
         for (MatchResult found :
                 Pattern.compile(spelling).matcher(sql).results().toList()) {
             String table = quoted(found.group(1) != null ? found.group(1) : database) + "." + quoted(found.group(2));
-            if (!judged.contains(table)) {
-                if (loan.call(() -> isTemporary(session.raw, table))) {
-                    judge(name, true);
-                }
-                judge(table, false);
+            if (judged.contains(table)) {
+                continue;
+            }
+            if (!putOff) {
+                loan.call(() -> askAndJudge(session, table, name));
+            } else if (loan.slot().markDirty(loan.stamp())) {
+                session.sql.unjudgedTables.put(table, name);
             }
         }
+    }
+
+    private boolean askAndJudge(Session session, String table, String name) throws SQLException {
+        boolean temporary = isTemporary(session.raw, table);
+        if (temporary) {
+            judge(name, true);
+        }
+        judge(table, false);
+        return temporary;
     }
 
     private static boolean isTemporary(Connection raw, String table) throws SQLException {

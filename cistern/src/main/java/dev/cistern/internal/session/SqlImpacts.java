@@ -69,7 +69,7 @@ public final class SqlImpacts {
 
     private SqlImpact read(Session session, String sql, String gist, Footprint footprint) {
         Syntax syntax = session.dialect.syntax();
-        boolean leavesRows = footprint.writes() && setUpTables.isNamedIn(gist);
+        boolean leavesRows = footprint.writes() && setUpTables.mayBeTargetOf(gist, syntax);
         Effect effect =
                 leavesRows ? Effect.SESSION : SqlClassifier.classify(gist, syntax, session.dialect.keepsGlobalTables());
         RoutineEffects routines = session.context.routines.effectsOf(session, sql, gist, footprint);

@@ -19,5 +19,8 @@ public final class Diagnostics {
     /** The text is sure to read or write a table. */
     public static final int USES_TABLE = 32;
 
+    /** The text has a {@code LOAD}, which uses a table but runs no query. */
+    public static final int LOADS = 64;
+
     private Diagnostics() {}
 }

@@ -113,6 +113,7 @@ final class FootprintReader {
         inserts = verb == Keyword.REPLACE;
         int asks = 0;
         int leaves = changesRows ? Diagnostics.USES_TABLE : 0;
+        leaves |= verb == Keyword.LOAD ? Diagnostics.USES_TABLE | Diagnostics.LOADS : 0;
         int depth = 0;
         for (int place = 0; !scanner.atStatementEnd(); scanner.next(), place++) {
             Keyword word = scanner.spelling();
@@ -204,12 +205,15 @@ final class FootprintReader {
     private int answersAskedBy(Keyword word, Keyword verb, boolean shown) {
         return switch (word) {
             case FOUND_ROWS -> syntax != Syntax.POSTGRESQL && isEmptyCall() ? Diagnostics.FOUND_ROWS : 0;
-            case ROW_COUNT, CHANGES -> syntax != Syntax.POSTGRESQL && isEmptyCall() ? Diagnostics.ROW_COUNT : 0;
+            case ROW_COUNT, CHANGES -> {
+                // GET DIAGNOSTICS names it as an item, which never stands before an equals sign.
+                boolean asks = verb == Keyword.GET ? scanner.peekNext() != '=' : isEmptyCall();
+                yield syntax != Syntax.POSTGRESQL && asks ? Diagnostics.ROW_COUNT : 0;
+            }
             case ROWCOUNT -> isVariable() ? Diagnostics.ROW_COUNT : 0;
             case WARNING_COUNT, ERROR_COUNT -> isVariable() ? Diagnostics.WARNINGS : 0;
             case WARNINGS, ERRORS -> shown ? Diagnostics.WARNINGS : 0;
-            case DIAGNOSTICS ->
-                syntax == Syntax.MYSQL && verb == Keyword.GET ? Diagnostics.WARNINGS | Diagnostics.ROW_COUNT : 0;
+            case DIAGNOSTICS -> syntax == Syntax.MYSQL && verb == Keyword.GET ? Diagnostics.WARNINGS : 0;
             default -> 0;
         };
     }

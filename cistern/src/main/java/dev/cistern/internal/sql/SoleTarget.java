@@ -8,13 +8,17 @@ import org.jspecify.annotations.Nullable;
  * @param schema empty if the text names none
  */
 public record SoleTarget(String schema, String table) {
-    /** Null unless the text is one INSERT, UPDATE, DELETE or MERGE whose form leaves no doubt of its target. */
+    /** Null unless the text is one INSERT, REPLACE, UPDATE, DELETE or MERGE whose target is beyond doubt. */
     public static @Nullable SoleTarget of(String sql, Syntax syntax) {
         Words words = new Words(sql, syntax, false);
         words.next();
         boolean updates = words.is("update");
-        if (((words.is("insert") || words.is("merge")) && words.precedes("into"))
-                || (words.is("delete") && words.precedes("from"))) {
+        boolean deletes = words.is("delete");
+        boolean adds = words.is("insert") || words.is("replace") || words.is("merge");
+        while (words.precedes("ignore") || words.precedes("low_priority")) {
+            words.next();
+        }
+        if ((adds && words.precedes("into")) || (deletes && words.precedes("from"))) {
             words.next();
         } else if (!updates) {
             return null;
@@ -27,7 +31,13 @@ public record SoleTarget(String schema, String table) {
             return null;
         }
         while (words.next()) {
-            if (words.is("into") || (words.is(";") && !words.precedesStatementEnd())) {
+            // The target may turn out to be an alias, as in DELETE FROM t USING other t.
+            boolean isAlias = !adds && words.name.equals(target.table) && !words.follows("from");
+            // A second write needs no semicolon on SQL Server, and may stand in a subquery on H2.
+            boolean writesAgain = words.is("into")
+                    || (words.is("delete") && !words.follows("then"))
+                    || (words.is("update") && !words.before.matches("then|do|key|for"));
+            if (isAlias || writesAgain || (words.is(";") && !words.precedesStatementEnd())) {
                 return null;
             }
         }

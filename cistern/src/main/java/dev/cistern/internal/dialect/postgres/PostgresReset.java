@@ -60,15 +60,20 @@ final class PostgresReset implements Reset {
               WHERE pg_catalog.pg_my_temp_schema() <> 0 AND relnamespace = pg_catalog.pg_my_temp_schema()))""";
 
     /**
-     * Gives SQL that closes the session's {@code dblink} connections, or null if the extension is out of reach. Only an
-     * error tells that there is no unnamed connection.
+     * Gives SQL that closes the session's {@code dblink} connections, or null if the login user could not run it. Only an
+     * error tells that there is no unnamed connection. The user's default role may have fewer privileges than the user.
      */
     private static final String DISCONNECTIONS = """
-            SELECT pg_catalog.format('DO %L;', pg_catalog.format('BEGIN
+            SELECT pg_catalog.format('SET ROLE NONE; DO %L; RESET ROLE;', pg_catalog.format('BEGIN
                 PERFORM %1$I.dblink_disconnect(name) FROM pg_catalog.unnest(%1$I.dblink_get_connections()) name;
                 PERFORM %1$I.dblink_disconnect(); EXCEPTION WHEN connection_does_not_exist THEN NULL; END', n.nspname))
             FROM pg_catalog.pg_extension e JOIN pg_catalog.pg_namespace n ON n.oid = e.extnamespace
-            WHERE e.extname = 'dblink' AND pg_catalog.has_schema_privilege(session_user, n.oid, 'USAGE')""";
+            WHERE e.extname = 'dblink' AND pg_catalog.has_schema_privilege(session_user, n.oid, 'USAGE')
+              AND (SELECT pg_catalog.has_language_privilege(session_user, oid, 'USAGE')
+                FROM pg_catalog.pg_language WHERE lanname = 'plpgsql')
+              AND (SELECT pg_catalog.bool_and(pg_catalog.has_function_privilege(session_user, oid, 'EXECUTE'))
+                FROM pg_catalog.pg_proc
+                WHERE pronamespace = n.oid AND proname IN ('dblink_disconnect', 'dblink_get_connections'))""";
 
     /**
      * Gives SQL that repeats every listed setting made in this session so far, then {@link #DEALLOCATIONS}, {@link #NAMES}
