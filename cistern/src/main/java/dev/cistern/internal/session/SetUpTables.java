@@ -149,7 +149,7 @@ public final class SetUpTables {
         }
         session.sql.runsOwnQueries();
         for (Map.Entry<String, String> table : tables.entrySet()) {
-            if (askAndJudge(session, table.getKey(), table.getValue())) {
+            if (session.bounded(() -> askAndJudge(session, table.getKey(), table.getValue()))) {
                 session.changedSession();
             }
         }
