@@ -16,7 +16,6 @@ final class Overflows {
 
     private final FaultFixture fixture;
     private int framesLeft;
-    private boolean failed;
 
     private Overflows(FaultFixture fixture) {
         this.fixture = fixture;
@@ -31,12 +30,6 @@ final class Overflows {
             do {
                 overflows.framesLeft = random.nextInt(MOST_FRAMES_LEFT);
                 overflows.descend();
-                if (overflows.failed) {
-                    // pgjdbc can overflow between forgetting its socket and closing it. Only a collection closes it
-                    // then.
-                    System.gc();
-                    overflows.failed = false;
-                }
             } while (end - System.nanoTime() > 0);
         };
         Thread thread = new Thread(null, repeat, "soak", STACK_BYTES);
@@ -62,7 +55,6 @@ final class Overflows {
             fixture.request("select 1");
         } catch (SQLException | RuntimeException | StackOverflowError e) {
             // This request may fail. The audits say whether any other has suffered.
-            failed = true;
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.cistern.bench.soak;
 
 import dev.cistern.bench.faults.FaultFixture;
+import dev.cistern.pool.CloseCause;
+import dev.cistern.pool.PoolStats;
 import dev.cistern.testkit.Await;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -26,6 +28,8 @@ final class SessionWatch implements AutoCloseable {
     private int mostOrphaned;
     private int excessRun;
     private int longestExcessRun;
+    private long errorsAtLastExcess;
+    private boolean excessFollowsErrors;
 
     SessionWatch(FaultFixture fixture) {
         this.fixture = fixture;
@@ -72,7 +76,9 @@ final class SessionWatch implements AutoCloseable {
     }
 
     private void sample(Connection admin) throws SQLException {
-        int hung = fixture.pool().stats().hung();
+        PoolStats stats = fixture.pool().stats();
+        collectAfterErrors(stats);
+        int hung = stats.hung();
         int orphaned = fixture.proxy().orphaned();
         int sessions = fixture.server().sessionCount(admin, fixture.login().user());
         synchronized (this) {
@@ -82,6 +88,19 @@ final class SessionWatch implements AutoCloseable {
             mostOrphaned = Math.max(mostOrphaned, orphaned);
             excessRun = sessions - orphaned > fixture.pool().getMaxSize() + hung ? excessRun + 1 : 0;
             longestExcessRun = Math.max(longestExcessRun, excessRun);
+        }
+    }
+
+    /**
+     * pgjdbc can overflow between forgetting its socket and closing it. Only a collection closes it then, and only once the
+     * pool has let go of the connection.
+     */
+    private void collectAfterErrors(PoolStats stats) {
+        long errors = stats.closed().getOrDefault(CloseCause.ERROR, 0L);
+        excessFollowsErrors = excessRun > 0 && (excessFollowsErrors || errors != errorsAtLastExcess);
+        if (excessFollowsErrors) {
+            errorsAtLastExcess = errors;
+            System.gc();
         }
     }
 }
