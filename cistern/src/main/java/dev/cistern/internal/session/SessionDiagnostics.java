@@ -68,8 +68,7 @@ public final class SessionDiagnostics {
         }
         int missing = stale & ~answered;
         int wrong = text.diagnostics() & missing;
-        // A borrower with one of the driver's own objects may have run its statement unseen.
-        if (wrong == 0 || (session.isUnwrapped() && !session.isUnwrappedButUnused())) {
+        if (wrong == 0 || session.mayHaveRunUnseenSql()) {
             return;
         }
         // Clearing the warnings would replace the row count.

@@ -36,8 +36,7 @@ final class SessionKeys {
         if (!threads.askedAfterUncertainInsert && mayHaveAddedNoRow) {
             threads.askedAfterUncertainInsert = true;
         }
-        // A borrower with the driver's own connection may have inserted unseen.
-        if (session.isUnwrapped() && !session.isUnwrappedButUnused()) {
+        if (session.mayHaveRunUnseenSql()) {
             inherited.forget();
             return;
         }

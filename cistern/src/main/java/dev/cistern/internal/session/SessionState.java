@@ -111,6 +111,11 @@ public abstract class SessionState {
         return commands != null && commands.sawOnlyOwnCalls();
     }
 
+    /** Whether the borrower may have run SQL that the pool has not seen, on one of the driver's own objects. */
+    final boolean mayHaveRunUnseenSql() {
+        return isUnwrapped() && !isUnwrappedButUnused();
+    }
+
     /** For the return of a loan that {@link #isUnwrappedButUnused}. The pool has seen all that reached the server. */
     final void regainedTrack() {
         untracked = false;

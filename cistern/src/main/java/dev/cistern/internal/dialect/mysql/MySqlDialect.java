@@ -108,7 +108,7 @@ public final class MySqlDialect extends Dialect {
 
     @Override
     public long reportedKey(Connection raw, Statement statement) throws SQLException {
-        Object key = raw.getClass().getName().equals(MARIADB_CONNECTION)
+        Object key = isOfClass(raw, MARIADB_CONNECTION)
                 ? DriverApi.call(PrivateField.MARIADB_RESULT.read(statement), "getLastInsertId")
                 : DriverApi.call(statement, "getLastInsertID");
         return key instanceof Long known ? known : -1;
